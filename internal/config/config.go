@@ -1,0 +1,157 @@
+// Package config turns MERAKI_EXPORTER_* settings into one validated value.
+package config
+
+import (
+	"log/slog"
+	"time"
+)
+
+// Config holds every setting. Start from [Default] or [Load]: the zero value is not usable.
+type Config struct {
+	Meraki        Meraki
+	Logging       Logging
+	API           API
+	Scheduler     Scheduler
+	Collectors    Collectors
+	NetworkFilter NetworkFilter
+	Clients       Clients
+	Cardinality   Cardinality
+	Monitoring    Monitoring
+	RemoteWrite   RemoteWrite
+	State         State
+	Egress        Egress
+	Fixture       string // a shape of the built-in organization; "" for the real API
+}
+
+// Meraki says which organization to poll, where, and with what key.
+type Meraki struct {
+	APIKey             Secret
+	APIKeySecret       string // where the key is stored in AWS
+	OrgID              string
+	BaseURL            string // no trailing slash
+	AllowCustomBaseURL bool
+}
+
+// Logging selects the verbosity and encoding of logs.
+type Logging struct {
+	Level  slog.Level
+	Format string
+}
+
+// API bounds and paces requests to Meraki.
+type API struct {
+	MaxRetries               int
+	Timeout                  time.Duration
+	PerFetchDeadline         time.Duration
+	RetryAfterMax            time.Duration
+	ConcurrencyLimit         int // requests in flight per endpoint group
+	RateLimitEnabled         bool
+	RequestsPerSecond        float64
+	SharedFraction           float64
+	Burst                    int
+	JitterRatio              float64
+	Proxy                    Secret
+	CertificatePath          string
+	PortStatusUseOrgEndpoint bool
+}
+
+// Scheduler tunes how intervals are fitted to the API budget.
+type Scheduler struct {
+	Mode                  string
+	TargetUtilization     float64
+	MaxStretchFactor      float64
+	MaxInterval           time.Duration
+	ResolveInterval       time.Duration
+	FailureRetry          time.Duration
+	AIMDEnabled           bool
+	AIMDBackoff           float64
+	AIMDRecoveryPerMinute float64
+	AIMDHysteresis        float64
+	Pins                  map[string]time.Duration // by group name; always positive
+}
+
+// Collectors selects which endpoint groups run.
+type Collectors struct {
+	Profile             string   // "" when unset
+	Enabled             []string // canonical names, less the disabled ones
+	APSignalQuality     bool
+	APSignalQualityTags []string
+	Insight             bool
+	InsightAppHealth    bool
+	PortSeries          string
+}
+
+// NetworkFilter narrows collection to some of the organization's networks.
+type NetworkFilter struct {
+	IncludeNames []string
+	IncludeIDs   []string
+	IncludeTags  []string
+	ExcludeNames []string
+	ExcludeIDs   []string
+	ExcludeTags  []string
+}
+
+// Clients switches on and bounds per-client series.
+type Clients struct {
+	Enabled                 bool
+	SignalQuality           bool
+	SignalQualityMaxClients int // 0 is all
+	MaxPerNetwork           int
+	MaxTotal                int
+	ApplicationTopN         int
+	ApplicationOtherBucket  bool
+	ApplicationAllowlist    []string
+}
+
+// Cardinality limits the series that are emitted.
+type Cardinality struct {
+	DisabledMetrics       []string
+	MaxSeriesPerFamily    int
+	Action                string
+	MaxSeriesPerCollector int // 0 is no limit
+}
+
+// Monitoring holds the hold time of values and the shape of the collector's own metrics.
+type Monitoring struct {
+	TTLMultiplier      float64
+	HistogramBuckets   []float64
+	LicenseWarningDays int
+}
+
+// RemoteWrite describes the receiver and how series reach it.
+type RemoteWrite struct {
+	URL                  Secret // may hold a password
+	Username             string
+	Password             Secret
+	PasswordSecret       string
+	BearerToken          Secret
+	BearerTokenSecret    string
+	Tenant               string
+	SigV4Region          string
+	Job                  string
+	Instance             string // "" means the organization id
+	Labels               map[string]string
+	ResendPeriod         time.Duration
+	OutboxMaxAge         time.Duration
+	Timeout              time.Duration
+	MaxSamplesPerRequest int
+	Concurrency          int
+}
+
+// State says where state is kept between ticks.
+type State struct {
+	Table string
+}
+
+// Egress describes a request budget shared by the collectors behind one source address.
+type Egress struct {
+	Group             string
+	RequestsPerSecond float64
+}
+
+// Known lists the names that settings may refer to. An empty list is not checked against.
+type Known struct {
+	Groups   []string
+	Families []string
+	Labels   []string
+}
