@@ -1,0 +1,160 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// A kind reads one sort of value into a field. The errors of set complete a sentence that starts with the
+// setting's name. Kinds that could be handed a credential never quote their input.
+type kind struct {
+	accepts string
+	set     func(value string) error
+
+	// credential, if not nil, reports whether a value gives access to something.
+	credential func(value string) bool
+	// spaced keeps the spaces around a value.
+	spaced bool
+}
+
+// quote makes a user's text fit in a one-line message.
+func quote(s string) string {
+	const most = 80
+	if len(s) > most {
+		return strconv.Quote(s[:most]) + "..."
+	}
+	return strconv.Quote(s)
+}
+
+func mustBe(accepts, value string) error {
+	return fmt.Errorf("must be %s, not %s", accepts, quote(value))
+}
+
+// oneOf joins options as "a, b or c".
+func oneOf(options []string) string {
+	last := len(options) - 1
+	return strings.Join(options[:last], ", ") + " or " + options[last]
+}
+
+func boolean(field *bool) kind {
+	const accepts = "true or false"
+	return kind{accepts: accepts, set: func(value string) error {
+		switch strings.ToLower(value) {
+		case "true", "t", "yes", "y", "on", "1":
+			*field = true
+		case "false", "f", "no", "n", "off", "0":
+			*field = false
+		default:
+			return mustBe(accepts, value)
+		}
+		return nil
+	}}
+}
+
+func bounded(noun string, least, most float64, whole bool, store func(float64)) kind {
+	accepts := fmt.Sprintf("%s from %s to %s", noun, strconv.FormatFloat(least, 'f', -1, 64), strconv.FormatFloat(most, 'f', -1, 64))
+	return kind{accepts: accepts, set: func(value string) error {
+		n, err := strconv.ParseFloat(value, 64)
+		// A whole number may not hold a point: 10.000 is ten thousand in much of the world.
+		if err != nil || math.IsNaN(n) || n < least || n > most || whole && (n != math.Trunc(n) || strings.Contains(value, ".")) {
+			return mustBe(accepts, value)
+		}
+		store(n)
+		return nil
+	}}
+}
+
+func number(field *float64, least, most float64) kind {
+	return bounded("a number", least, most, false, func(n float64) { *field = n })
+}
+
+func integer(field *int, least, most float64) kind {
+	return bounded("an integer", least, most, true, func(n float64) { *field = int(n) })
+}
+
+func seconds(field *time.Duration, least, most float64) kind {
+	return bounded("seconds", least, most, false, func(n float64) { *field = time.Duration(n * float64(time.Second)) })
+}
+
+func choice(field *string, options ...string) kind {
+	accepts := oneOf(options)
+	return kind{accepts: accepts, set: func(value string) error {
+		if *field = strings.ToLower(value); !slices.Contains(options, *field) {
+			return mustBe(accepts, value)
+		}
+		return nil
+	}}
+}
+
+func level(field *slog.Level) kind {
+	const accepts = "DEBUG, INFO, WARNING, ERROR or CRITICAL"
+	levels := map[string]slog.Level{
+		"DEBUG": slog.LevelDebug, "INFO": slog.LevelInfo, "WARN": slog.LevelWarn, "WARNING": slog.LevelWarn,
+		"ERROR": slog.LevelError, "CRITICAL": slog.LevelError + 4,
+	}
+	return kind{accepts: accepts, set: func(value string) error {
+		l, ok := levels[strings.ToUpper(value)]
+		if !ok {
+			return mustBe(accepts, value)
+		}
+		*field = l
+		return nil
+	}}
+}
+
+func text[T ~string](field *T) kind {
+	return kind{accepts: "text", set: func(value string) error {
+		if strings.ContainsFunc(value, unicode.IsControl) {
+			return errors.New("must be one line with no control characters")
+		}
+		*field = T(value)
+		return nil
+	}}
+}
+
+func matching(field *string, pattern *regexp.Regexp, accepts string) kind {
+	return kind{accepts: accepts, set: func(value string) error {
+		if !pattern.MatchString(value) {
+			return errors.New("must be " + accepts)
+		}
+		*field = value
+		return nil
+	}}
+}
+
+var storedSecret = regexp.MustCompile(`^(/|arn:[a-z-]+:(secretsmanager:[a-z0-9-]+:\d+:secret:|ssm:[a-z0-9-]+:\d+:parameter/))[!-~]+$`)
+
+func reference(field *string) kind {
+	return matching(field, storedSecret, "a Secrets Manager ARN, an SSM parameter ARN or an SSM /name")
+}
+
+func always(string) bool { return true }
+
+func password(field *Secret) kind {
+	k := text(field)
+	k.credential, k.spaced = always, true
+	return k
+}
+
+// token is a secret that travels in a header as it is.
+func token(field *Secret, shortest int) kind {
+	accepts := "ASCII with no spaces"
+	if shortest > 1 {
+		accepts = fmt.Sprintf("%d or more characters of %s", shortest, accepts)
+	}
+	return kind{accepts: accepts, credential: always, set: func(value string) error {
+		if len(value) < shortest || strings.ContainsFunc(value, func(r rune) bool { return r <= ' ' || r > '~' }) {
+			return errors.New("must be " + accepts)
+		}
+		*field = Secret(value)
+		return nil
+	}}
+}

@@ -1,0 +1,119 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// Default returns the configuration in which nothing is set.
+func Default() Config {
+	cfg, _, err := Load(nil, "", Known{})
+	if err != nil {
+		panic("config: invalid default: " + err.Error())
+	}
+	return cfg
+}
+
+// Load reads the settings in environ, which has the form of os.Environ, and in envFile unless that is "".
+// Only a missing envFile gives an error that is fs.ErrNotExist. Notices are things to tell the user that stop
+// nothing. Errors and notices are one line each and hold no secret.
+func Load(environ []string, envFile string, known Known) (cfg Config, notices []string, err error) {
+	d := &draft{known: known, given: map[string]bool{}}
+	var c catalog
+	for _, s := range d.sections() {
+		c = append(c, s.settings...)
+	}
+	v, notices, err := gather(environ, envFile, c)
+	if err != nil {
+		return Config{}, nil, err
+	}
+	d.notices = notices
+	if err := d.checkNames(v, c); err != nil {
+		return Config{}, nil, err
+	}
+	for _, s := range c {
+		value, given := v[s.name]
+		if d.given[s.name] = given; !given {
+			value = s.fallback
+		}
+		if err := s.apply(value); err != nil {
+			return Config{}, nil, fmt.Errorf("%s%s %w", prefix, s.name, err)
+		}
+	}
+	if err := d.reconcile(); err != nil {
+		return Config{}, nil, err
+	}
+	return d.Config, d.notices, nil
+}
+
+// RequireKey returns an error unless there is an API key or a place to read one from.
+func (c Config) RequireKey() error {
+	if c.Meraki.APIKey == "" && c.Meraki.APIKeySecret == "" {
+		return fmt.Errorf("no Meraki API key: set %[1]sMERAKI__API_KEY, or %[1]sMERAKI__API_KEY_SECRET if it is stored in AWS", prefix)
+	}
+	return nil
+}
+
+// RequireReceiver returns an error unless there is somewhere to send series.
+func (c Config) RequireReceiver() error {
+	if c.RemoteWrite.URL == "" {
+		return fmt.Errorf("no receiver: set %sREMOTE_WRITE__URL to a Prometheus remote-write endpoint", prefix)
+	}
+	return nil
+}
+
+type catalog []setting
+
+func (c catalog) find(name string) (setting, bool) {
+	if i := slices.IndexFunc(c, func(s setting) bool { return s.name == name }); i >= 0 {
+		return c[i], true
+	}
+	return setting{}, false
+}
+
+func (c catalog) names() []string {
+	names := make([]string, len(c))
+	for i, s := range c {
+		names[i] = s.name
+	}
+	return names
+}
+
+func (s setting) apply(value string) error {
+	if value == "" {
+		return nil
+	}
+	// This finds invalid bytes, and also the mark that a decoder leaves in their place.
+	if strings.ContainsRune(value, utf8.RuneError) {
+		return errors.New("is not valid UTF-8: save or type it in that encoding")
+	}
+	if s.kind.spaced {
+		return s.kind.set(strings.Trim(value, "\r\n"))
+	}
+	return s.kind.set(strings.TrimSpace(value))
+}
+
+func (d *draft) checkNames(v values, c catalog) error {
+	for _, name := range slices.Sorted(maps.Keys(v)) {
+		if _, ok := c.find(name); ok {
+			continue
+		}
+		stem := strings.TrimSuffix(name, fileSuffix)
+		reason, ok := whyIgnored(stem)
+		if !ok {
+			meant := nearest(stem, append(c.names(), bundleName)) + name[len(stem):]
+			return fmt.Errorf("%s is not a setting; did you mean %s%s?", fullName(name), prefix, meant)
+		}
+		d.notices = append(d.notices, fullName(name)+" has no effect: "+reason)
+	}
+	return nil
+}
+
+// fullName spells out a name that came from the user, escaped as by quote.
+func fullName(name string) string {
+	return prefix + strings.ReplaceAll(quote(name), `"`, "")
+}

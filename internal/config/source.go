@@ -1,0 +1,125 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const (
+	bundleName = "SETTINGS"
+	fileSuffix = "_FILE"
+)
+
+// values holds settings as the user gave them, by upper-case name without the prefix. None is blank.
+type values map[string]string
+
+func (v values) put(name, value string) {
+	if strings.TrimSpace(value) != "" {
+		v[name] = value
+	}
+}
+
+// prefixed picks our variables out of NAME=value entries. Of two with one name, the later wins.
+func prefixed(environ []string) values {
+	v := values{}
+	for _, entry := range environ {
+		name, value, _ := strings.Cut(entry, "=")
+		if name, ok := strings.CutPrefix(strings.ToUpper(name), prefix); ok {
+			v.put(name, value)
+		}
+	}
+	return v
+}
+
+// readFiles replaces each NAME_FILE of a real setting by NAME, unless that is set too.
+func (v values) readFiles(c catalog) error {
+	for _, name := range append(c.names(), bundleName) {
+		path, ok := v[name+fileSuffix]
+		delete(v, name+fileSuffix)
+		if !ok || v[name] != "" {
+			continue
+		}
+		content, err := readText(strings.TrimSpace(path))
+		if err != nil {
+			// Not wrapped: callers take fs.ErrNotExist to mean that there is no .env file, and carry on.
+			return fmt.Errorf("%s%s%s names a file that cannot be used: %s", prefix, name, fileSuffix, err.Error())
+		}
+		v.put(name, strings.TrimSpace(content))
+	}
+	return nil
+}
+
+var sectionedName = regexp.MustCompile(`^[A-Z_]+__[A-Z0-9_]+$`)
+
+// unbundle reads NAME=value;NAME=value. Errors point at an entry by its position, since a stray piece may be
+// part of a password.
+func unbundle(bundle string, c catalog) (values, error) {
+	v := values{}
+	for i, entry := range strings.FieldsFunc(bundle, func(r rune) bool { return r == ';' || r == '\n' }) {
+		if strings.TrimSpace(entry) == "" {
+			continue
+		}
+		name, value, ok := strings.Cut(entry, "=")
+		name = strings.TrimPrefix(strings.ToUpper(strings.TrimSpace(name)), prefix)
+		if !ok {
+			return nil, fmt.Errorf("%s%s: entry %d is not NAME=value", prefix, bundleName, i+1)
+		}
+		s, isSetting := c.find(name)
+		_, isFile := c.find(strings.TrimSuffix(name, fileSuffix))
+		if !isFile && !sectionedName.MatchString(name) {
+			if _, known := whyIgnored(name); !known {
+				return nil, fmt.Errorf("%s%s: entry %d is not a setting; did you mean %s?", prefix, bundleName, i+1, nearest(name, c.names()))
+			}
+		}
+		if value = strings.TrimSpace(value); isSetting && value != "" && s.kind.credential != nil && s.kind.credential(value) {
+			return nil, fmt.Errorf("%s%s is not private, so it cannot hold the credential in %s: %s", prefix, bundleName, name, saferPlace(name, c))
+		}
+		v.put(name, value)
+	}
+	return v, v.readFiles(c)
+}
+
+func saferPlace(name string, c catalog) string {
+	if name == "REMOTE_WRITE__URL" {
+		return "use REMOTE_WRITE__USERNAME and REMOTE_WRITE__PASSWORD_SECRET"
+	}
+	if _, ok := c.find(name + "_SECRET"); ok {
+		return "store it in AWS and set " + name + "_SECRET"
+	}
+	return "set it as a variable of its own"
+}
+
+var variableReference = regexp.MustCompile(`\$\{\w+[:}-]`)
+
+// gather merges the sources of settings: the environment, then the .env file, then NAME_FILE, then the bundle.
+func gather(environ []string, envFile string, c catalog) (v values, notices []string, err error) {
+	v = prefixed(environ)
+	if envFile != "" {
+		entries, err := readEnvFile(envFile)
+		if err != nil {
+			return nil, nil, err
+		}
+		fromFile := prefixed(entries)
+		for _, name := range slices.Sorted(maps.Keys(fromFile)) {
+			if v[name] != "" {
+				continue
+			}
+			if v[name] = fromFile[name]; variableReference.MatchString(v[name]) {
+				notices = append(notices, fullName(name)+" is used as written: ${...} is not expanded in a .env file")
+			}
+		}
+	}
+	if err := v.readFiles(c); err != nil {
+		return nil, nil, err
+	}
+	merged, err := unbundle(v[bundleName], c)
+	if err != nil {
+		return nil, nil, err
+	}
+	delete(v, bundleName)
+	maps.Copy(merged, v)
+	return merged, notices, nil
+}

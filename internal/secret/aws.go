@@ -1,0 +1,74 @@
+package secret
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
+	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
+	"github.com/aws/aws-sdk-go-v2/service/ssm"
+)
+
+func fetch(ctx context.Context, reference string, awsConfig func(context.Context) (aws.Config, error)) (string, error) {
+	read := readParameter
+	parsed, err := arn.Parse(reference)
+	switch {
+	case err == nil && parsed.Service == "secretsmanager":
+		read = readSecret
+	case err == nil && parsed.Service == "ssm", strings.HasPrefix(reference, "/"):
+	default:
+		// The reference is not quoted: it may be the secret itself, put in the wrong place.
+		return "", errors.New("a stored secret must be named by a Secrets Manager ARN, an SSM parameter ARN or an SSM /name")
+	}
+	cfg, err := awsConfig(ctx)
+	if err != nil {
+		return "", fmt.Errorf("reading %s: %w", reference, err)
+	}
+	cfg.Region = cmp.Or(parsed.Region, cfg.Region)
+	stored, err := read(ctx, cfg, reference)
+	if err == nil {
+		stored, err = credentialIn(stored)
+	}
+	if err != nil {
+		return "", fmt.Errorf("reading %s: %w", reference, err)
+	}
+	return stored, nil
+}
+
+func readSecret(ctx context.Context, cfg aws.Config, id string) (string, error) {
+	out, err := secretsmanager.NewFromConfig(cfg).GetSecretValue(ctx, &secretsmanager.GetSecretValueInput{SecretId: &id})
+	if err != nil {
+		return "", err
+	}
+	return cmp.Or(aws.ToString(out.SecretString), string(out.SecretBinary)), nil
+}
+
+func readParameter(ctx context.Context, cfg aws.Config, name string) (string, error) {
+	out, err := ssm.NewFromConfig(cfg).GetParameter(ctx, &ssm.GetParameterInput{Name: &name, WithDecryption: aws.Bool(true)})
+	if err != nil || out.Parameter == nil {
+		return "", err
+	}
+	return aws.ToString(out.Parameter.Value), nil
+}
+
+// credentialIn also unwraps {"name": "value"}, which is what the Secrets Manager console saves by default.
+func credentialIn(stored string) (string, error) {
+	var fields map[string]any
+	if json.Unmarshal([]byte(stored), &fields) == nil && fields != nil {
+		if len(fields) != 1 {
+			return "", fmt.Errorf("it is a JSON object with %d fields: store the credential alone", len(fields))
+		}
+		for _, field := range fields {
+			stored, _ = field.(string)
+		}
+	}
+	if stored = strings.TrimSpace(stored); stored == "" {
+		return "", errors.New("it holds no text")
+	}
+	return stored, nil
+}
