@@ -1,0 +1,159 @@
+package group
+
+import (
+	"io"
+	"reflect"
+	"time"
+
+	"meraki-collector/internal/config"
+	"meraki-collector/internal/wire"
+)
+
+// A Job fills families for each target of its scope. Poll and Derive make one.
+type Job struct {
+	Group *Group
+	Also  []*Group // other groups fed by the same response; the job runs if any is on
+	Part  string   // tells the jobs of one group apart
+	// When is a further switch. Two jobs may share a Part if only one is ever on.
+	When func(*config.Config) bool
+
+	Scope   Scope
+	Request Request
+
+	// Every is the shortest useful interval, where that is above the group's floor.
+	Every time.Duration
+	// Steady reports whether a target's answer holds until its configuration
+	// changes. Such a target is read when the change log names it, and daily.
+	Steady func(In) bool
+	// Essential marks the organization's basic calls: a refusal of one is an
+	// access failure, and an empty body is never an empty organization.
+	Essential bool
+
+	Leaves Topic   // the note that it leaves, if any
+	Needs  []Topic // the notes that it reads; their jobs run for it, and run first
+
+	// Series and Rows predict a target's series, and the rows of its request
+	// where those can fill more than a page.
+	Series, Rows Estimate
+	// SteadyShare is the share of targets that sizing assumes to be steady or
+	// without the feature, where that depends on the answers.
+	SteadyShare float64
+
+	Name    string       // set on declaration, and stored in state
+	RowType reflect.Type // nil for a derivation
+
+	decode func(io.Reader) (Page, error)
+	derive func(In, *Out)
+}
+
+// Always is the Steady of a job that reads only configuration.
+func Always(In) bool { return true }
+
+// Poll declares a job that makes one request for each target, and emits from
+// the rows of all its pages.
+func Poll[Row any](job Job, emit func(in In, rows []Row, out *Out)) *Job {
+	return PollShared(job, nil, emit)
+}
+
+// PollShared declares a job whose requests serve many targets: a batch of them
+// if Request.Batch is set, otherwise all, in one listing. owner returns the ID
+// of the target that a row is about. A target with no row has no series.
+func PollShared[Row any](job Job, owner func(Row) string, emit func(in In, rows []Row, out *Out)) *Job {
+	job.RowType = reflect.TypeFor[Row]()
+	job.Request.shared = owner != nil
+	job.decode = func(body io.Reader) (Page, error) {
+		rows, err := wire.Rows[Row](body, !job.Request.KeepEnvelope)
+		return &page[Row]{rows: rows, owner: owner, emit: emit}, err
+	}
+	return declare(job)
+}
+
+// Derive declares a job that makes no request, but works from the inventory and
+// notes. It runs whenever they may have changed.
+func Derive(job Job, emit func(in In, out *Out)) *Job {
+	job.derive = emit
+	return declare(job)
+}
+
+func declare(job Job) *Job {
+	job.Name = job.Group.Name
+	if job.Part != "" {
+		job.Name += "/" + job.Part
+	}
+	if job.Scope.reachable {
+		job.Needs = append(job.Needs, StatusNote.Topic)
+	}
+	if job.Steady != nil {
+		job.Needs = append(job.Needs, ChangesNote.Topic)
+	}
+	if job.Leaves.topic != nil {
+		job.Leaves.jobs = append(job.Leaves.jobs, &job)
+	}
+	job.Group.Jobs = append(job.Group.Jobs, &job)
+	return &job
+}
+
+// Groups returns every group that the job feeds, its own first.
+func (j *Job) Groups() []*Group { return append([]*Group{j.Group}, j.Also...) }
+
+// Derived reports whether the job makes no request.
+func (j *Job) Derived() bool { return j.derive != nil }
+
+// Listing reports whether one paged request serves all targets.
+func (j *Job) Listing() bool { return j.Request.shared && j.Request.Batch.Size == 0 }
+
+// Decode reads one page of an answer.
+func (j *Job) Decode(body io.Reader) (Page, error) { return j.decode(body) }
+
+// Derive emits one target of a derivation, which expires with its oldest input.
+func (j *Job) Derive(in In, out *Out) {
+	expired := false
+	in.readExpired = &expired
+	for _, need := range j.Needs {
+		if note, old := in.Notes(need.Job(), OrgKey); note != nil && old {
+			return
+		}
+	}
+	if j.derive(in, out); expired {
+		out.Reset()
+	}
+}
+
+// A Page is decoded rows, of a type that only their job knows.
+type Page interface {
+	Len() int
+	// Append adds the rows of a later page of the same job.
+	Append(Page)
+	// Emit yields one target's series, and reports whether the page had anything to say about it.
+	Emit(in In, out *Out) bool
+}
+
+type page[Row any] struct {
+	rows    []Row
+	owner   func(Row) string
+	emit    func(In, []Row, *Out)
+	byOwner map[string][]Row
+}
+
+func (p *page[Row]) Len() int { return len(p.rows) }
+
+func (p *page[Row]) Append(next Page) { p.rows = append(p.rows, next.(*page[Row]).rows...) }
+
+func (p *page[Row]) Emit(in In, out *Out) bool {
+	if p.owner == nil {
+		p.emit(in, p.rows, out)
+		return true
+	}
+	if p.byOwner == nil {
+		p.byOwner = make(map[string][]Row, len(p.rows))
+		for _, row := range p.rows {
+			id := p.owner(row)
+			p.byOwner[id] = append(p.byOwner[id], row)
+		}
+	}
+	rows := p.byOwner[in.ID()]
+	if len(rows) > 0 {
+		p.emit(in, rows, out)
+	}
+	return len(rows) > 0
+}

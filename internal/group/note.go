@@ -1,0 +1,126 @@
+package group
+
+import (
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"meraki-collector/internal/inventory"
+)
+
+// A Note is a small fact that a job leaves with each of its targets, for its
+// own next poll or for other jobs. It is stored as JSON with the target's series.
+type Note[T any] struct{ Topic }
+
+// A Topic is a Note without its type, for listing in Leaves and Needs.
+type Topic struct{ *topic }
+
+type topic struct{ jobs []*Job }
+
+// NewNote declares a note. One job names it in Leaves.
+func NewNote[T any]() Note[T] { return Note[T]{Topic{&topic{}}} }
+
+// Job returns the name of the job that leaves the note.
+func (t Topic) Job() string { return t.jobs[0].Name }
+
+// Jobs returns the job that leaves the note, in each of its variants.
+func (t Topic) Jobs() []*Job { return t.jobs }
+
+// A StoredNote is a note's JSON, and its value once someone has read it.
+type StoredNote struct {
+	JSON  []byte
+	value any
+}
+
+// Leave attaches the note to the target being emitted.
+func (n Note[T]) Leave(out *Out, value T) {
+	encoded, err := json.Marshal(value, json.Deterministic(true))
+	if err != nil {
+		out.Err = err
+	}
+	out.Note = &StoredNote{JSON: encoded}
+}
+
+// Get returns the last note left with a target, however old; callers must not
+// change it. A derivation that reads an expired note yields nothing.
+func (n Note[T]) Get(in In, key string) (T, bool) {
+	value, ok, expired := n.lookUp(in.View, key)
+	if ok && expired && in.readExpired != nil {
+		*in.readExpired = true
+	}
+	return value, ok
+}
+
+// Fresh is Get for a note that is no use once its target's series have expired.
+func (n Note[T]) Fresh(in In, key string) (T, bool) {
+	value, ok, expired := n.lookUp(in.View, key)
+	if expired {
+		var zero T
+		return zero, false
+	}
+	return value, ok
+}
+
+func (n Note[T]) lookUp(v *View, key string) (value T, ok, expired bool) {
+	if v.Notes == nil {
+		return value, false, false
+	}
+	stored, expired := v.Notes(n.Job(), key)
+	if stored == nil {
+		return value, false, false
+	}
+	if stored.value == nil {
+		var decoded T
+		if err := json.Unmarshal(stored.JSON, &decoded); err != nil {
+			return value, false, false // left by a version that shaped it differently; the next poll replaces it
+		}
+		stored.value = decoded
+	}
+	value, ok = stored.value.(T)
+	return value, ok, expired
+}
+
+// OrgKey is the key of the organization as a target.
+const OrgKey = "org"
+
+// The notes that scheduling itself reads.
+var (
+	OrgNote      = NewNote[inventory.Organization]()
+	NetworksNote = NewNote[[]inventory.Network]()
+	DevicesNote  = NewNote[[]inventory.Device]()
+	StatusNote   = NewNote[string]() // by serial: online, alerting, offline or dormant
+	ChangesNote  = NewNote[Changes]()
+)
+
+// Changes is what the organization's change log has shown. The cursor and the
+// marks are one note, so that they are committed together.
+type Changes struct {
+	Read time.Time // the log is known up to here
+
+	// Marks are the times at which a change was noticed, by our clock.
+	Networks  map[string]time.Time
+	Templates time.Time // a template, and so perhaps any bound network
+	Org       time.Time // a setting of the organization itself
+
+	Seen   []uint64       // digests of the rows that the next, overlapping read will return again
+	Recent []RecentChange // the last day's rows
+}
+
+// A RecentChange counts a network's rows with one timestamp.
+type RecentChange struct {
+	At      int64 // Unix seconds
+	Network string
+	Rows    int
+}
+
+// Marked returns when a change that concerns the target was last noticed.
+func (c Changes) Marked(t Target) time.Time {
+	if t.Network == nil {
+		return c.Org
+	}
+	mark := c.Networks[t.Network.ID]
+	if t.Network.Bound && c.Templates.After(mark) {
+		return c.Templates
+	}
+	return mark
+}

@@ -1,0 +1,130 @@
+package group
+
+import (
+	"maps"
+	"math"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// MaxQueryBytes bounds a query string; some Meraki front ends answer 502 beyond it.
+const MaxQueryBytes = 1000
+
+// A Request describes a job's API call. Its cost is derived from it.
+type Request struct {
+	Operation string // the OpenAPI operationId
+	// Path may hold {organizationId}, {networkId}, {serial}, and one more
+	// placeholder, of any name, for the target's item.
+	Path   string
+	Query  url.Values
+	Params func(In) url.Values // parameters that depend on the target or the time
+
+	PerPage int   // 0 for an operation without pages
+	Batch   Batch // for PollShared
+
+	FirstPageOnly bool
+	Backwards     bool // later pages are behind rel=prev
+	KeepEnvelope  bool // the row is the whole {items, meta} object
+	// Gather makes a listing read all its pages before any is used. It is needed
+	// where a target has several rows, which a page boundary could part.
+	Gather bool
+	// AbsentOn400 adds 400 to the statuses, 402 and 404, that mean "no such feature here".
+	AbsentOn400 bool
+
+	shared bool
+}
+
+// A Batch names several targets in one request.
+type Batch struct {
+	Param string // repeated if it ends in "[]", otherwise joined with commas
+	Size  int
+}
+
+// Serials names up to size devices in a request.
+func Serials(size int) Batch { return Batch{"serials[]", size} }
+
+func (r Request) path(orgID string, t Target) string {
+	segments := strings.Split(r.Path, "/")
+	for i, segment := range segments {
+		if !strings.HasPrefix(segment, "{") {
+			continue
+		}
+		value := t.Item
+		switch segment {
+		case "{organizationId}":
+			value = orgID
+		case "{networkId}":
+			value = t.Network.ID
+		case "{serial}":
+			value = t.Device.Serial
+		}
+		segments[i] = url.PathEscape(value)
+	}
+	return strings.Join(segments, "/")
+}
+
+// URI returns the path and query of the request for in's target, or for a batch
+// that starts with it.
+func (r Request) URI(in In, batch []Target) string {
+	query := url.Values{}
+	maps.Copy(query, r.Query)
+	if r.Params != nil {
+		maps.Copy(query, r.Params(in))
+	}
+	if r.PerPage > 0 {
+		query.Set("perPage", strconv.Itoa(r.PerPage))
+	}
+	if r.Batch.Size > 0 {
+		ids := make([]string, len(batch))
+		for i, t := range batch {
+			ids[i] = t.ID()
+		}
+		if !strings.HasSuffix(r.Batch.Param, "[]") {
+			ids = []string{strings.Join(ids, ",")}
+		}
+		query[r.Batch.Param] = ids
+	}
+	path := r.path(in.Config.Meraki.OrgID, in.Target)
+	if len(query) == 0 {
+		return path
+	}
+	return path + "?" + query.Encode()
+}
+
+// fixedQueryBytes is the room that Pack leaves for parameters other than the batch.
+const fixedQueryBytes = 60
+
+// Pack cuts targets, in order, into the sets that share a request.
+func (r Request) Pack(targets []Target) [][]Target {
+	if r.Batch.Size <= 1 {
+		return slices.Collect(slices.Chunk(targets, 1))
+	}
+	perID := len(url.QueryEscape(","))
+	if strings.HasSuffix(r.Batch.Param, "[]") {
+		perID = len(url.QueryEscape(r.Batch.Param) + "=&")
+	}
+	perNetwork := strings.Contains(r.Path, "{networkId}")
+	var batches [][]Target
+	first, length := 0, fixedQueryBytes
+	for i, t := range targets {
+		grows := perID + len(url.QueryEscape(t.ID()))
+		if i > first && (i-first == r.Batch.Size || length+grows > MaxQueryBytes || perNetwork && t.Network != targets[first].Network) {
+			batches, first, length = append(batches, targets[first:i:i]), i, fixedQueryBytes
+		}
+		length += grows
+	}
+	if first < len(targets) {
+		batches = append(batches, targets[first:])
+	}
+	return batches
+}
+
+// Pages predicts how many requests one poll takes: of a target, a batch or a listing.
+func (j *Job) Pages(in In) float64 {
+	if j.Rows == nil || j.Request.PerPage == 0 || j.Request.FirstPageOnly {
+		return 1
+	}
+	return max(1, math.Ceil(j.Rows(in)/float64(j.Request.PerPage)))
+}

@@ -1,0 +1,108 @@
+package groups
+
+import (
+	"cmp"
+	"time"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/inventory"
+	"meraki-collector/internal/wire"
+)
+
+// The inventory is read in every configuration: all other scopes are cut from it.
+var inventoryGroup = register(group.Group{
+	Name: "inventory", Priority: group.Availability, Floor: 15 * time.Minute, Collector: group.Shared,
+})
+
+type organizationRow struct {
+	Name, URL string
+	API       struct{ Enabled wire.Num }
+	Licensing struct{ Model string }
+}
+
+var _ = group.Poll(group.Job{
+	Group: inventoryGroup, Part: "organization", Scope: group.Org(), Essential: true, Leaves: group.OrgNote.Topic,
+	Request: group.Request{Operation: "getOrganization", Path: "/organizations/{organizationId}"},
+}, func(_ group.In, rows []organizationRow, out *group.Out) {
+	row := wire.Only(rows)
+	o := inventory.Organization{Name: row.Name, URL: row.URL, LicensingModel: row.Licensing.Model}
+	if row.API.Enabled.True() {
+		o.APIEnabled = "True"
+	} else if row.API.Enabled.Known() {
+		o.APIEnabled = "False"
+	}
+	group.OrgNote.Leave(out, o)
+})
+
+type networkRow struct {
+	ID, Name                string
+	ProductTypes, Tags      []string
+	IsBoundToConfigTemplate wire.Num
+}
+
+var _ = group.Poll(group.Job{
+	Group: inventoryGroup, Part: "networks", Scope: group.Org(), Essential: true, Leaves: group.NetworksNote.Topic,
+	Request: group.Request{Operation: "getOrganizationNetworks", Path: "/organizations/{organizationId}/networks", PerPage: 100000},
+}, func(_ group.In, rows []networkRow, out *group.Out) {
+	var networks []inventory.Network
+	for _, row := range rows {
+		if row.ID != "" {
+			networks = append(networks, inventory.Network{
+				ID: row.ID, Name: row.Name, Products: row.ProductTypes, Tags: row.Tags, Bound: row.IsBoundToConfigTemplate.True(),
+			})
+		}
+	}
+	group.NetworksNote.Leave(out, networks)
+})
+
+type deviceRow struct {
+	Serial, Name, Model, ProductType, NetworkID, Firmware, MAC string
+	Tags                                                       []string
+}
+
+// productOfType serves only rows that lack a productType.
+var productOfType = map[string]string{
+	"MR": inventory.Wireless, "CW": inventory.Wireless, "MS": inventory.Switch, "MX": inventory.Appliance,
+	"MV": inventory.Camera, "MT": inventory.Sensor, "MG": inventory.Gateway,
+}
+
+var _ = group.Poll(group.Job{
+	Group: inventoryGroup, Part: "devices", Scope: group.Org(), Essential: true, Leaves: group.DevicesNote.Topic,
+	Request: group.Request{Operation: "getOrganizationDevices", Path: "/organizations/{organizationId}/devices", PerPage: 5000},
+	Rows:    group.Listed(),
+}, func(_ group.In, rows []deviceRow, out *group.Out) {
+	devices := make([]inventory.Device, 0, len(rows))
+	for _, row := range rows {
+		d := inventory.Device{
+			Serial: row.Serial, Name: row.Name, Model: row.Model, NetworkID: row.NetworkID, Firmware: row.Firmware, Tags: row.Tags,
+		}
+		d.Product = cmp.Or(row.ProductType, productOfType[d.Type()])
+		if d.Product == inventory.Appliance {
+			d.MAC = row.MAC // security events name an appliance by nothing else
+		}
+		if d.Serial != "" {
+			devices = append(devices, d)
+		}
+	}
+	group.DevicesNote.Leave(out, devices)
+})
+
+var (
+	filterMatch = group.Gauge[networkLabels](inventoryGroup, "meraki_network_filter_match",
+		"1 if the network filter selects the network, else 0.")
+	filterResolved = group.Gauge[orgLabels](inventoryGroup, "meraki_network_filter_resolved",
+		"Networks that the network filter selects.")
+	filterNetworks = group.Gauge[orgLabels](inventoryGroup, "meraki_network_filter_networks",
+		"Networks in the organization, before the network filter.")
+)
+
+var _ = group.Derive(group.Job{
+	Group: inventoryGroup, Part: "filter", Scope: group.Org(), Needs: []group.Topic{group.NetworksNote.Topic},
+	Series: func(in group.In) float64 { return float64(2 + len(in.Inventory.AllNetworks)) },
+}, func(in group.In, out *group.Out) {
+	filterResolved.Add(out, org, wire.Known(len(in.Inventory.Networks)))
+	filterNetworks.Add(out, org, wire.Known(len(in.Inventory.AllNetworks)))
+	for _, n := range in.Inventory.AllNetworks {
+		filterMatch.Add(out, network(n), wire.Flag(n.Selected))
+	}
+})
