@@ -9,6 +9,9 @@ import (
 	"unicode/utf8"
 )
 
+// lookalikeSpaces come along when text is pasted from a web page. A network's name may really hold one, so they are kept.
+const lookalikeSpaces = "\u00a0\u202f\u200b"
+
 // Default returns the configuration in which nothing is set.
 func Default() Config {
 	cfg, _, err := Load(nil, "", Known{})
@@ -42,6 +45,9 @@ func Load(environ []string, envFile string, known Known) (cfg Config, notices []
 		}
 		if err := s.apply(value); err != nil {
 			return Config{}, nil, fmt.Errorf("%s%s %w", prefix, s.name, err)
+		}
+		if s.kind.credential == nil && strings.ContainsAny(strings.TrimSpace(value), lookalikeSpaces) {
+			d.notices = append(d.notices, prefix+s.name+" holds a no-break or zero-width space, which does not match an ordinary one")
 		}
 	}
 	if err := d.reconcile(); err != nil {
