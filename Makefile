@@ -1,0 +1,119 @@
+# `make help` lists the targets.
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+COMMIT  ?= $(shell git rev-parse --short HEAD 2>/dev/null || echo unknown)
+SEEDS   ?= 1000
+
+STAMP      := meraki-collector/internal/version
+BUILDFLAGS  = -trimpath -tags lambda.norpc -ldflags "-s -w -X $(STAMP).Version=$(VERSION) -X $(STAMP).Commit=$(COMMIT)"
+BUILD       = CGO_ENABLED=0 go build $(BUILDFLAGS)
+CLI        := ./cmd/meraki-collector
+FUNCTION   := ./functions/collector
+PLATFORMS  := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+
+# Every module with code of ours. Those under tools/ only pin versions.
+MODULES = $(shell find . \( -name '.?*' -o -name testdata -o -path ./tools \) -prune -o -name go.mod -print | sed 's|/go.mod$$||' | sort)
+
+.DELETE_ON_ERROR:
+.PHONY: help demo build install dist invoke build-Collector deploy-fleet tools lint test vulncheck generate soak bench clean
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+demo: ## Collect from a simulated organization; needs only Go
+	@go run $(CLI) demo
+
+build: ## Build bin/meraki-collector and bin/bootstrap for this machine
+	$(BUILD) -o bin/meraki-collector $(CLI)
+	$(BUILD) -o bin/bootstrap $(FUNCTION)
+
+install: ## Install meraki-collector with go install
+	CGO_ENABLED=0 go install $(BUILDFLAGS) $(CLI)
+
+dist: ## Build the release archives and their checksums in dist/
+	rm -rf dist
+	GOOS=linux GOARCH=arm64 $(BUILD) -o dist/stage/lambda_arm64/bootstrap $(FUNCTION)
+	for p in $(PLATFORMS); do GOOS=$${p%/*} GOARCH=$${p#*/} $(BUILD) -o dist/stage/$${p%/*}_$${p#*/}/ $(CLI) || exit; done
+	go run ./tools/archive -prefix meraki-collector_$(VERSION) -from dist/stage -to dist LICENSE README.md
+	rm -rf dist/stage
+
+# --- AWS ---
+
+# `sam build` calls this, by the function's name in template.yaml.
+build-Collector:
+	GOOS=linux GOARCH=arm64 $(BUILD) -o "$(ARTIFACTS_DIR)/bootstrap" $(FUNCTION)
+
+# A copy of the template beside a binary for this processor, so that x86 needs
+# no emulation and `sam deploy` can never pick that binary up.
+invoke: ## Run one tick under `sam local invoke`; needs no AWS account or Meraki key
+	GOOS=linux GOARCH=$$(go env GOHOSTARCH) $(BUILD) -o .aws-sam/local/bootstrap $(FUNCTION)
+	sed "s/\[arm64\]/[$$(go env GOHOSTARCH | sed s/amd64/x86_64/)]/" template.yaml > .aws-sam/local/template.yaml
+	sam local invoke Collector --template .aws-sam/local/template.yaml --region us-east-1 \
+		--event testdata/events/schedule.json --env-vars testdata/env.json
+
+deploy-fleet: ## Deploy or upgrade every organization in samconfig.toml, or those in ORGS
+	infra/deploy-fleet.sh $(ORGS)
+
+# --- Development ---
+
+# Without Node or Python their parts are skipped, loudly. In CI that is an error.
+SKIPPED = { echo "*** SKIPPED: $(1)" >&2; [ "$$CI" != true ] || { echo "*** Nothing may be skipped when CI=true." >&2; exit 1; }; }
+NO_NODE   = $(call SKIPPED,every test that uses DynamoDB; they need Node.js and npm)
+NO_PYTHON = $(call SKIPPED,cfn-lint and the template tests; they need micromamba or python3 with venv)
+
+DYNALITE := .tools/node/node_modules/.package-lock.json
+CFN_LINT := .tools/python/installed
+
+tools: $(addprefix .tools/bin/,golangci-lint aws-lambda-rie prometheus victoria-metrics) $(DYNALITE) $(CFN_LINT) ## Install the test tools in .tools/
+
+# Prometheus brings promtool with it, and is far smaller without service discovery.
+BUILD_TOOL = go build -C $(<D) -tags remove_all_sd -o "$(CURDIR)/.tools/bin/" tool && touch $@
+
+.tools/bin/golangci-lint: tools/lint/go.mod
+	$(BUILD_TOOL)
+.tools/bin/aws-lambda-rie: tools/rie/go.mod
+	$(BUILD_TOOL)
+.tools/bin/prometheus: tools/prometheus/go.mod
+	$(BUILD_TOOL)
+.tools/bin/victoria-metrics: tools/victoriametrics/go.mod
+	$(BUILD_TOOL)
+
+$(DYNALITE): tools/node/package.json tools/node/package-lock.json
+	@if command -v npm >/dev/null; then \
+		mkdir -p .tools/node && cp $^ .tools/node && cd .tools/node && npm ci --ignore-scripts --no-audit --no-fund; \
+	else $(NO_NODE); fi
+
+$(CFN_LINT): tools/python/requirements.txt
+	@rm -rf $(@D); \
+	if command -v micromamba >/dev/null; then \
+		micromamba create -y -q -p "$(CURDIR)/$(@D)" -c conda-forge python=3.12 $$(cat $<) && touch $@; \
+	elif python3 -m venv $(@D); then \
+		$(@D)/bin/python -m pip install -q -r $< && touch $@; \
+	else rm -rf $(@D); $(NO_PYTHON); fi
+
+lint: .tools/bin/golangci-lint $(CFN_LINT) ## Run go vet, golangci-lint and cfn-lint
+	for m in $(MODULES); do (cd $$m && go vet ./... && "$(CURDIR)/.tools/bin/golangci-lint" run ./...) || exit; done
+	@if [ -f $(CFN_LINT) ]; then \
+		echo cfn-lint; .tools/python/bin/python -c 'import sys, cfnlint.runner as r; sys.exit(r.main())' template.yaml infra/fleet.yaml; \
+	else $(NO_PYTHON); fi
+
+# go test hides what a passing package prints, so the skips are repeated at the end.
+test: tools lint ## Run the linters and every test, installing what they need
+	for m in $(MODULES); do AWS_EC2_METADATA_DISABLED=true go test -C $$m -race -timeout 30m ./... || exit; done
+	@{ command -v node >/dev/null && [ -f $(DYNALITE) ]; } || $(NO_NODE)
+	@[ -f $(CFN_LINT) ] || $(NO_PYTHON)
+
+vulncheck: ## Look for known vulnerabilities in the code we call
+	go run golang.org/x/vuln/cmd/govulncheck@latest ./...
+
+generate: ## Rewrite the generated docs and golden files
+	go test ./internal/config ./internal/groups -update
+
+soak: ## Run the fault simulation for SEEDS seeds
+	go test ./internal/simulation -run Soak -timeout 0 -v -seeds $(SEEDS)
+
+bench: build tools ## Run the benchmarks, with BENCH as their arguments
+	go run ./internal/bench $(BENCH)
+
+clean: ## Remove what was built, but keep the tools
+	rm -rf bin dist .aws-sam

@@ -1,0 +1,82 @@
+package testrig
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/prometheus/common/model"
+)
+
+// Receiver is a time series database that accepts remote write.
+type Receiver struct {
+	*Server
+	WriteURL string
+
+	flush string // a path that makes recent writes visible, where one is needed
+}
+
+// StartPrometheus starts an empty Prometheus with default limits and any further flags.
+func StartPrometheus(t T, flags ...string) *Receiver {
+	t.Helper()
+	addr := freeAddrs(t, 1)[0]
+	s := serve(t, addr, "/-/ready", nil, append([]string{
+		Tool(t, "bin/prometheus"), "--web.listen-address=" + addr, "--web.enable-remote-write-receiver", "--config.file=" + os.DevNull,
+	}, flags...)...)
+	return &Receiver{Server: s, WriteURL: s.URL + "/api/v1/write"}
+}
+
+// StartVictoriaMetrics starts an empty VictoriaMetrics that does not hide its newest samples.
+func StartVictoriaMetrics(t T, flags ...string) *Receiver {
+	t.Helper()
+	addr := freeAddrs(t, 1)[0]
+	s := serve(t, addr, "/health", nil, append([]string{
+		Tool(t, "bin/victoria-metrics"), "-httpListenAddr=" + addr, "-search.latencyOffset=1ms", "-search.disableCache",
+	}, flags...)...)
+	return &Receiver{Server: s, WriteURL: s.URL + "/api/v1/write", flush: "/internal/force_flush"}
+}
+
+// Query evaluates PromQL that yields an instant vector. The zero time means now.
+func (r *Receiver) Query(expr string, at time.Time) (model.Vector, error) {
+	client := &http.Client{Timeout: 2 * time.Minute}
+	if r.flush != "" {
+		resp, err := client.Get(r.URL + r.flush)
+		if err != nil {
+			return nil, err
+		}
+		resp.Body.Close()
+	}
+	form := url.Values{"query": {expr}}
+	if !at.IsZero() {
+		form.Set("time", strconv.FormatFloat(float64(at.UnixMilli())/1000, 'f', 3, 64))
+	}
+	resp, err := client.PostForm(r.URL+"/api/v1/query", form)
+	if err != nil {
+		return nil, err
+	}
+	defer resp.Body.Close()
+
+	var reply struct {
+		Error string
+		Data  struct {
+			ResultType string
+			Result     json.RawMessage
+		}
+	}
+	if err := json.NewDecoder(resp.Body).Decode(&reply); err != nil {
+		return nil, fmt.Errorf("query %s: %s: %w", expr, resp.Status, err)
+	}
+	if resp.StatusCode != http.StatusOK {
+		return nil, fmt.Errorf("query %s: %s: %s", expr, resp.Status, reply.Error)
+	}
+	if reply.Data.ResultType != "vector" {
+		return nil, fmt.Errorf("query %s gave a %s, not an instant vector", expr, reply.Data.ResultType)
+	}
+	var vector model.Vector
+	err = json.Unmarshal(reply.Data.Result, &vector)
+	return vector, err
+}
