@@ -1,0 +1,58 @@
+package groups
+
+import (
+	"net/url"
+	"time"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/inventory"
+	"meraki-collector/internal/wire"
+)
+
+var mrConnectionStats = register(group.Group{
+	Name: "mr_connection_stats", Priority: group.Performance, Floor: 30 * time.Minute, Collector: group.Device,
+})
+
+type mrConnectionLabels struct {
+	deviceLabels
+	Outcome string `label:"stat_type"`
+}
+
+var mrConnections = group.Gauge[mrConnectionLabels](mrConnectionStats, "meraki_mr_connection_stats_count",
+	"Connection attempts at the access point over 30 minutes, by the step that failed, or success.")
+
+type mrConnectionRow struct {
+	Serial          string
+	ConnectionStats struct{ Assoc, Auth, DHCP, DNS, Success wire.Num }
+}
+
+var mrConnectionOutcomes = [...]string{"assoc", "auth", "dhcp", "dns", "success"}
+
+func (r mrConnectionRow) counts() [len(mrConnectionOutcomes)]wire.Num {
+	s := r.ConnectionStats
+	return [...]wire.Num{s.Assoc, s.Auth, s.DHCP, s.DNS, s.Success}
+}
+
+var _ = group.Poll(group.Job{
+	Group: mrConnectionStats, Also: []*group.Group{nhConnectionStats}, Scope: wirelessNetworks,
+	Request: group.Request{
+		Operation:   "getNetworkWirelessDevicesConnectionStats",
+		Path:        "/networks/{networkId}/wireless/devices/connectionStats",
+		Query:       url.Values{"timespan": {"1800"}},
+		AbsentOn400: true,
+	},
+	Series: func(in group.In) float64 { return 5 + 4.8*float64(in.Network.Count(inventory.Wireless)) },
+}, func(in group.In, rows []mrConnectionRow, out *group.Out) {
+	for i, outcome := range mrConnectionOutcomes {
+		total := wire.Known(0) // an idle network lists no access point
+		for _, row := range rows {
+			count := row.counts()[i]
+			count = count.If(count.Float() >= 0)
+			total = total.Plus(count)
+			if d := wirelessMember(in, row.Serial); d != nil {
+				mrConnections.Add(out, mrConnectionLabels{device(d), outcome}, count)
+			}
+		}
+		nhConnections.Add(out, nhConnectionLabels{network(in.Network), outcome}, total)
+	}
+})

@@ -1,0 +1,117 @@
+package groups
+
+import (
+	"net/url"
+	"time"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/inventory"
+	"meraki-collector/internal/wire"
+)
+
+var mrPacketLoss = register(group.Group{
+	Name: "mr_packet_loss", Priority: group.Performance, Floor: 5 * time.Minute, Collector: group.Device,
+})
+
+type mrLossFamilies[L comparable] struct {
+	downTotal, downLost, downPercent group.Metric[L]
+	upTotal, upLost, upPercent       group.Metric[L]
+	total, lost, percent             group.Metric[L]
+}
+
+var mrDeviceLoss = mrLossFamilies[deviceLabels]{
+	downTotal: group.Gauge[deviceLabels](mrPacketLoss, "meraki_mr_packets_downstream_count",
+		"Packets sent to the access point's clients over 5 minutes."),
+	downLost: group.Gauge[deviceLabels](mrPacketLoss, "meraki_mr_packets_downstream_lost_count",
+		"Packets lost on the way to the access point's clients over 5 minutes."),
+	downPercent: group.Gauge[deviceLabels](mrPacketLoss, "meraki_mr_packet_loss_downstream_percent",
+		"Share of packets lost on the way to the access point's clients over 5 minutes, 0-100."),
+	upTotal: group.Gauge[deviceLabels](mrPacketLoss, "meraki_mr_packets_upstream_count",
+		"Packets sent by the access point's clients over 5 minutes."),
+	upLost: group.Gauge[deviceLabels](mrPacketLoss, "meraki_mr_packets_upstream_lost_count",
+		"Packets lost on the way from the access point's clients over 5 minutes."),
+	upPercent: group.Gauge[deviceLabels](mrPacketLoss, "meraki_mr_packet_loss_upstream_percent",
+		"Share of packets lost on the way from the access point's clients over 5 minutes, 0-100."),
+	total: group.Gauge[deviceLabels](mrPacketLoss, "meraki_mr_packets_count",
+		"Packets sent to and by the access point's clients over 5 minutes."),
+	lost: group.Gauge[deviceLabels](mrPacketLoss, "meraki_mr_packets_lost_count",
+		"Packets lost to and from the access point's clients over 5 minutes."),
+	percent: group.Gauge[deviceLabels](mrPacketLoss, "meraki_mr_packet_loss_total_percent",
+		"Share of packets lost to and from the access point's clients over 5 minutes, 0-100."),
+}
+
+var mrNetworkLoss = mrLossFamilies[networkLabels]{
+	downTotal: group.Gauge[networkLabels](mrPacketLoss, "meraki_mr_network_packets_downstream_count",
+		"Packets sent to the network's wireless clients over 5 minutes."),
+	downLost: group.Gauge[networkLabels](mrPacketLoss, "meraki_mr_network_packets_downstream_lost_count",
+		"Packets lost on the way to the network's wireless clients over 5 minutes."),
+	downPercent: group.Gauge[networkLabels](mrPacketLoss, "meraki_mr_network_packet_loss_downstream_percent",
+		"Share of packets lost on the way to the network's wireless clients over 5 minutes, 0-100."),
+	upTotal: group.Gauge[networkLabels](mrPacketLoss, "meraki_mr_network_packets_upstream_count",
+		"Packets sent by the network's wireless clients over 5 minutes."),
+	upLost: group.Gauge[networkLabels](mrPacketLoss, "meraki_mr_network_packets_upstream_lost_count",
+		"Packets lost on the way from the network's wireless clients over 5 minutes."),
+	upPercent: group.Gauge[networkLabels](mrPacketLoss, "meraki_mr_network_packet_loss_upstream_percent",
+		"Share of packets lost on the way from the network's wireless clients over 5 minutes, 0-100."),
+	total: group.Gauge[networkLabels](mrPacketLoss, "meraki_mr_network_packets_count",
+		"Packets sent to and by the network's wireless clients over 5 minutes."),
+	lost: group.Gauge[networkLabels](mrPacketLoss, "meraki_mr_network_packets_lost_count",
+		"Packets lost to and from the network's wireless clients over 5 minutes."),
+	percent: group.Gauge[networkLabels](mrPacketLoss, "meraki_mr_network_packet_loss_total_percent",
+		"Share of packets lost to and from the network's wireless clients over 5 minutes, 0-100."),
+}
+
+type (
+	mrLoss struct {
+		Downstream, Upstream struct{ Total, Lost, LossPercentage wire.Num }
+	}
+	mrDeviceLossRow struct {
+		mrLoss
+		Device serialRef
+	}
+	mrNetworkLossRow struct {
+		mrLoss
+		wirelessNetworkRef
+	}
+)
+
+func (f mrLossFamilies[L]) add(out *group.Out, labels L, loss mrLoss) {
+	down, up := loss.Downstream, loss.Upstream
+	f.downTotal.Add(out, labels, down.Total)
+	f.downLost.Add(out, labels, down.Lost)
+	f.downPercent.Add(out, labels, down.LossPercentage)
+	f.upTotal.Add(out, labels, up.Total)
+	f.upLost.Add(out, labels, up.Lost)
+	f.upPercent.Add(out, labels, up.LossPercentage)
+	total, lost := down.Total.Plus(up.Total), down.Lost.Plus(up.Lost)
+	f.total.Add(out, labels, total)
+	f.lost.Add(out, labels, lost)
+	f.percent.Add(out, labels, lost.Times(100).Over(total.Float()).If(total.Known()))
+}
+
+var _ = group.PollShared(group.Job{
+	Group: mrPacketLoss, Part: "devices", Scope: wirelessAPs,
+	Request: group.Request{
+		Operation: "getOrganizationWirelessDevicesPacketLossByDevice",
+		Path:      "/organizations/{organizationId}/wireless/devices/packetLoss/byDevice",
+		Query:     url.Values{"timespan": {"300"}},
+		PerPage:   1000,
+	},
+	Rows: group.Listed(inventory.Wireless), Series: group.About(8.5),
+}, func(r mrDeviceLossRow) string { return r.Device.Serial }, func(in group.In, rows []mrDeviceLossRow, out *group.Out) {
+	mrDeviceLoss.add(out, device(in.Device), rows[0].mrLoss)
+})
+
+// Summing the access points would save a call, but Meraki rounds its percentages.
+var _ = group.PollShared(group.Job{
+	Group: mrPacketLoss, Part: "networks", Scope: wirelessNetworks,
+	Request: group.Request{
+		Operation: "getOrganizationWirelessDevicesPacketLossByNetwork",
+		Path:      "/organizations/{organizationId}/wireless/devices/packetLoss/byNetwork",
+		Query:     url.Values{"timespan": {"300"}},
+		PerPage:   1000,
+	},
+	Rows: wirelessNetworksListed, Series: group.About(9),
+}, mrNetworkLossRow.owner, func(in group.In, rows []mrNetworkLossRow, out *group.Out) {
+	mrNetworkLoss.add(out, network(in.Network), rows[0].mrLoss)
+})

@@ -1,0 +1,130 @@
+package groups
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/wire"
+)
+
+var mrSSIDFirewall = register(group.Group{
+	Name: "mr_ssid_firewall", Priority: group.Configuration, Floor: 15 * time.Minute, Collector: group.Device,
+})
+
+type (
+	mrSSIDLabels struct {
+		networkLabels
+		SSID string `label:"ssid"`
+	}
+	mrRuleLabels struct {
+		mrSSIDLabels
+		Layer string `label:"rule_type"`
+	}
+)
+
+var (
+	mrFirewallRules = group.Gauge[mrRuleLabels](mrSSIDFirewall, "meraki_mr_ssid_firewall_rules",
+		"Firewall rules configured on the enabled SSID, by layer, not counting the built-in ones.")
+	mrAllowLAN = group.Gauge[mrSSIDLabels](mrSSIDFirewall, "meraki_mr_ssid_allow_lan_access",
+		"1 if the enabled SSID's clients may reach the local network, else 0.")
+)
+
+type (
+	mrSSID struct{ Number, Name string }
+	mrL3   struct{ Rules, LAN wire.Num }
+)
+
+var (
+	mrSSIDsNote = group.NewNote[[]mrSSID]() // by network: those that are enabled
+	mrL3Note    = group.NewNote[mrL3]()
+	mrL7Note    = group.NewNote[wire.Num]()
+)
+
+const mrTypicalSSIDs = 3
+
+type mrSSIDRow struct {
+	mrSSID
+	Enabled wire.Num
+}
+
+var _ = group.Poll(group.Job{
+	Group: mrSSIDFirewall, Part: "ssids", Scope: wirelessNetworks, Steady: group.Always, Leaves: mrSSIDsNote.Topic,
+	Request: group.Request{Operation: "getNetworkWirelessSsids", Path: "/networks/{networkId}/wireless/ssids"},
+}, func(_ group.In, rows []mrSSIDRow, out *group.Out) {
+	var ssids []mrSSID
+	for _, row := range rows {
+		name := cmp.Or(row.Name, row.Number)
+		// Series are told apart by name, so only the first of a name is read.
+		if row.Enabled.True() && row.Number != "" && !slices.ContainsFunc(ssids, func(s mrSSID) bool { return s.Name == name }) {
+			ssids = append(ssids, mrSSID{row.Number, name})
+		}
+	}
+	mrSSIDsNote.Leave(out, ssids)
+})
+
+var mrEnabledSSIDs = wirelessNetworks.Items(mrTypicalSSIDs, func(in group.In) []string {
+	ssids, _ := mrSSIDsNote.Get(in, in.Key)
+	numbers := make([]string, len(ssids))
+	for i, s := range ssids {
+		numbers[i] = s.Number
+	}
+	return numbers
+})
+
+type mrL3Row struct {
+	Rules          []struct{ Comment, Policy, DestCIDR string }
+	AllowLANAccess wire.Num
+}
+
+var _ = group.Poll(group.Job{
+	Group: mrSSIDFirewall, Part: "l3", Scope: mrEnabledSSIDs, Steady: group.Always,
+	Needs: []group.Topic{mrSSIDsNote.Topic}, Leaves: mrL3Note.Topic,
+	Request: group.Request{
+		Operation: "getNetworkWirelessSsidFirewallL3FirewallRules",
+		Path:      "/networks/{networkId}/wireless/ssids/{number}/firewall/l3FirewallRules",
+	},
+}, func(_ group.In, rows []mrL3Row, out *group.Out) {
+	row := wire.Only(rows)
+	configured, lan := 0, row.AllowLANAccess
+	for i, rule := range row.Rules {
+		switch {
+		case strings.EqualFold(rule.DestCIDR, "Local LAN"):
+			lan = lan.Or(wire.Is(strings.ToLower(rule.Policy), "allow"))
+		case i < len(row.Rules)-1 || rule.Comment != "Default rule":
+			configured++
+		}
+	}
+	mrL3Note.Leave(out, mrL3{wire.Known(configured).If(row.Rules != nil), lan})
+})
+
+type mrL7Row struct{ Rules []struct{} }
+
+var _ = group.Poll(group.Job{
+	Group: mrSSIDFirewall, Part: "l7", Scope: mrEnabledSSIDs, Steady: group.Always,
+	Needs: []group.Topic{mrSSIDsNote.Topic}, Leaves: mrL7Note.Topic,
+	Request: group.Request{
+		Operation: "getNetworkWirelessSsidFirewallL7FirewallRules",
+		Path:      "/networks/{networkId}/wireless/ssids/{number}/firewall/l7FirewallRules",
+	},
+}, func(_ group.In, rows []mrL7Row, out *group.Out) {
+	mrL7Note.Leave(out, wire.Len(wire.Only(rows).Rules))
+})
+
+// Names are joined to the counts here, so that a renamed SSID is right whichever call came first.
+var _ = group.Derive(group.Job{
+	Group: mrSSIDFirewall, Scope: wirelessNetworks, Series: group.About(3 * mrTypicalSSIDs),
+	Needs: []group.Topic{mrSSIDsNote.Topic, mrL3Note.Topic, mrL7Note.Topic},
+}, func(in group.In, out *group.Out) {
+	ssids, _ := mrSSIDsNote.Get(in, in.Key)
+	for _, s := range ssids {
+		labels, key := mrSSIDLabels{network(in.Network), s.Name}, in.Key+"/"+s.Number
+		l3, _ := mrL3Note.Fresh(in, key)
+		l7, _ := mrL7Note.Fresh(in, key)
+		mrFirewallRules.Add(out, mrRuleLabels{labels, "L3"}, l3.Rules)
+		mrFirewallRules.Add(out, mrRuleLabels{labels, "L7"}, l7)
+		mrAllowLAN.Add(out, labels, l3.LAN)
+	}
+})

@@ -1,0 +1,54 @@
+package groups
+
+import (
+	"cmp"
+	"time"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/wire"
+)
+
+var mrWirelessController = register(group.Group{
+	Name: "mr_wireless_controller", Priority: group.Configuration, Floor: time.Hour, Collector: group.Device,
+})
+
+type mrControllerLabels struct {
+	serialLabels
+	Model      string `label:"model"`
+	Controller string `label:"controller_serial"`
+	Mode       string `label:"mode"`
+	Country    string `label:"country_code"`
+}
+
+var (
+	mrController = group.Gauge[mrControllerLabels](mrWirelessController, "meraki_mr_wireless_controller_info",
+		"Always 1; carries the wireless LAN controller that the access point has joined.")
+	mrControllerJoined = group.Gauge[serialLabels](mrWirelessController, "meraki_mr_wireless_controller_joined_timestamp_seconds",
+		"When the access point joined its controller, in Unix seconds.")
+)
+
+type mrControllerRow struct {
+	serialRef
+	Model, Mode, CountryCode string
+	Controller               serialRef
+	JoinedAt                 wire.Time
+}
+
+// mrMayHaveController spares the call in an organization of MR models alone.
+func mrMayHaveController(in group.In) bool {
+	return in.Device.Type() != "MR" || len(in.Inventory.Of("wirelessController")) > 0
+}
+
+var _ = group.PollShared(group.Job{
+	Group: mrWirelessController, Scope: wirelessAPs.Where(mrMayHaveController),
+	Request: group.Request{
+		Operation: "getOrganizationWirelessDevicesWirelessControllersByDevice",
+		Path:      "/organizations/{organizationId}/wireless/devices/wirelessControllers/byDevice",
+		PerPage:   1000,
+	},
+	Series: group.About(0.5), // most are managed from the cloud, and have no row
+}, mrControllerRow.owner, func(in group.In, rows []mrControllerRow, out *group.Out) {
+	row, labels := rows[0], serial(in.Device)
+	mrController.Info(out, mrControllerLabels{labels, cmp.Or(row.Model, in.Device.Model), row.Controller.Serial, row.Mode, row.CountryCode})
+	mrControllerJoined.Add(out, labels, row.JoinedAt.Seconds())
+})

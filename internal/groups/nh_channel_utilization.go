@@ -1,0 +1,103 @@
+package groups
+
+import (
+	"net/url"
+	"time"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/inventory"
+	"meraki-collector/internal/wire"
+)
+
+var nhChannelUtilization = register(group.Group{
+	Name: "nh_channel_utilization", Priority: group.Performance, Floor: 5 * time.Minute, Collector: group.NetworkHealth,
+})
+
+type (
+	nhDeviceAirtimeLabels struct {
+		deviceLabels
+		Source string `label:"utilization_type"`
+	}
+	nhNetworkAirtimeLabels struct {
+		networkLabels
+		Source string `label:"utilization_type"`
+	}
+)
+
+var nhDeviceAirtime = map[string]group.Metric[nhDeviceAirtimeLabels]{
+	"2.4": group.Gauge[nhDeviceAirtimeLabels](nhChannelUtilization, "meraki_ap_channel_utilization_2_4ghz_percent",
+		"Share of 2.4 GHz airtime in use at the access point over 10 minutes, 0-100."),
+	"5": group.Gauge[nhDeviceAirtimeLabels](nhChannelUtilization, "meraki_ap_channel_utilization_5ghz_percent",
+		"Share of 5 GHz airtime in use at the access point over 10 minutes, 0-100."),
+	"6": group.Gauge[nhDeviceAirtimeLabels](nhChannelUtilization, "meraki_ap_channel_utilization_6ghz_percent",
+		"Share of 6 GHz airtime in use at the access point over 10 minutes, 0-100."),
+}
+
+var nhNetworkAirtime = map[string]group.Metric[nhNetworkAirtimeLabels]{
+	"2.4": group.Gauge[nhNetworkAirtimeLabels](nhChannelUtilization, "meraki_network_channel_utilization_2_4ghz_percent",
+		"Share of 2.4 GHz airtime in use across the network over 10 minutes, 0-100."),
+	"5": group.Gauge[nhNetworkAirtimeLabels](nhChannelUtilization, "meraki_network_channel_utilization_5ghz_percent",
+		"Share of 5 GHz airtime in use across the network over 10 minutes, 0-100."),
+	"6": group.Gauge[nhNetworkAirtimeLabels](nhChannelUtilization, "meraki_network_channel_utilization_6ghz_percent",
+		"Share of 6 GHz airtime in use across the network over 10 minutes, 0-100."),
+}
+
+type (
+	nhBandAirtime struct {
+		Band                 string
+		Total, WiFi, NonWiFi struct{ Percentage wire.Num }
+	}
+	nhDeviceAirtimeRow struct {
+		serialRef
+		ByBand []nhBandAirtime
+	}
+	nhNetworkAirtimeRow struct {
+		wirelessNetworkRef
+		ByBand []nhBandAirtime
+	}
+)
+
+func nhAddAirtime[L comparable](out *group.Out, families map[string]group.Metric[L], bands []nhBandAirtime, labels func(source string) L) {
+	for _, b := range bands {
+		if family, ok := families[b.Band]; ok {
+			family.Add(out, labels("total"), b.Total.Percentage)
+			family.Add(out, labels("wifi"), b.WiFi.Percentage)
+			family.Add(out, labels("non_wifi"), b.NonWiFi.Percentage)
+		}
+	}
+}
+
+var nhAirtimeWindow = url.Values{"timespan": {"600"}, "interval": {"600"}}
+
+var _ = group.PollShared(group.Job{
+	Group: nhChannelUtilization, Part: "devices", Scope: wirelessAPs,
+	Request: group.Request{
+		Operation:   "getOrganizationWirelessDevicesChannelUtilizationByDevice",
+		Path:        "/organizations/{organizationId}/wireless/devices/channelUtilization/byDevice",
+		Query:       nhAirtimeWindow,
+		PerPage:     1000,
+		AbsentOn400: true,
+	},
+	Rows: group.Listed(inventory.Wireless), Series: func(in group.In) float64 { return 2.9 * wirelessBands(in.Device) },
+}, nhDeviceAirtimeRow.owner, func(in group.In, rows []nhDeviceAirtimeRow, out *group.Out) {
+	nhAddAirtime(out, nhDeviceAirtime, rows[0].ByBand, func(source string) nhDeviceAirtimeLabels {
+		return nhDeviceAirtimeLabels{device(in.Device), source}
+	})
+})
+
+// Meraki does not say how it weights the access points, so their mean is no substitute.
+var _ = group.PollShared(group.Job{
+	Group: nhChannelUtilization, Part: "networks", Scope: wirelessSites,
+	Request: group.Request{
+		Operation:   "getOrganizationWirelessDevicesChannelUtilizationByNetwork",
+		Path:        "/organizations/{organizationId}/wireless/devices/channelUtilization/byNetwork",
+		Query:       nhAirtimeWindow,
+		PerPage:     1000,
+		AbsentOn400: true,
+	},
+	Rows: wirelessNetworksListed, Series: group.About(7.5),
+}, nhNetworkAirtimeRow.owner, func(in group.In, rows []nhNetworkAirtimeRow, out *group.Out) {
+	nhAddAirtime(out, nhNetworkAirtime, rows[0].ByBand, func(source string) nhNetworkAirtimeLabels {
+		return nhNetworkAirtimeLabels{network(in.Network), source}
+	})
+})
