@@ -49,7 +49,7 @@ invoke: ## Run one tick under `sam local invoke`; needs no AWS account or Meraki
 	GOOS=linux GOARCH=$$(go env GOHOSTARCH) $(BUILD) -o .aws-sam/local/bootstrap $(FUNCTION)
 	sed "s/\[arm64\]/[$$(go env GOHOSTARCH | sed s/amd64/x86_64/)]/" template.yaml > .aws-sam/local/template.yaml
 	sam local invoke Collector --template .aws-sam/local/template.yaml --region us-east-1 \
-		--event testdata/events/schedule.json --env-vars testdata/env.json
+		--event testdata/events/now.json --env-vars testdata/env.json
 
 deploy-fleet: ## Deploy or upgrade every organization in samconfig.toml, or those in ORGS
 	infra/deploy-fleet.sh $(ORGS)

@@ -1,0 +1,349 @@
+AWSTemplateFormatVersion: "2010-09-09"
+Transform: AWS::Serverless-2016-10-31
+Description: Collects one Cisco Meraki organization's metrics each minute and remote-writes them.
+
+Metadata:
+  cfn-lint:
+    config:
+      ignore_checks:
+        - W1033 # it splits the empty default of SecurityGroupIds, which the rule below keeps out of a VPC
+        - W6001 # the shared table's name is exported again on purpose, under the organization's id
+
+# `sam deploy --guided` asks for every parameter, in this order. Only the first
+# three need an answer. None is a secret: secrets are passed by reference.
+Parameters:
+  OrgId:
+    Type: String
+    Description: The Meraki organization's id.
+    AllowedPattern: "[0-9]{1,32}"
+    ConstraintDescription: must be the organization's numeric id, which `meraki-collector check` shows
+  ApiKeySecret:
+    Type: String
+    Description: Where the Meraki API key is stored, never the key itself.
+    AllowedPattern: 'arn:aws[a-z-]*:secretsmanager:[a-z0-9-]+:\d{12}:secret:[\w/+=.@-]+-[A-Za-z0-9]{6}|(arn:aws[a-z-]*:ssm:[a-z0-9-]+:\d{12}:parameter)?/[\w/.-]+'
+    ConstraintDescription: must be a complete Secrets Manager ARN, an SSM parameter ARN or an SSM /name
+  RemoteWriteUrl:
+    Type: String
+    Description: The receiver's remote-write URL. Requests to Amazon Managed Prometheus are signed with the function's role.
+    AllowedPattern: 'https?://[^/@*?\s]+(/[^*\s]*)?'
+    ConstraintDescription: must be an http or https URL with no user name or password in it
+  RemoteWriteUsername:
+    Type: String
+    Description: The user name, if the receiver takes basic authentication.
+    Default: ""
+    AllowedPattern: "[^:]*"
+    ConstraintDescription: must be the user name alone, with no colon
+  RemoteWriteSecret:
+    Type: String
+    Description: Where that user's password is stored or, with no user name, a bearer token.
+    Default: ""
+    AllowedPattern: '|arn:aws[a-z-]*:secretsmanager:[a-z0-9-]+:\d{12}:secret:[\w/+=.@-]+-[A-Za-z0-9]{6}|(arn:aws[a-z-]*:ssm:[a-z0-9-]+:\d{12}:parameter)?/[\w/.-]+'
+    ConstraintDescription: must be empty, a complete Secrets Manager ARN, an SSM parameter ARN or an SSM /name
+  Settings:
+    Type: String
+    Description: Any other settings, as NAME=value;NAME=value.
+    Default: ""
+    MaxLength: 2500 # Lambda allows 4 KB for all variables together
+    # Refuses credentials, and the settings that the role's permissions are derived from.
+    AllowedPattern: '(?i)(\s*(?!(MERAKI_EXPORTER_)?(MERAKI__(ORG_ID|API_KEY(_SECRET)?)|REMOTE_WRITE__(URL|USERNAME|(PASSWORD|BEARER_TOKEN)(_SECRET)?)|STATE__TABLE|EGRESS__GROUP)\s*=)[A-Z]\w*\s*=[^;]*(;|$))*'
+    ConstraintDescription: must be NAME=value;NAME=value in at most 2,500 characters, with no credential and no setting that has a parameter of its own
+  MemorySize:
+    Type: Number
+    Description: Megabytes for the function; `meraki-collector plan` suggests a size.
+    Default: 256
+    MinValue: 128
+    MaxValue: 10240
+  ReserveConcurrency:
+    Type: String
+    Description: Reserve a concurrency of 1. A new AWS account's quota may not allow it; the lease is enough without it.
+    Default: "true"
+    AllowedValues: ["true", "false"]
+  AlarmTopicArn:
+    Type: String
+    Description: An SNS topic for the alarms.
+    Default: ""
+    AllowedPattern: '|arn:aws[a-z-]*:sns:[a-z0-9-]+:\d{12}:[\w-]+'
+    ConstraintDescription: must be empty or the ARN of a standard SNS topic
+  SubnetIds:
+    Type: String
+    Description: Private subnets with a route to a NAT gateway, to run in a VPC.
+    Default: ""
+    AllowedPattern: "|subnet-[0-9a-f]{8,17}(,subnet-[0-9a-f]{8,17}){0,15}"
+    ConstraintDescription: must be empty or up to 16 subnet ids, separated by commas
+  SecurityGroupIds:
+    Type: String
+    Description: Security groups, to run in a VPC.
+    Default: ""
+    AllowedPattern: "|sg-[0-9a-f]{8,17}(,sg-[0-9a-f]{8,17}){0,4}"
+    ConstraintDescription: must be empty or up to 5 security group ids, separated by commas
+  EgressGroup:
+    Type: String
+    Description: A name shared by the organizations behind one source address. State then goes in the table of infra/fleet.yaml.
+    Default: ""
+    AllowedPattern: '|[A-Za-z0-9][\w.-]{0,63}'
+    ConstraintDescription: must be empty or up to 64 letters, digits, dots, dashes or underscores
+
+Rules:
+  UsernameHasPassword:
+    RuleCondition: !Not [!Equals [!Ref RemoteWriteUsername, ""]]
+    Assertions:
+      - Assert: !Not [!Equals [!Ref RemoteWriteSecret, ""]]
+        AssertDescription: RemoteWriteUsername needs RemoteWriteSecret, where the password is stored.
+  VpcIsComplete:
+    Assertions:
+      - Assert: !Or
+          - !And [!Equals [!Ref SubnetIds, ""], !Equals [!Ref SecurityGroupIds, ""]]
+          - !And [!Not [!Equals [!Ref SubnetIds, ""]], !Not [!Equals [!Ref SecurityGroupIds, ""]]]
+        AssertDescription: Give both SubnetIds and SecurityGroupIds, or neither.
+
+# CloudFormation can only compare whole strings, so these split them first.
+# Separators are appended so that the selected part always exists.
+Conditions:
+  KeyInSecretsManager: !Equals [!Select [2, !Split [":", !Sub "${ApiKeySecret}::"]], secretsmanager]
+  KeyByName: !Equals [!Select [0, !Split ["/", !Sub "${ApiKeySecret}/"]], ""]
+  HasReceiverSecret: !Not [!Equals [!Ref RemoteWriteSecret, ""]]
+  ReceiverSecretInSecretsManager: !Equals [!Select [2, !Split [":", !Sub "${RemoteWriteSecret}::"]], secretsmanager]
+  ReceiverSecretByName: !Equals [!Select [0, !Split ["/", !Sub "${RemoteWriteSecret}/"]], ""]
+  BasicAuth: !Not [!Equals [!Ref RemoteWriteUsername, ""]]
+  ManagedPrometheus: !And
+    - !Not [!Equals [!Select [0, !Split ["aps-workspaces", !Ref RemoteWriteUrl]], !Ref RemoteWriteUrl]]
+    - !Equals [!Select [3, !Split ["/", !Sub "${RemoteWriteUrl}////"]], workspaces]
+  Reserved: !Equals [!Ref ReserveConcurrency, "true"]
+  Notifies: !Not [!Equals [!Ref AlarmTopicArn, ""]]
+  InVpc: !Not [!Equals [!Ref SubnetIds, ""]]
+  OwnTable: !Equals [!Ref EgressGroup, ""]
+
+Resources:
+  Collector:
+    Type: AWS::Serverless::Function
+    Metadata:
+      BuildMethod: makefile
+      # Run make in the checkout. SAM always copies ProjectRootDirectory first,
+      # so that names a small folder, where the whole tree has a gigabyte of test tools.
+      ContextPath: .
+      WorkingDirectory: .
+      ProjectRootDirectory: functions/collector
+    Properties:
+      # A fixed name, so that a second stack for the organization fails to create.
+      FunctionName: !Sub meraki-collector-${OrgId}
+      Description: !Sub Collects the metrics of Meraki organization ${OrgId}.
+      CodeUri: . # what `sam build --cached` watches; it must include internal/
+      Handler: bootstrap
+      Runtime: provided.al2023
+      Architectures: [arm64]
+      MemorySize: !Ref MemorySize
+      Timeout: 120
+      Role: !GetAtt Role.Arn
+      ReservedConcurrentExecutions: !If [Reserved, 1, !Ref AWS::NoValue]
+      LoggingConfig:
+        LogGroup: !Ref Logs
+      VpcConfig: !If
+        - InVpc
+        - SubnetIds: !Split [",", !Ref SubnetIds]
+          SecurityGroupIds: !Split [",", !Ref SecurityGroupIds]
+        - !Ref AWS::NoValue
+      Environment:
+        # Empty means unset. FIXTURE is here because `sam local` sets only declared variables.
+        Variables:
+          MERAKI_EXPORTER_MERAKI__ORG_ID: !Ref OrgId
+          MERAKI_EXPORTER_MERAKI__API_KEY_SECRET: !Ref ApiKeySecret
+          MERAKI_EXPORTER_REMOTE_WRITE__URL: !Ref RemoteWriteUrl
+          MERAKI_EXPORTER_REMOTE_WRITE__USERNAME: !Ref RemoteWriteUsername
+          MERAKI_EXPORTER_REMOTE_WRITE__PASSWORD_SECRET: !If [BasicAuth, !Ref RemoteWriteSecret, ""]
+          MERAKI_EXPORTER_REMOTE_WRITE__BEARER_TOKEN_SECRET: !If [BasicAuth, "", !Ref RemoteWriteSecret]
+          MERAKI_EXPORTER_STATE__TABLE: !If [OwnTable, !Ref Table, !ImportValue "meraki-collector-fleet:name"]
+          MERAKI_EXPORTER_EGRESS__GROUP: !Ref EgressGroup
+          MERAKI_EXPORTER_SETTINGS: !Ref Settings
+          MERAKI_EXPORTER_FIXTURE: ""
+      # The next tick does whatever this one missed, so a late or failed one is dropped.
+      EventInvokeConfig:
+        MaximumEventAgeInSeconds: 60
+        MaximumRetryAttempts: 0
+      Events:
+        EveryMinute:
+          Type: ScheduleV2
+          Properties:
+            OmitName: true # or every stack's schedule would have the same one
+            Description: !Sub Ticks the collector of Meraki organization ${OrgId}.
+            ScheduleExpression: rate(1 minute)
+            Input: '{"time":"<aws.scheduler.scheduled-time>"}'
+            RetryPolicy:
+              MaximumEventAgeInSeconds: 60
+              MaximumRetryAttempts: 0
+
+  Role:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: {Service: lambda.amazonaws.com}
+            Action: sts:AssumeRole
+      Policies:
+        - PolicyName: collector
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              # Without CreateLogGroup, a last log line cannot bring a deleted group back.
+              - Sid: Logs
+                Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt Logs.Arn
+              - Sid: State
+                Effect: Allow
+                Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:DeleteItem, dynamodb:BatchGetItem, dynamodb:BatchWriteItem]
+                Resource: !If [OwnTable, !GetAtt Table.Arn, !ImportValue "meraki-collector-fleet:arn"]
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: [!Sub "${OrgId}/*"]
+              - !If
+                - OwnTable
+                - !Ref AWS::NoValue
+                - Sid: Egress
+                  Effect: Allow
+                  Action: [dynamodb:GetItem, dynamodb:UpdateItem]
+                  Resource: !ImportValue "meraki-collector-fleet:arn"
+                  Condition:
+                    ForAllValues:StringEquals:
+                      dynamodb:LeadingKeys: [!Sub "egress/${EgressGroup}"]
+              - Sid: ApiKey
+                Effect: Allow
+                Action: !If [KeyInSecretsManager, secretsmanager:GetSecretValue, ssm:GetParameter]
+                Resource: !If
+                  - KeyByName
+                  - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter${ApiKeySecret}
+                  - !Ref ApiKeySecret
+              - !If
+                - HasReceiverSecret
+                - Sid: ReceiverSecret
+                  Effect: Allow
+                  Action: !If [ReceiverSecretInSecretsManager, secretsmanager:GetSecretValue, ssm:GetParameter]
+                  Resource: !If
+                    - ReceiverSecretByName
+                    - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter${RemoteWriteSecret}
+                    - !Ref RemoteWriteSecret
+                - !Ref AWS::NoValue
+              - !If
+                - ManagedPrometheus
+                - Sid: RemoteWrite
+                  Effect: Allow
+                  Action: aps:RemoteWrite
+                  # The URL does not say whose the workspace is, but its id is unique.
+                  Resource: !Sub
+                    - arn:${AWS::Partition}:aps:*:*:workspace/${Workspace}
+                    - Workspace: !Select [4, !Split ["/", !Sub "${RemoteWriteUrl}////"]]
+                - !Ref AWS::NoValue
+              - !If
+                - InVpc
+                - Sid: Vpc
+                  Effect: Allow
+                  Action:
+                    - ec2:AssignPrivateIpAddresses
+                    - ec2:CreateNetworkInterface
+                    - ec2:DeleteNetworkInterface
+                    - ec2:DescribeNetworkInterfaces
+                    - ec2:DescribeSubnets
+                    - ec2:UnassignPrivateIpAddresses
+                  Resource: "*" # as in AWSLambdaVPCAccessExecutionRole
+                - !Ref AWS::NoValue
+
+  Table:
+    Type: AWS::DynamoDB::Table
+    Condition: OwnTable
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      AttributeDefinitions: [{AttributeName: pk, AttributeType: S}]
+      KeySchema: [{AttributeName: pk, KeyType: HASH}]
+      TimeToLiveSpecification: {AttributeName: expires, Enabled: true}
+
+  Logs:
+    Type: AWS::Logs::LogGroup
+    Properties:
+      LogGroupName: !Sub /aws/lambda/meraki-collector-${OrgId}
+      RetentionInDays: 30
+
+  OutboxAge:
+    Type: AWS::Logs::MetricFilter
+    Properties:
+      LogGroupName: !Ref Logs
+      FilterPattern: '{ $.msg = "tick" && $.outbox_age_seconds >= 0 }'
+      MetricTransformations:
+        - MetricNamespace: !Sub MerakiCollector/${OrgId}
+          MetricName: OutboxAge
+          MetricValue: $.outbox_age_seconds
+          Unit: Seconds
+
+  NotRunningAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmName: !Sub meraki-collector-${OrgId}-not-running
+      AlarmDescription: No tick in 10 minutes. Check the schedule and the function's Throttles metric.
+      Namespace: AWS/Lambda
+      MetricName: Invocations
+      Dimensions: [{Name: FunctionName, Value: !Ref Collector}]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 2
+      ComparisonOperator: LessThanThreshold
+      Threshold: 1
+      TreatMissingData: breaching # Lambda reports nothing, not zero
+      AlarmActions: !If [Notifies, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
+      OKActions: !If [Notifies, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
+
+  FailingAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmName: !Sub meraki-collector-${OrgId}-failing
+      AlarmDescription: At least half of the ticks have failed for 10 minutes. The function's log gives the cause.
+      # A ratio, since ticks that time out are too few to reach a count.
+      Metrics:
+        - Id: failed
+          Label: Share of ticks that failed
+          Expression: errors / ticks
+        - Id: errors
+          ReturnData: false
+          MetricStat:
+            Metric: {Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref Collector}]}
+            Stat: Sum
+            Period: 300
+        - Id: ticks
+          ReturnData: false
+          MetricStat:
+            Metric: {Namespace: AWS/Lambda, MetricName: Invocations, Dimensions: [{Name: FunctionName, Value: !Ref Collector}]}
+            Stat: Sum
+            Period: 300
+      EvaluationPeriods: 2
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 0.5
+      TreatMissingData: notBreaching
+      AlarmActions: !If [Notifies, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
+      OKActions: !If [Notifies, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
+
+  DeliveryAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmName: !Sub meraki-collector-${OrgId}-delivery-backed-up
+      AlarmDescription: Data has waited over 5 minutes for the receiver, and is dropped after 30 by default. Run `meraki-collector status`.
+      Namespace: !Sub MerakiCollector/${OrgId}
+      MetricName: OutboxAge
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 300
+      TreatMissingData: notBreaching
+      AlarmActions: !If [Notifies, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
+      OKActions: !If [Notifies, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
+
+Outputs:
+  FunctionName:
+    Value: !Ref Collector
+  RoleArn:
+    Description: For the policy of a customer-managed KMS key, or of a secret or workspace in another account.
+    Value: !GetAtt Role.Arn
+  TableName:
+    Description: "`meraki-collector status --all` finds this stack by the export."
+    Value: !If [OwnTable, !Ref Table, !ImportValue "meraki-collector-fleet:name"]
+    Export:
+      Name: !Sub meraki-collector:${OrgId}:table
