@@ -77,8 +77,12 @@ func emitChanges(in group.In, rows []changeRow, out *group.Out) {
 		recent[group.RecentChange{At: r.At, Network: r.Network}] = r.Rows
 	}
 	for _, row := range rows {
+		dated := !row.Ts.IsZero()
+		if dated && row.Ts.Before(last.Read.Add(-changeLogOverlap)) {
+			continue // from before the overlap, so an earlier read has had it
+		}
 		digest := row.digest()
-		if in.Now.Sub(row.Ts.Time) <= changeLogOverlap+time.Minute {
+		if !dated || in.Now.Sub(row.Ts.Time) <= changeLogOverlap+time.Minute {
 			next.Seen = append(next.Seen, digest)
 		}
 		if seen[digest] > 0 {

@@ -1,0 +1,93 @@
+package groups
+
+import (
+	"cmp"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"meraki-collector/internal/config"
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/wire"
+)
+
+var clientsAppUsage = register(group.Group{
+	Name: "clients_app_usage", Priority: group.Configuration, Floor: 10 * time.Minute, Collector: group.Clients,
+	When: func(c *config.Config) bool { return c.Clients.Enabled },
+})
+
+type clientAppLabels struct {
+	clientLabels
+	Type string `label:"type"`
+}
+
+var (
+	clientAppSent = group.Gauge[clientAppLabels](clientsAppUsage, "meraki_client_application_usage_sent_bytes",
+		"Bytes that the client sent in the last hour, by application.")
+	clientAppRecv = group.Gauge[clientAppLabels](clientsAppUsage, "meraki_client_application_usage_recv_bytes",
+		"Bytes that the client received in the last hour, by application.")
+	clientAppTotal = group.Gauge[clientAppLabels](clientsAppUsage, "meraki_client_application_usage_total_bytes",
+		"Bytes that the client sent and received in the last hour, by application.")
+)
+
+type clientAppsRow struct {
+	ClientID         string
+	ApplicationUsage []clientApp
+}
+
+type clientApp struct {
+	Application    string
+	Sent, Received wire.Num
+}
+
+func (a clientApp) plus(b clientApp) clientApp {
+	return clientApp{Sent: a.Sent.PlusKnown(b.Sent), Received: a.Received.PlusKnown(b.Received)}
+}
+
+func (a clientApp) weight() float64 { return a.Sent.PlusKnown(a.Received).Float() }
+
+func clientAppSlug(name string) string { return orgSlug(name, `-()/\.,:;`) }
+
+var _ = group.PollShared(group.Job{
+	Group: clientsAppUsage, Needs: []group.Topic{clientRosterNote.Topic},
+	Scope: clientNetworks.EstimatedItems(clientsKept, func(in group.In) []string {
+		roster, _ := clientRosterNote.Fresh(in, in.Key)
+		return roster.Active
+	}),
+	Request: group.Request{
+		Operation: "getNetworkClientsApplicationUsage",
+		Path:      "/networks/{networkId}/clients/applicationUsage",
+		Query:     url.Values{"timespan": {"3600"}},
+		PerPage:   1000,
+		Batch:     group.Batch{Param: "clients", Size: 100},
+	},
+	Series: group.About(3 * 2),
+}, func(row clientAppsRow) string { return row.ClientID }, func(in group.In, rows []clientAppsRow, out *group.Out) {
+	apps := map[string]clientApp{}
+	for _, app := range rows[0].ApplicationUsage {
+		slug := clientAppSlug(app.Application)
+		apps[slug] = apps[slug].plus(app)
+	}
+	busiest := slices.SortedFunc(maps.Keys(apps), func(a, b string) int {
+		return cmp.Or(cmp.Compare(apps[b].weight(), apps[a].weight()), strings.Compare(a, b))
+	})
+	settings, rest := in.Config.Clients, clientApp{}
+	for rank, slug := range busiest {
+		allowed := func(name string) bool { return clientAppSlug(name) == slug }
+		if rank >= settings.ApplicationTopN && !slices.ContainsFunc(settings.ApplicationAllowlist, allowed) {
+			rest = rest.plus(apps[slug])
+			delete(apps, slug)
+		}
+	}
+	if settings.ApplicationOtherBucket {
+		apps["__other__"] = rest // no slug starts with "_"
+	}
+	for _, slug := range slices.Sorted(maps.Keys(apps)) {
+		labels, app := clientAppLabels{clientLabels{network(in.Network), in.Item}, slug}, apps[slug]
+		clientAppSent.Add(out, labels, app.Sent.Times(orgKilobyte))
+		clientAppRecv.Add(out, labels, app.Received.Times(orgKilobyte))
+		clientAppTotal.Add(out, labels, app.Sent.Plus(app.Received).Times(orgKilobyte))
+	}
+})

@@ -1,0 +1,73 @@
+package groups
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"time"
+
+	"meraki-collector/internal/config"
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/inventory"
+	"meraki-collector/internal/wire"
+)
+
+var clientsSignalQuality = register(group.Group{
+	Name: "clients_signal_quality", Priority: group.Configuration, Floor: 10 * time.Minute, Collector: group.Clients,
+	When: func(c *config.Config) bool { return c.Clients.Enabled && c.Clients.SignalQuality },
+})
+
+var (
+	clientRSSI = group.Gauge[clientLabels](clientsSignalQuality, "meraki_wireless_client_rssi", "The client's mean signal strength over 5 minutes, in dBm.")
+	clientSNR  = group.Gauge[clientLabels](clientsSignalQuality, "meraki_wireless_client_snr", "The client's mean signal-to-noise ratio over 5 minutes, in dB.")
+)
+
+// clientsToMeasure picks the wireless clients whose signal is polled. If they
+// are too many, those online come first.
+func clientsToMeasure(settings config.Clients, rows []clientRow) []string {
+	if !settings.SignalQuality {
+		return nil
+	}
+	var online, gone []string
+	for _, row := range rows {
+		switch {
+		case !row.wireless():
+		case row.Status == "Online":
+			online = append(online, row.ID)
+		default:
+			gone = append(gone, row.ID)
+		}
+	}
+	ids := slices.Concat(online, gone)
+	return ids[:min(len(ids), cmp.Or(settings.SignalQualityMaxClients, len(ids)))]
+}
+
+func clientsMeasured(in group.In) float64 {
+	wireless := clientsPerAP * float64(in.Network.Count(inventory.Wireless)) * clientsKeptShare(in)
+	return min(wireless, cmp.Or(float64(in.Config.Clients.SignalQualityMaxClients), wireless))
+}
+
+type clientSignalBucket struct {
+	EndTs     wire.Time
+	RSSI, SNR wire.Num
+}
+
+var _ = group.Poll(group.Job{
+	Group: clientsSignalQuality, Needs: []group.Topic{clientRosterNote.Topic},
+	Scope: group.Networks(inventory.Wireless).EstimatedItems(clientsMeasured, func(in group.In) []string {
+		roster, _ := clientRosterNote.Fresh(in, in.Key)
+		return roster.Wireless
+	}),
+	Request: group.Request{
+		Operation: "getNetworkWirelessSignalQualityHistory",
+		Path:      "/networks/{networkId}/wireless/signalQualityHistory",
+		Query:     url.Values{"timespan": {"300"}, "resolution": {"300"}},
+		Params:    func(in group.In) url.Values { return url.Values{"clientId": {in.Item}} },
+	},
+	Series: group.About(2),
+}, func(in group.In, buckets []clientSignalBucket, out *group.Out) {
+	labels := clientLabels{network(in.Network), in.Item}
+	newest := wire.Newest(buckets, func(b clientSignalBucket) wire.Time { return b.EndTs })
+	clientRSSI.Add(out, labels, newest.RSSI)
+	clientSNR.Add(out, labels, newest.SNR)
+})

@@ -1,0 +1,78 @@
+package groups
+
+import (
+	"net/url"
+	"slices"
+	"time"
+
+	"meraki-collector/internal/config"
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/inventory"
+	"meraki-collector/internal/wire"
+)
+
+var insightAppHealth = register(group.Group{
+	Name: "insight_app_health", Priority: group.Configuration, Floor: 15 * time.Minute, Collector: group.Insight,
+	When: func(c *config.Config) bool { return c.Collectors.Insight && c.Collectors.InsightAppHealth },
+})
+
+type insightLabels struct {
+	networkLabels
+	ID string `label:"application_id"`
+}
+
+func insightGauge(name, help string) group.Metric[insightLabels] {
+	return group.Gauge[insightLabels](insightAppHealth, name, help)
+}
+
+var (
+	insightWANLatency = insightGauge("meraki_insight_application_wan_latency_seconds", "The application's WAN latency over 5 minutes, in seconds.")
+	insightLANLatency = insightGauge("meraki_insight_application_lan_latency_seconds", "The application's LAN latency over 5 minutes, in seconds.")
+	insightWANLoss    = insightGauge("meraki_insight_application_wan_loss_percent", "The application's WAN packet loss over 5 minutes, 0-100.")
+	insightLANLoss    = insightGauge("meraki_insight_application_lan_loss_percent", "The application's LAN packet loss over 5 minutes, 0-100.")
+	insightResponse   = insightGauge("meraki_insight_application_response_duration_seconds", "The application's response time over 5 minutes, in seconds.")
+	insightSent       = insightGauge("meraki_insight_application_sent_bytes_per_second", "Bytes a second sent to the application over 5 minutes.")
+	insightRecv       = insightGauge("meraki_insight_application_recv_bytes_per_second", "Bytes a second received from the application over 5 minutes.")
+	insightClients    = insightGauge("meraki_insight_application_clients_count", "Clients that used the application over 5 minutes.")
+)
+
+type insightBucket struct {
+	StartTs wire.Time
+	insightHealth
+}
+
+type insightHealth struct {
+	WANLatencyMs, LANLatencyMs, WANLossPercent, LANLossPercent wire.Num
+	ResponseDuration, Sent, Recv, NumClients                   wire.Num
+}
+
+var _ = group.Poll(group.Job{
+	Group: insightAppHealth, Needs: []group.Topic{insightApplicationsNote.Topic},
+	Scope: group.Networks(inventory.Appliance).Items(insightTypicalApplications, func(in group.In) []string {
+		ids, _ := insightApplicationsNote.Get(in, group.OrgKey)
+		return ids
+	}),
+	Request: group.Request{
+		Operation: "getNetworkInsightApplicationHealthByTime",
+		Path:      "/networks/{networkId}/insight/applications/{applicationId}/healthByTime",
+		// The newest buckets can stay empty for ten minutes. Anything much older is not current.
+		Query:       url.Values{"timespan": {"1200"}, "resolution": {"300"}},
+		AbsentOn400: true,
+	},
+	Series: group.About(8),
+}, func(in group.In, buckets []insightBucket, out *group.Out) {
+	const filled = 5*time.Minute - 30*time.Second // the two clocks need not agree
+	buckets = slices.DeleteFunc(buckets, func(b insightBucket) bool {
+		return b.insightHealth == insightHealth{} || in.Now.Sub(b.StartTs.Time) < filled
+	})
+	health := wire.Newest(buckets, func(b insightBucket) wire.Time { return b.StartTs })
+	labels := insightLabels{network(in.Network), in.Item}
+	insightWANLatency.Add(out, labels, health.WANLatencyMs.Over(1000))
+	insightLANLatency.Add(out, labels, health.LANLatencyMs.Over(1000))
+	insightWANLoss.Add(out, labels, health.WANLossPercent)
+	insightLANLoss.Add(out, labels, health.LANLossPercent)
+	insightResponse.Add(out, labels, health.ResponseDuration.Over(1000))
+	insightSent.Add(out, labels, health.Sent.Times(orgKilobyte))
+	insightRecv.Add(out, labels, health.Recv.Times(orgKilobyte))
+	insightClients.Add(out, labels, health.NumClients)
+})

@@ -1,0 +1,42 @@
+package groups
+
+import (
+	"maps"
+	"net/url"
+	"slices"
+	"time"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/wire"
+)
+
+var orgAPIUsage = register(group.Group{
+	Name: "org_api_usage", Priority: group.Performance, Floor: 5 * time.Minute, Collector: group.Organization,
+})
+
+var (
+	orgAPIRequests = group.Gauge[orgLabels](orgAPIUsage, "meraki_org_api_requests_count",
+		"Dashboard API requests in the last hour, from all of the organization's API clients.")
+	orgAPIRequestsByStatus = group.Gauge[orgStatusCodeLabels](orgAPIUsage, "meraki_org_api_requests_by_status",
+		"Dashboard API requests in the last hour, by HTTP status.")
+)
+
+type orgAPIUsageRow struct{ ResponseCodeCounts map[string]wire.Num }
+
+var _ = group.Poll(group.Job{
+	Group: orgAPIUsage, Scope: group.Org(),
+	Request: group.Request{
+		Operation: "getOrganizationApiRequestsOverview",
+		Path:      "/organizations/{organizationId}/apiRequests/overview",
+		Query:     url.Values{"timespan": {"3600"}},
+	},
+	Series: group.About(49), // every status is listed, used or not
+}, func(_ group.In, rows []orgAPIUsageRow, out *group.Out) {
+	counts := wire.Only(rows).ResponseCodeCounts
+	total := wire.Known(0).If(counts != nil && len(counts) == 0)
+	for _, code := range slices.Sorted(maps.Keys(counts)) {
+		orgAPIRequestsByStatus.Add(out, orgStatusCodeLabels{code}, counts[code])
+		total = total.PlusKnown(counts[code])
+	}
+	orgAPIRequests.Add(out, org, total)
+})

@@ -1,0 +1,166 @@
+package groups
+
+import (
+	"cmp"
+	"maps"
+	"net/url"
+	"slices"
+	"time"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/wire"
+)
+
+var orgLicenses = register(group.Group{
+	Name: "org_licenses", Priority: group.Configuration, Floor: 30 * time.Minute, Collector: group.Organization,
+})
+
+type (
+	licenseTypeLabels struct {
+		Type string `label:"license_type"`
+	}
+	licenseStatusLabels struct {
+		licenseTypeLabels
+		Status string `label:"status"`
+	}
+)
+
+var (
+	licenseCount = group.Gauge[licenseStatusLabels](orgLicenses, "meraki_org_licenses",
+		"Licensed devices, licenses or subscription seats, by type and status.")
+	licensesExpiring = group.Gauge[licenseTypeLabels](orgLicenses, "meraki_org_licenses_expiring",
+		"Licensed devices, licenses or subscription seats that expire within the warning period, 30 days by default.")
+)
+
+// The licensing models known so far. Any other is judged by the overview's shape.
+const (
+	licenseCoTerm       = "co-term"
+	licensePerDevice    = "per-device"
+	licenseSubscription = "subscription"
+)
+
+// The per-device overview does not tell types apart.
+var licenseAllTypes = licenseTypeLabels{"All"}
+
+// licenseShapeNote is the model whose fields the overview had; "" for neither.
+var licenseShapeNote = group.NewNote[string]()
+
+// licenseExpiresSoon counts whole days, so the last day of the period is in it.
+func licenseExpiresSoon(in group.In, expiry wire.Time) bool {
+	return !expiry.IsZero() && expiry.Sub(in.Now) < time.Duration(in.Config.Monitoring.LicenseWarningDays+1)*day
+}
+
+type licenseOverviewRow struct {
+	Status               string
+	ExpirationDate       wire.Time
+	LicensedDeviceCounts map[string]wire.Num
+	States               map[string]struct{ Count wire.Num }
+}
+
+var _ = group.Poll(group.Job{
+	Group: orgLicenses, Part: "overview", Leaves: licenseShapeNote.Topic, Needs: []group.Topic{group.OrgNote.Topic},
+	Scope: group.Org().Where(func(in group.In) bool { return in.Inventory.Org.LicensingModel != licenseSubscription }),
+	Request: group.Request{
+		Operation: "getOrganizationLicensesOverview", Path: "/organizations/{organizationId}/licenses/overview", AbsentOn400: true,
+	},
+	Series: group.About(20),
+}, func(in group.In, rows []licenseOverviewRow, out *group.Out) {
+	row, shape := wire.Only(rows), ""
+	switch {
+	case len(row.States) > 0 && (len(row.LicensedDeviceCounts) == 0 || in.Inventory.Org.LicensingModel == licensePerDevice):
+		shape = licensePerDevice
+		for _, state := range slices.Sorted(maps.Keys(row.States)) {
+			licenseCount.Add(out, licenseStatusLabels{licenseAllTypes, state}, row.States[state].Count)
+		}
+	case len(row.LicensedDeviceCounts) > 0:
+		shape = licenseCoTerm
+		soon := wire.Flag(licenseExpiresSoon(in, row.ExpirationDate))
+		for _, kind := range slices.Sorted(maps.Keys(row.LicensedDeviceCounts)) {
+			labels, count := licenseTypeLabels{kind}, row.LicensedDeviceCounts[kind]
+			licenseCount.Add(out, licenseStatusLabels{labels, cmp.Or(row.Status, "Unknown")}, count)
+			licensesExpiring.Add(out, labels, count.Times(soon.Float()).If(!row.ExpirationDate.IsZero()))
+		}
+	}
+	licenseShapeNote.Leave(out, shape)
+})
+
+type licenseRow struct {
+	LicenseType, State string
+	ExpirationDate     wire.Time
+}
+
+// The overview's count of expiring licenses has Meraki's horizon, not the user's,
+// so per-device licenses are listed too.
+var _ = group.Poll(group.Job{
+	Group: orgLicenses, Part: "devices", Needs: []group.Topic{licenseShapeNote.Topic},
+	Scope: group.Org().Where(func(in group.In) bool {
+		model := in.Inventory.Org.LicensingModel
+		return model != licenseCoTerm && model != licenseSubscription
+	}).WhereNoted(1, func(in group.In) bool {
+		shape, ok := licenseShapeNote.Get(in, in.Key)
+		return ok && shape != licenseCoTerm
+	}),
+	Request: group.Request{
+		Operation: "getOrganizationLicenses", Path: "/organizations/{organizationId}/licenses", PerPage: 1000, AbsentOn400: true,
+	},
+	Rows: group.Listed(), Series: group.About(1),
+}, func(in group.In, rows []licenseRow, out *group.Out) {
+	counts, expiring, allExpiring := map[licenseStatusLabels]int{}, map[licenseTypeLabels]int{}, 0
+	for _, row := range rows {
+		labels := licenseTypeLabels{cmp.Or(row.LicenseType, "Unknown")}
+		counts[licenseStatusLabels{labels, cmp.Or(row.State, "Unknown")}]++
+		expiring[labels] += 0
+		if (row.State == "active" || row.State == "expiring") && licenseExpiresSoon(in, row.ExpirationDate) {
+			expiring[labels]++
+			allExpiring++
+		}
+	}
+	if shape, _ := licenseShapeNote.Get(in, in.Key); shape == licensePerDevice {
+		licensesExpiring.Add(out, licenseAllTypes, wire.Known(allExpiring))
+		return
+	}
+	licenseCount.AddCounts(out, counts)
+	licensesExpiring.AddCounts(out, expiring)
+})
+
+type licenseSubscriptionRow struct {
+	Status       string
+	EndDate      wire.Time
+	Entitlements []struct {
+		SKU   string
+		Seats struct{ Limit wire.Num }
+	}
+}
+
+var _ = group.Poll(group.Job{
+	Group: orgLicenses, Part: "subscriptions", Needs: []group.Topic{group.OrgNote.Topic},
+	Scope: group.Org().Where(func(in group.In) bool { return in.Inventory.Org.LicensingModel == licenseSubscription }),
+	Request: group.Request{
+		Operation: "getAdministeredLicensingSubscriptionSubscriptions",
+		Path:      "/administered/licensing/subscription/subscriptions",
+		Params: func(in group.In) url.Values {
+			return url.Values{"organizationIds[]": {in.Config.Meraki.OrgID}}
+		},
+		PerPage: 1000, AbsentOn400: true,
+	},
+	Series: group.About(10),
+}, func(in group.In, rows []licenseSubscriptionRow, out *group.Out) {
+	counts, expiring := map[licenseStatusLabels]int{}, map[licenseTypeLabels]int{}
+	for _, row := range rows {
+		// One that has ended stays on the list, and would warn for ever.
+		inForce := row.Status == "active" || row.Status == "out_of_compliance"
+		for _, e := range row.Entitlements {
+			if !e.Seats.Limit.Known() {
+				continue
+			}
+			labels, seats := licenseTypeLabels{cmp.Or(e.SKU, "Unknown")}, int(e.Seats.Limit.Float())
+			counts[licenseStatusLabels{labels, cmp.Or(row.Status, "Unknown")}] += seats
+			expiring[labels] += 0
+			if inForce && licenseExpiresSoon(in, row.EndDate) {
+				expiring[labels] += seats
+			}
+		}
+	}
+	licenseCount.AddCounts(out, counts)
+	licensesExpiring.AddCounts(out, expiring)
+})

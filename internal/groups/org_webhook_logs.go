@@ -1,0 +1,39 @@
+package groups
+
+import (
+	"cmp"
+	"net/url"
+	"time"
+
+	"meraki-collector/internal/group"
+)
+
+var orgWebhookLogs = register(group.Group{
+	Name: "org_webhook_logs", Priority: group.Configuration, Floor: 5 * time.Minute, Collector: group.Organization,
+})
+
+var orgWebhookDeliveries = group.Gauge[orgStatusCodeLabels](orgWebhookLogs, "meraki_org_webhook_deliveries_count",
+	"Webhooks that Meraki sent in the last hour, by the receiver's HTTP status; status 0 is no answer.")
+
+type orgWebhookRow struct{ ResponseCode string }
+
+var orgWebhookCodesNote = group.NewNote[[]orgStatusCodeLabels]()
+
+var _ = group.Poll(group.Job{
+	Group: orgWebhookLogs, Scope: group.Org(), Leaves: orgWebhookCodesNote.Topic,
+	Request: group.Request{
+		Operation: "getOrganizationWebhooksLogs",
+		Path:      "/organizations/{organizationId}/webhooks/logs",
+		Query:     url.Values{"timespan": {"3600"}},
+		PerPage:   1000,
+	},
+	Series: group.About(3),
+}, func(in group.In, rows []orgWebhookRow, out *group.Out) {
+	counts := map[orgStatusCodeLabels]int{}
+	for _, row := range rows {
+		counts[orgStatusCodeLabels{cmp.Or(row.ResponseCode, "0")}]++
+	}
+	last, _ := orgWebhookCodesNote.Get(in, in.Key)
+	orgWebhookCodesNote.Leave(out, orgZeroVanished(counts, last))
+	orgWebhookDeliveries.AddCounts(out, counts)
+})
