@@ -1,0 +1,130 @@
+package egress
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
+)
+
+const (
+	memberPrefix = "m:"
+
+	// abandonedAfter is when TTL removes a group whose members have all gone.
+	abandonedAfter = 7 * 24 * time.Hour
+)
+
+// dynamoLedger keeps a group in one item: an attribute for each member, and the
+// two totals. A write is conditional only on the member's own attribute and on
+// there being room, so members whose ticks coincide do not retry for each other.
+type dynamoLedger struct {
+	client *dynamodb.Client
+	table  string
+	key    string
+}
+
+func (l *dynamoLedger) Read(ctx context.Context) (map[string]Entry, error) {
+	out, err := l.client.GetItem(ctx, &dynamodb.GetItemInput{TableName: &l.table, Key: l.pk(), ConsistentRead: aws.Bool(true)})
+	if err != nil {
+		return nil, l.explain(err)
+	}
+	members := map[string]Entry{}
+	for name, value := range out.Item {
+		org, isMember := strings.CutPrefix(name, memberPrefix)
+		if text, ok := value.(*types.AttributeValueMemberS); ok && isMember {
+			if members[org], err = decode(text.Value); err != nil {
+				return nil, l.explain(fmt.Errorf("cannot read the entry of organization %s: %w", org, err))
+			}
+		}
+	}
+	return members, nil
+}
+
+func (l *dynamoLedger) Swap(ctx context.Context, org string, old, next Entry, limit Load) error {
+	change := next.Held.load().minus(old.Held.load())
+	values := map[string]types.AttributeValue{":rate": number(change.Rate), ":peak": number(change.Peak)}
+
+	update := "REMOVE #member"
+	if next != (Entry{}) {
+		update = "SET #member = :next, expires = :expires"
+		values[":next"], values[":expires"] = encode(next), number(next.Seen+seconds(abandonedAfter))
+	}
+	condition := "attribute_not_exists(#member)"
+	if old != (Entry{}) {
+		condition, values[":old"] = "#member = :old", encode(old)
+	}
+	needRoom := func(total string, change, limit int64) {
+		if change <= 0 {
+			return
+		}
+		fits := total + " <= :" + total
+		if change <= limit {
+			fits = "(attribute_not_exists(" + total + ") OR " + fits + ")"
+		}
+		condition, values[":"+total] = condition+" AND "+fits, number(limit-change)
+	}
+	needRoom("total_rate", change.Rate, limit.Rate)
+	needRoom("total_peak", change.Peak, limit.Peak)
+
+	_, err := l.client.UpdateItem(ctx, &dynamodb.UpdateItemInput{
+		TableName:                 &l.table,
+		Key:                       l.pk(),
+		UpdateExpression:          aws.String(update + " ADD total_rate :rate, total_peak :peak"),
+		ConditionExpression:       &condition,
+		ExpressionAttributeNames:  map[string]string{"#member": memberPrefix + org},
+		ExpressionAttributeValues: values,
+	})
+	if _, ok := errors.AsType[*types.ConditionalCheckFailedException](err); ok {
+		return ErrRefused
+	}
+	if err != nil {
+		return l.explain(err)
+	}
+	return nil
+}
+
+func (l *dynamoLedger) pk() map[string]types.AttributeValue {
+	return map[string]types.AttributeValue{"pk": &types.AttributeValueMemberS{Value: l.key}}
+}
+
+func (l *dynamoLedger) explain(err error) error {
+	return fmt.Errorf("share the budget of MERAKI_EXPORTER_EGRESS__GROUP, item %q in DynamoDB table %q: %w", l.key, l.table, err)
+}
+
+func number(n int64) types.AttributeValue {
+	return &types.AttributeValueMemberN{Value: strconv.FormatInt(n, 10)}
+}
+
+// fields is the stored order. An entry is a line of numbers because every write
+// is billed for the whole item. Members of different versions share that item
+// during an upgrade, so a new field needs an attribute of its own.
+func (e *Entry) fields() []*int64 {
+	return []*int64{&e.Held.Rate, &e.Held.Burst, &e.Essential, &e.Wanted, &e.Most, &e.Burst, &e.Budget, &e.Seen, &e.Since}
+}
+
+func encode(e Entry) types.AttributeValue {
+	var words []string
+	for _, field := range e.fields() {
+		words = append(words, strconv.FormatInt(*field, 10))
+	}
+	return &types.AttributeValueMemberS{Value: strings.Join(words, " ")}
+}
+
+func decode(text string) (e Entry, err error) {
+	words, fields := strings.Split(text, " "), e.fields()
+	if len(words) != len(fields) {
+		return Entry{}, fmt.Errorf("it has %d fields, not %d", len(words), len(fields))
+	}
+	for i, field := range fields {
+		if *field, err = strconv.ParseInt(words[i], 10, 64); err != nil {
+			return Entry{}, err
+		}
+	}
+	return e, nil
+}
