@@ -4,6 +4,7 @@ package clock
 
 import (
 	"context"
+	"runtime"
 	"sync"
 	"time"
 )
@@ -49,6 +50,7 @@ func (c *FastForward) Now() time.Time {
 }
 
 func (c *FastForward) SleepUntil(ctx context.Context, t time.Time) error {
+	runtime.Gosched() // requests already granted leave before time moves on
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if t.After(c.now) {

@@ -1,0 +1,91 @@
+// Command meraki-collector runs, sizes and inspects the collector without AWS.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"meraki-collector/internal/app"
+	"meraki-collector/internal/logging"
+	"meraki-collector/internal/version"
+)
+
+// Exit codes.
+const (
+	exitFailed     = 1
+	exitUsage      = 2 // a bad flag or setting
+	exitIncomplete = 3 // it ran, but not everything is as asked: groups failed, or the plan is over budget
+)
+
+// An exitError is an error with an exit code other than exitFailed.
+type exitError struct {
+	error
+	code int
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal kills
+	code := execute(ctx, newRoot())
+	stop()
+	os.Exit(code)
+}
+
+func execute(ctx context.Context, root *cobra.Command) int {
+	started := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	root.PrintErrln("meraki-collector:", logging.Printable(err.Error()))
+	if exit, ok := errors.AsType[exitError](err); ok {
+		return exit.code
+	}
+	if !started {
+		return exitUsage
+	}
+	return exitFailed
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "meraki-collector",
+		Short: "Collect Cisco Meraki metrics for Prometheus",
+		Long: `Collect Cisco Meraki metrics for Prometheus.
+
+Settings are MERAKI_EXPORTER_* variables, from the environment or a .env file.
+
+Exit codes: 0 done; 1 failed; 2 a bad flag or setting; 3 ran, but a group
+failed or the plan is over budget.`,
+		Example: `  meraki-collector demo          # no key needed
+  meraki-collector check         # prove the key, organization and receiver
+  meraki-collector run --once    # every metric once, as text`,
+		Version:       fmt.Sprintf("%s (%s)", version.Version, version.Commit),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.PersistentFlags().String("env-file", ".env", "settings file; the environment takes precedence")
+	root.AddCommand(newDemo(), newRun())
+	return root
+}
+
+// loadApp reads the settings. The default file need not exist; one that was named must.
+func loadApp(cmd *cobra.Command) (*app.App, error) {
+	file := cmd.Flag("env-file")
+	cfg, notices, err := app.Settings(os.Environ(), file.Value.String())
+	if errors.Is(err, fs.ErrNotExist) && !file.Changed {
+		cfg, notices, err = app.Settings(os.Environ(), "")
+	}
+	if err != nil {
+		return nil, exitError{err, exitUsage}
+	}
+	return app.New(cfg, notices), nil
+}

@@ -1,0 +1,82 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"meraki-collector/internal/state"
+	"meraki-collector/internal/tick"
+)
+
+const defaultStateDir = ".state"
+
+func newRun() *cobra.Command {
+	var once bool
+	var dir string
+	cmd := &cobra.Command{
+		Use:   "run",
+		Short: "Collect from the real API, with no AWS",
+		Long: `Run a tick each minute and remote-write the results, keeping state in a folder.
+
+With --once, poll every enabled group to the end and keep no state. The series
+go to standard output as Prometheus text or, if a URL is set, to the receiver.`,
+		Example: "  meraki-collector run --state /var/lib/meraki-collector\n  meraki-collector run --once >meraki.prom",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			a, err := loadApp(cmd)
+			if err != nil {
+				return err
+			}
+			if a.Config.Fixture == "" {
+				err = a.Config.RequireKey()
+			}
+			if err == nil && !once {
+				err = a.Config.RequireReceiver()
+			}
+			if err != nil {
+				return exitError{err, exitUsage}
+			}
+			c, err := a.Collector(cmd.Context())
+			if err != nil {
+				return err
+			}
+			if once {
+				return runOnce(cmd, c)
+			}
+			if c.Store, err = state.OpenDir(dir, a.Config.Meraki.OrgID); err != nil {
+				return err
+			}
+			return c.Run(cmd.Context())
+		},
+	}
+	cmd.Flags().BoolVar(&once, "once", false, "poll everything once, then exit")
+	cmd.Flags().StringVar(&dir, "state", defaultStateDir, "folder to keep state in")
+	cmd.MarkFlagsMutuallyExclusive("once", "state")
+	return cmd
+}
+
+func runOnce(cmd *cobra.Command, c *tick.Collector) error {
+	c.Store = state.NewMemory()
+	summary, err := c.Once(cmd.Context())
+	if err != nil {
+		return err
+	}
+	if c.Receiver == nil {
+		if err := c.WriteText(cmd.OutOrStdout()); err != nil {
+			return err
+		}
+	}
+	if cmd.Context().Err() != nil {
+		return exitError{errors.New("interrupted before every group was polled"), exitIncomplete}
+	}
+	if failed := slices.Sorted(maps.Keys(summary.Failed)); len(failed) > 0 {
+		err := fmt.Errorf("some series are missing, as these groups failed: %s (%s)", strings.Join(failed, ", "), summary.Failed[failed[0]])
+		return exitError{err, exitIncomplete}
+	}
+	return nil
+}

@@ -1,0 +1,180 @@
+// Package app turns settings into a running collector, for both entry points.
+package app
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	awsconfig "github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+
+	"meraki-collector/internal/budget"
+	"meraki-collector/internal/clock"
+	"meraki-collector/internal/config"
+	"meraki-collector/internal/egress"
+	"meraki-collector/internal/fixture"
+	"meraki-collector/internal/groups"
+	"meraki-collector/internal/logging"
+	"meraki-collector/internal/meraki"
+	"meraki-collector/internal/remotewrite"
+	"meraki-collector/internal/secret"
+	"meraki-collector/internal/state"
+	"meraki-collector/internal/telemetry"
+	"meraki-collector/internal/tick"
+)
+
+// Settings reads the environment and, unless it is "", a settings file.
+func Settings(environ []string, envFile string) (*config.Config, []string, error) {
+	known, defaults := groups.Known(), config.Default()
+	for _, f := range telemetry.New(&defaults).Families {
+		known.Families, known.Labels = append(known.Families, f.Name), append(known.Labels, f.Labels...)
+	}
+	cfg, notices, err := config.Load(environ, envFile, known)
+	return &cfg, notices, err
+}
+
+// An App makes the parts of a collector from settings.
+type App struct {
+	Config *config.Config
+	Clock  clock.Clock
+	Log    *slog.Logger
+	// Transports to Meraki and to the receiver; nil means the network.
+	MerakiTransport, ReceiverTransport http.RoundTripper
+
+	awsOnce sync.Once
+	aws     aws.Config
+	awsErr  error
+}
+
+// New returns an App in real time, which logs the notices that came with the settings.
+func New(cfg *config.Config, notices []string) *App {
+	a := &App{Config: cfg, Clock: clock.Wall{}, Log: logging.New(os.Stderr, cfg.Logging)}
+	for _, notice := range notices {
+		a.Log.Warn(notice)
+	}
+	return a
+}
+
+// AWS loads the SDK's configuration, the first time that something needs it.
+func (a *App) AWS(ctx context.Context) (aws.Config, error) {
+	a.awsOnce.Do(func() {
+		// The SDK's three attempts are too few to ride out throttling, and a tick has the time.
+		a.aws, a.awsErr = awsconfig.LoadDefaultConfig(ctx, awsconfig.WithRetryMaxAttempts(5))
+	})
+	return a.aws, a.awsErr
+}
+
+// DynamoDB returns a client for the state table.
+func (a *App) DynamoDB(ctx context.Context) (*dynamodb.Client, error) {
+	cfg, err := a.AWS(ctx)
+	return dynamodb.NewFromConfig(cfg), err
+}
+
+// secret returns a credential given as a value or by reference, or nil if it is neither.
+func (a *App) secret(literal config.Secret, reference string) *secret.Value {
+	switch {
+	case reference != "":
+		return secret.Stored(reference, a.AWS)
+	case literal != "":
+		return secret.Literal(literal.Reveal())
+	}
+	return nil
+}
+
+// Meraki returns a client for the real API or, if FIXTURE is set, for the fixture organization.
+func (a *App) Meraki() (*meraki.Client, error) {
+	cfg := a.Config
+	var err error
+	if cfg.Fixture != "" {
+		if fixture.Configure(cfg); a.MerakiTransport == nil {
+			a.MerakiTransport, err = fixture.New(cfg.Fixture)
+		}
+	} else if err = cfg.RequireKey(); err == nil && a.MerakiTransport == nil {
+		a.MerakiTransport, err = meraki.NewTransport(cfg.API)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return meraki.New(cfg, a.secret(cfg.Meraki.APIKey, cfg.Meraki.APIKeySecret), a.MerakiTransport, a.Clock)
+}
+
+// Session returns a session for a few calls outside any tick.
+func (a *App) Session(client *meraki.Client) *meraki.Session {
+	deadline := a.Clock.Now().Add(a.Config.API.PerFetchDeadline)
+	bucket := budget.Open(a.Config, a.Clock, budget.State{}, budget.Configured(a.Config))
+	return &meraki.Session{Client: client, Bucket: bucket, RetryUntil: deadline, Deadline: deadline}
+}
+
+// FindOrganization fills in the organization's id, if it is unset and the key sees only one.
+func (a *App) FindOrganization(ctx context.Context, client *meraki.Client) error {
+	if a.Config.Meraki.OrgID != "" {
+		return nil
+	}
+	organizations, err := a.Session(client).Organizations(ctx)
+	if err != nil {
+		return fmt.Errorf("MERAKI_EXPORTER_MERAKI__ORG_ID is unset, and the key's organizations could not be listed: %w", meraki.Explain(err, ""))
+	}
+	if len(organizations) == 1 {
+		a.Config.Meraki.OrgID = organizations[0].ID
+		return nil
+	}
+	choices := []string{}
+	for _, o := range organizations {
+		choices = append(choices, logging.Printable(fmt.Sprintf("%s (%s)", o.ID, o.Name)))
+	}
+	return fmt.Errorf("set MERAKI_EXPORTER_MERAKI__ORG_ID; the key sees %d organizations: %s", len(choices), strings.Join(choices, ", "))
+}
+
+// Receiver returns a client for the remote-write URL, or nil if none is set.
+func (a *App) Receiver() (*remotewrite.Client, error) {
+	cfg := a.Config.RemoteWrite
+	if cfg.URL == "" {
+		return nil, nil
+	}
+	transport := a.ReceiverTransport
+	if transport == nil {
+		t := http.DefaultTransport.(*http.Transport).Clone()
+		t.MaxIdleConnsPerHost, t.IdleConnTimeout = cfg.Concurrency, 30*time.Second
+		transport = t
+	}
+	return remotewrite.New(cfg, remotewrite.Credentials{
+		Password: a.secret(cfg.Password, cfg.PasswordSecret), BearerToken: a.secret(cfg.BearerToken, cfg.BearerTokenSecret), AWS: a.AWS,
+	}, transport, a.Clock)
+}
+
+// Collector returns a collector that lacks only its Store, which depends on the organization found here.
+func (a *App) Collector(ctx context.Context) (*tick.Collector, error) {
+	client, err := a.Meraki()
+	if err != nil {
+		return nil, err
+	}
+	receiver, err := a.Receiver()
+	if err != nil {
+		return nil, err
+	}
+	if err := a.FindOrganization(ctx, client); err != nil {
+		return nil, err
+	}
+	return &tick.Collector{Config: a.Config, Groups: groups.All(), API: client, Receiver: receiver, Clock: a.Clock, Log: a.Log}, nil
+}
+
+// UseTable gives a collector its state in DynamoDB, and its egress group if it has one.
+func (a *App) UseTable(ctx context.Context, c *tick.Collector) error {
+	cfg := a.Config
+	client, err := a.DynamoDB(ctx)
+	if err != nil {
+		return err
+	}
+	c.Store = state.NewDynamo(client, cfg.State.Table, cfg.Meraki.OrgID)
+	if cfg.Egress.Group != "" {
+		c.Egress = egress.New(client, cfg.State.Table, cfg.Egress.Group, cfg.Meraki.OrgID, cfg.Egress.RequestsPerSecond)
+	}
+	return nil
+}

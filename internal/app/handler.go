@@ -1,0 +1,86 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"meraki-collector/internal/state"
+	"meraki-collector/internal/tick"
+)
+
+// MaxEventBytes bounds the Lambda event, which holds one timestamp.
+const MaxEventBytes = 4096
+
+// A Handler is the Lambda function. It sets itself up in its first invocation,
+// so that a bad setting fails that with its message, not the runtime's start.
+type Handler struct{ collector *tick.Collector }
+
+// Invoke runs the tick for an event, and replies with its summary.
+func (h *Handler) Invoke(ctx context.Context, payload []byte) ([]byte, error) {
+	scheduled, err := scheduledTime(payload)
+	if err != nil {
+		return nil, err
+	}
+	if h.collector == nil {
+		if h.collector, err = functionCollector(ctx); err != nil {
+			return nil, err
+		}
+	}
+	summary, err := h.collector.Tick(ctx, scheduled)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(summary, json.Deterministic(true))
+}
+
+func scheduledTime(payload []byte) (time.Time, error) {
+	var event struct {
+		Time time.Time `json:"time"`
+	}
+	if len(payload) > MaxEventBytes {
+		return event.Time, fmt.Errorf("the event is %d bytes long; the limit is %d", len(payload), MaxEventBytes)
+	}
+	if len(payload) > 0 {
+		if err := json.Unmarshal(payload, &event); err != nil || !event.Time.IsZero() && event.Time.Unix() < 0 {
+			return time.Time{}, errors.New(`the event must be {} or {"time": "2030-01-01T00:00:00Z"}, with an RFC 3339 time`)
+		}
+	}
+	return event.Time, nil
+}
+
+func functionCollector(ctx context.Context) (*tick.Collector, error) {
+	cfg, notices, err := Settings(os.Environ(), "")
+	if err != nil {
+		return nil, err
+	}
+	a := New(cfg, notices)
+	if cfg.Fixture != "" {
+		c, err := a.Collector(ctx)
+		if err == nil {
+			c.Store = state.NewMemory()
+		}
+		return c, err
+	}
+	if err := cfg.RequireKey(); err != nil {
+		return nil, err
+	}
+	if err := cfg.RequireReceiver(); err != nil {
+		return nil, err
+	}
+	if cfg.State.Table == "" {
+		return nil, errors.New("MERAKI_EXPORTER_STATE__TABLE is not set: the function keeps its state in a DynamoDB table")
+	}
+	c, err := a.Collector(ctx)
+	if err == nil {
+		err = a.UseTable(ctx, c)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return c, nil
+}

@@ -1,0 +1,122 @@
+package groups_test
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/tools/txtar"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/groups"
+	"meraki-collector/internal/schedule"
+	"meraki-collector/internal/series"
+	"meraki-collector/internal/ticktest"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden series and docs/metrics.md")
+
+var everything = []string{"CLIENTS__ENABLED=true", "CLIENTS__SIGNAL_QUALITY_ENABLED=true", "COLLECTORS__COLLECT_INSIGHT=true"}
+
+func pollEverything(t *testing.T, shape string) *ticktest.Rig {
+	t.Helper()
+	rig := ticktest.New(t, shape, everything...)
+	summary, err := rig.Once(t.Context())
+	if err != nil || len(summary.Failed) > 0 {
+		t.Fatalf("error %v, failed groups %v", err, summary.Failed)
+	}
+	return rig
+}
+
+// Every group's series on the tiny organization are those in its fixture.
+func TestGolden(t *testing.T) {
+	rig := pollEverything(t, "tiny")
+	byFamily := map[string][]series.Sample{}
+	for _, s := range rig.Series("") {
+		byFamily[s.Name] = append(byFamily[s.Name], s)
+	}
+	for _, g := range groups.All() {
+		t.Run(g.Name, func(t *testing.T) {
+			var got strings.Builder
+			for _, f := range g.Families {
+				if len(byFamily[f.Name]) == 0 {
+					t.Errorf("the fixture gives %s no sample", f.Name)
+				}
+				for _, s := range byFamily[f.Name] {
+					got.WriteString(s.String() + "\n")
+				}
+			}
+			path := filepath.Join("..", "..", "testdata", "groups", g.Name+".txtar")
+			archive, err := txtar.ParseFile(path)
+			if err != nil {
+				t.Fatalf("every group needs a fixture: %v", err)
+			}
+			i := slices.IndexFunc(archive.Files, func(f txtar.File) bool { return f.Name == "series" })
+			if i < 0 {
+				t.Fatalf("%s has no series section", path)
+			}
+			if *update {
+				archive.Files[i].Data = []byte(got.String())
+				if err := os.WriteFile(path, txtar.Format(archive), 0o644); err != nil {
+					t.Fatal(err)
+				}
+			}
+			if diff := cmp.Diff(strings.Split(string(archive.Files[i].Data), "\n"), strings.Split(got.String(), "\n")); diff != "" {
+				t.Errorf("series differ from the fixture's (-want +got); `make generate` accepts them:\n%s", diff)
+			}
+		})
+	}
+}
+
+func TestNoSeriesHasTwoOwners(t *testing.T) {
+	all := pollEverything(t, "small").Series("")
+	for i := 1; i < len(all); i++ {
+		if all[i].ID() == all[i-1].ID() {
+			t.Errorf("duplicate series %s", all[i])
+		}
+	}
+}
+
+// The requests that each job makes are those that its declaration predicts.
+func TestRequestsMatchTheDerivedCost(t *testing.T) {
+	for _, shape := range []string{"tiny", "small"} {
+		rig := pollEverything(t, shape)
+		view := &group.View{Config: rig.Config, Inventory: rig.Inventory(), Notes: rig.Ledger().Note}
+		want := map[string]int{}
+		for _, j := range schedule.Select(rig.Config, groups.All()).Jobs {
+			targets := j.Scope.Targets(view)
+			switch {
+			case j.Derived() || len(targets) == 0:
+			case j.Listing():
+				want[j.Request.Path] += int(j.Pages(group.In{View: view}))
+			default:
+				for _, batch := range j.Request.Pack(targets) {
+					want[j.Request.Path] += int(j.Pages(group.In{View: view, Target: batch[0]}))
+				}
+			}
+		}
+		stats := rig.Org.TakeStats()
+		if diff := cmp.Diff(want, stats.ByPath); diff != "" {
+			t.Errorf("%s: requests differ from the derived cost, or lack a route in a fixture (-want +got):\n%s", shape, diff)
+		}
+		if stats.Throttled > 0 {
+			t.Errorf("%s: %d requests were over the rate limit", shape, stats.Throttled)
+		}
+	}
+}
+
+func TestNamesAreUnique(t *testing.T) {
+	known := groups.Known()
+	for _, names := range [][]string{known.Groups, known.Families} {
+		slices.Sort(names)
+		for i := 1; i < len(names); i++ {
+			if names[i] == names[i-1] {
+				t.Errorf("%s is declared twice", names[i])
+			}
+		}
+	}
+}

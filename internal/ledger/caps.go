@@ -1,0 +1,61 @@
+package ledger
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"meraki-collector/internal/series"
+)
+
+// An Allowance says how many of a target's series of a family may be kept. It is
+// asked about every target in a fixed order, so the same series are dropped
+// each time, in whatever order the answers came.
+type Allowance func(family string, offered int) int
+
+// Cap drops the series that allow does not admit. A target that had some dropped
+// and now has room for more is made due.
+func (l *Ledger) Cap(allow Allowance) error {
+	var over []*change
+	var allowed [][]Count
+	for _, job := range l.Jobs() {
+		for _, key := range slices.Sorted(maps.Keys(l.index[job])) {
+			e := l.index[job][key]
+			counts, trim, roomier := slices.Clone(e.Tally.Families), false, false
+			for i, c := range counts {
+				room := allow(c.Family, c.Kept+c.Dropped)
+				if roomier = roomier || room > c.Kept; room < c.Kept {
+					counts[i], trim = Count{c.Family, room, c.Dropped + c.Kept - room}, true
+				}
+			}
+			if roomier && e.Stamp != 0 {
+				record := e.Record
+				record.Stamp = 0
+				l.Amend(job, key, e.lane, record)
+			}
+			if trim {
+				over, allowed = append(over, l.stage(job, key, e.lane)), append(allowed, counts)
+			}
+		}
+	}
+	if err := resolve(over); err != nil {
+		return err
+	}
+	for i, c := range over {
+		room := map[string]int{}
+		for _, count := range allowed[i] {
+			room[count.Family] = count.Kept
+		}
+		slices.SortStableFunc(c.samples, func(a, b series.Sample) int {
+			return cmp.Or(strings.Compare(string(a.Labels), string(b.Labels)), strings.Compare(a.Name, b.Name))
+		})
+		c.samples = slices.DeleteFunc(c.samples, func(s series.Sample) bool {
+			room[s.Name]--
+			return room[s.Name] < 0
+		})
+		c.tally = l.tallies.intern(allowed[i])
+		l.publish(c)
+	}
+	return nil
+}

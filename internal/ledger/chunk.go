@@ -1,0 +1,226 @@
+package ledger
+
+import (
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/packed"
+	"meraki-collector/internal/schedule"
+	"meraki-collector/internal/series"
+	"meraki-collector/internal/state"
+)
+
+const (
+	// MaxChunkSeries bounds a chunk, unless one target alone has more.
+	MaxChunkSeries = 20_000
+	maxPartBytes   = state.MaxItemBytes
+)
+
+// A Lane says when a chunk is sent.
+type Lane int
+
+// Lanes in order of delivery. A series always stays in one.
+const (
+	Urgent Lane = iota // priority 1: first, and again on every tick
+	Own                // the collector's own series, which every tick replaces
+	Bulk
+)
+
+// A Chunk is an immutable run of blocks, written by one commit. The exported
+// fields are its entry in the manifest, which does change.
+type Chunk struct {
+	Key     string
+	Parts   int   `json:",omitzero"` // items beyond the first, if it is too large for one
+	Lane    Lane  `json:",omitzero"`
+	Stamp   int64 // the timestamp of its samples
+	Pending bool  `json:",omitzero"`  // not yet delivered: it is in the outbox
+	Refused bool  `json:",omitzero"`  // the receiver refused some of it
+	Resent  int64 `json:",omitzero"`  // the timestamp that its live series were last sent again with
+	Runs    []int `json:",omitempty"` // superseded, as run lengths
+
+	data       []byte
+	spans      []span
+	superseded []bool // by block
+	committed  bool
+}
+
+// A span is where a block's samples, and then its stale markers, lie in the chunk's.
+type span struct{ start, markers, end int32 }
+
+// A block is one target's record and series, and markers for those it has lost.
+type block struct {
+	job, key string
+	record   schedule.Record
+	tally    *Tally
+	samples  []series.Sample
+	markers  []series.Sample
+	gone     bool // the target is no more; only its markers matter
+	retried  bool // its markers have been refused once already
+}
+
+func (c *Chunk) itemKeys() []string {
+	keys := []string{c.Key}
+	for part := range c.Parts {
+		keys = append(keys, fmt.Sprintf("%s.%d", c.Key, part+1))
+	}
+	return keys
+}
+
+// weight returns how much of the chunk is live, and its whole size, in blocks and series.
+func (c *Chunk) weight() (live, whole int) {
+	for i, s := range c.spans {
+		size := 1 + int(s.markers-s.start)
+		if whole += size; !c.superseded[i] {
+			live += size
+		}
+	}
+	return live, whole
+}
+
+const (
+	flagAbsent = 1 << iota
+	flagExpired
+	flagGone
+	flagRetried
+)
+
+// rarities are the parts of a record that few targets have.
+type rarities struct {
+	Trouble *schedule.Trouble `json:",omitzero"`
+	Cursor  *schedule.Cursor  `json:",omitzero"`
+}
+
+func encodeChunk(blocks []*block) ([]byte, []span, error) {
+	var (
+		jobs, keys, notes, rare, tallies packed.ColumnWriter
+		numbers                          packed.Writer
+		last                             schedule.Record
+		spans                            = make([]span, len(blocks))
+		total                            int
+	)
+	for _, b := range blocks {
+		total += len(b.samples) + len(b.markers)
+	}
+	samples := make([]series.Sample, 0, total)
+	for i, b := range blocks {
+		r := b.record
+		var note, extra []byte
+		if r.Note != nil {
+			note = r.Note.JSON
+		}
+		if r.Trouble != nil || r.Cursor != nil {
+			var err error
+			if extra, err = json.Marshal(rarities{r.Trouble, r.Cursor}); err != nil {
+				return nil, nil, err
+			}
+		}
+		jobs.Add(b.job)
+		keys.Add(b.key)
+		notes.Add(string(note))
+		rare.Add(string(extra))
+		tallies.Add(b.tally.encoded)
+		flags := 0
+		for bit, set := range []bool{r.Absent, r.Expired, b.gone, b.retried} {
+			if set {
+				flags |= 1 << bit
+			}
+		}
+		for _, n := range []int64{
+			int64(flags), r.Polled - last.Polled, r.Minute - last.Minute, int64(r.Seconds - last.Seconds),
+			int64(r.Stamp ^ last.Stamp), int64(r.Cost), int64(len(b.markers)),
+		} {
+			numbers.Int(n)
+		}
+		last = r
+		spans[i].start, samples = int32(len(samples)), append(samples, b.samples...)
+		spans[i].markers, samples = int32(len(samples)), append(samples, b.markers...)
+		spans[i].end = int32(len(samples))
+	}
+	var header, w packed.Writer
+	header.Count(len(blocks))
+	for _, column := range []*packed.ColumnWriter{&jobs, &keys, &notes, &rare, &tallies} {
+		header.Column(column)
+	}
+	header.Bytes(numbers)
+	w.Bytes(header)
+	w.Bytes(series.Pack(samples))
+	return compressor.EncodeAll(w, nil), spans, nil
+}
+
+// sections returns a chunk's header, and its packed samples.
+func sections(data []byte) (header *packed.Reader, samples []byte, err error) {
+	unpacked, err := decompressor.DecodeAll(data, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	r := packed.NewReader(unpacked)
+	header, samples = r.Section(), r.Bytes()
+	return header, samples, r.Err()
+}
+
+// decodeBlocks reads a chunk's blocks without their samples, which most ticks never need.
+func decodeBlocks(data []byte, known tallySet) ([]block, []span, error) {
+	r, _, err := sections(data)
+	if err != nil {
+		return nil, nil, err
+	}
+	blocks := make([]block, r.Count())
+	spans := make([]span, len(blocks))
+	jobs, keys, notes, rare, tallies, numbers := r.Column(), r.Column(), r.Column(), r.Column(), r.Column(), r.Section()
+	// Equal notes of a job are shared, and so are decoded once.
+	sharedNotes := map[[2]string]*group.StoredNote{}
+	var last schedule.Record
+	at := int64(0)
+	for i := range blocks {
+		b := &blocks[i]
+		b.job, b.key = jobs.Next(), keys.Next()
+		flags := numbers.Int()
+		last = schedule.Record{
+			Polled: last.Polled + numbers.Int(), Minute: last.Minute + numbers.Int(), Seconds: last.Seconds + int32(numbers.Int()),
+			Stamp: last.Stamp ^ uint32(numbers.Int()), Cost: int32(numbers.Int()),
+			Absent: flags&flagAbsent != 0, Expired: flags&flagExpired != 0,
+		}
+		b.record, b.gone, b.retried = last, flags&flagGone != 0, flags&flagRetried != 0
+		if note := notes.Next(); note != "" {
+			id := [2]string{b.job, note}
+			if sharedNotes[id] == nil {
+				sharedNotes[id] = &group.StoredNote{JSON: []byte(note)}
+			}
+			b.record.Note = sharedNotes[id]
+		}
+		if extra := rare.Next(); extra != "" {
+			var x rarities
+			if err := json.Unmarshal([]byte(extra), &x); err != nil {
+				return nil, nil, err
+			}
+			b.record.Trouble, b.record.Cursor = x.Trouble, x.Cursor
+		}
+		if b.tally, err = known.decode(tallies.Next()); err != nil {
+			return nil, nil, err
+		}
+		kept, markers := int64(b.tally.Kept()), numbers.Int()
+		if markers < 0 || markers > maxUnpackedBytes || at+kept+markers > maxUnpackedBytes {
+			return nil, nil, packed.ErrDamaged
+		}
+		spans[i] = span{int32(at), int32(at + kept), int32(at + kept + markers)}
+		at += kept + markers
+	}
+	return blocks, spans, r.Err()
+}
+
+// samples returns all that the chunk holds, superseded blocks and markers too. It overwrites reuse.
+func (c *Chunk) samples(reuse []series.Sample) ([]series.Sample, error) {
+	_, data, err := sections(c.data)
+	if err == nil {
+		reuse, err = series.Unpack(data, reuse)
+	}
+	if err == nil && len(c.spans) > 0 && len(reuse) != int(c.spans[len(c.spans)-1].end) {
+		err = packed.ErrDamaged
+	}
+	if err != nil {
+		return nil, fmt.Errorf("state chunk %s: %w", c.Key, err)
+	}
+	return reuse, nil
+}

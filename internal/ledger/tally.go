@@ -1,0 +1,76 @@
+package ledger
+
+import (
+	"slices"
+
+	"meraki-collector/internal/packed"
+	"meraki-collector/internal/series"
+)
+
+// A Tally counts one target's series by family. Most targets of a job have the
+// same counts, and share one Tally.
+type Tally struct {
+	Families []Count
+	encoded  string
+}
+
+// A Count is a family's series: those stored, and those that a cap dropped.
+type Count struct {
+	Family        string
+	Kept, Dropped int
+}
+
+// Kept returns the series stored, of all families.
+func (t *Tally) Kept() int {
+	kept := 0
+	for _, c := range t.Families {
+		kept += c.Kept
+	}
+	return kept
+}
+
+type tallySet map[string]*Tally
+
+func (s tallySet) of(samples []series.Sample) *Tally {
+	counts := make([]Count, 0, 32)
+	i := 0
+	for _, sample := range samples {
+		// Families recur in a cycle, so the search starts from the last match.
+		for tried := 0; tried < len(counts) && counts[i].Family != sample.Name; tried++ {
+			i = (i + 1) % len(counts)
+		}
+		if len(counts) == 0 || counts[i].Family != sample.Name {
+			i, counts = len(counts), append(counts, Count{Family: sample.Name})
+		}
+		counts[i].Kept++
+	}
+	return s.intern(counts)
+}
+
+func (s tallySet) intern(counts []Count) *Tally {
+	w := make(packed.Writer, 0, 1024)
+	w.Count(len(counts))
+	for _, c := range counts {
+		w.Text(c.Family)
+		w.Count(c.Kept)
+		w.Count(c.Dropped)
+	}
+	t := s[string(w)]
+	if t == nil {
+		t = &Tally{slices.Clone(counts), string(w)}
+		s[t.encoded] = t
+	}
+	return t
+}
+
+func (s tallySet) decode(encoded string) (*Tally, error) {
+	if t := s[encoded]; t != nil {
+		return t, nil
+	}
+	r := packed.NewReader([]byte(encoded))
+	counts := make([]Count, r.Count())
+	for i := range counts {
+		counts[i] = Count{r.Text(), int(min(r.Uint(), maxUnpackedBytes)), int(min(r.Uint(), maxUnpackedBytes))}
+	}
+	return s.intern(counts), r.Err()
+}

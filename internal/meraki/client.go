@@ -1,0 +1,194 @@
+// Package meraki makes requests to the Meraki Dashboard API: it holds the key,
+// follows redirects and page links, retries, and classifies failures.
+package meraki
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"meraki-collector/internal/clock"
+	"meraki-collector/internal/config"
+	"meraki-collector/internal/logging"
+	"meraki-collector/internal/secret"
+	"meraki-collector/internal/version"
+	"meraki-collector/internal/wire"
+)
+
+// MaxBodyBytes bounds one answer after decompression. The largest real pages,
+// of 5,000 devices or clients, are under a tenth of it.
+const MaxBodyBytes = 64 << 20
+
+var merakiDomains = []string{"meraki.com", "meraki.ca", "meraki.cn", "meraki.in", "gov-meraki.com"}
+
+// A Client reaches one Meraki region with one key. Requests are made through a Session.
+type Client struct {
+	cfg       config.API
+	base      *url.URL
+	key       *secret.Value
+	transport http.RoundTripper
+	clock     clock.Clock
+
+	// shard is where the base host last redirected to. Going there directly
+	// saves a request, and its token, on every call.
+	shard atomic.Pointer[string]
+}
+
+// New returns a client for validated settings.
+func New(cfg *config.Config, key *secret.Value, transport http.RoundTripper, clk clock.Clock) (*Client, error) {
+	base, err := url.Parse(cfg.Meraki.BaseURL)
+	if err != nil {
+		return nil, errors.New("MERAKI_EXPORTER_MERAKI__API_BASE_URL is not a URL")
+	}
+	return &Client{cfg: cfg.API, base: base, key: key, transport: transport, clock: clk}, nil
+}
+
+// trusts reports whether the key may be sent to u.
+func (c *Client) trusts(u *url.URL) bool {
+	if u.Scheme == c.base.Scheme && u.Host == c.base.Host {
+		return true
+	}
+	host := "." + strings.ToLower(u.Hostname())
+	under := func(host string) func(string) bool {
+		return func(domain string) bool { return strings.HasSuffix(host, "."+domain) }
+	}
+	// A custom base URL has no shards: it must not be able to send us to the real API.
+	return u.Scheme == "https" && slices.ContainsFunc(merakiDomains, under(host)) &&
+		slices.ContainsFunc(merakiDomains, under("."+c.base.Hostname()))
+}
+
+// locate turns a path below the base URL, or a page link, into a URL.
+func (c *Client) locate(uri string) (*url.URL, error) {
+	if !strings.HasPrefix(uri, "/") {
+		return url.Parse(uri)
+	}
+	u, err := url.Parse(c.base.String() + uri)
+	if shard := c.shard.Load(); err == nil && shard != nil {
+		u.Host = *shard
+	}
+	return u, err
+}
+
+// An exchange is the outcome of one HTTP request.
+type exchange struct {
+	status   int
+	redirect *url.URL
+	next     string
+	empty    bool
+	err      *Error
+}
+
+func (c *Client) exchange(ctx context.Context, call Call, u *url.URL, key string, granted time.Time) exchange {
+	ctx, cancel := context.WithTimeout(ctx, c.cfg.Timeout)
+	defer cancel()
+	var x exchange
+	fail := func(kind Kind, reason string) exchange {
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) && x.status < 300 {
+			kind, reason = Timeout, "no answer in time"
+		}
+		x.err = &Error{Kind: kind, Operation: call.Operation, Status: x.status, Reason: logging.Excerpt(reason, key)}
+		return x
+	}
+
+	request := (&http.Request{Method: http.MethodGet, URL: u, Host: u.Host, Header: http.Header{
+		"Authorization": {"Bearer " + key},
+		"Accept":        {"application/json"},
+		"User-Agent":    {"MerakiCollector/" + version.Version + " OpenSource"}, // Meraki asks for "Application/version Vendor"
+	}}).WithContext(ctx)
+	if _, simulated := c.clock.(*clock.FastForward); simulated {
+		request.Header.Set("Date", granted.UTC().Format(http.TimeFormat))
+	}
+	response, err := c.transport.RoundTrip(request)
+	if err != nil {
+		c.shard.Store(nil)
+		return fail(Connectivity, err.Error())
+	}
+	defer func() { _ = response.Body.Close() }()
+	x.status = response.StatusCode
+	body := &cappedReader{r: response.Body}
+
+	if location, err := response.Location(); x.status/100 == 3 && err == nil {
+		x.redirect = location
+		return x
+	}
+	if x.status/100 != 2 {
+		text, _ := io.ReadAll(io.LimitReader(body, 4096)) // the status is the news
+		if _, err := wire.Rows[struct{}](strings.NewReader(string(text)), false); errors.As(err, new(*wire.Errors)) {
+			text = []byte(err.Error())
+		}
+		if len(text) == 0 {
+			text = []byte(http.StatusText(x.status))
+		}
+		fail(kindOfStatus(x.status), string(text))
+		x.err.retryAfter = retryAfter(response.Header.Get("Retry-After"), granted)
+		return x
+	}
+
+	switch err := call.Decode(body); {
+	case errors.Is(body.err, errTooLong):
+		return fail(Invalid, body.err.Error())
+	case body.err != nil:
+		return fail(Connectivity, "the answer was cut off: "+body.err.Error())
+	case errors.Is(err, wire.ErrNoBody):
+		x.empty = true
+	case errors.As(err, new(*wire.Errors)):
+		return fail(kindOfReport(err.Error()), err.Error())
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return fail(Connectivity, "the answer was cut off")
+	case err != nil:
+		return fail(Parsing, fmt.Sprintf("the answer (%s) is not JSON rows", response.Header.Get("Content-Type")))
+	}
+	_, _ = io.CopyN(io.Discard, body, 512) // reaching the end frees the connection for reuse
+
+	relation := "next"
+	if call.Backwards {
+		relation = "prev"
+	}
+	if target := link(response.Header.Values("Link"), relation); target != "" {
+		next, err := u.Parse(target)
+		if err != nil {
+			return fail(Parsing, "the link to the next page is not a URL")
+		}
+		next.User = nil
+		x.next = next.String()
+	}
+	return x
+}
+
+func retryAfter(header string, now time.Time) time.Duration {
+	if seconds, err := strconv.ParseFloat(header, 64); err == nil && seconds > 0 {
+		return time.Duration(min(seconds, 86400) * float64(time.Second))
+	}
+	if at, err := http.ParseTime(header); err == nil {
+		return max(0, at.Sub(now))
+	}
+	return 0
+}
+
+var errTooLong = fmt.Errorf("the answer is over the limit of %d MiB", MaxBodyBytes>>20)
+
+// cappedReader enforces MaxBodyBytes, and keeps a transport fault apart from a JSON one.
+type cappedReader struct {
+	r    io.Reader
+	read int
+	err  error
+}
+
+func (c *cappedReader) Read(p []byte) (int, error) {
+	n, err := c.r.Read(p)
+	if c.read += n; c.read > MaxBodyBytes {
+		n, err = 0, errTooLong
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		c.err = err
+	}
+	return n, err
+}

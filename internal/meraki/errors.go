@@ -1,0 +1,95 @@
+package meraki
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+)
+
+// A Kind classifies a failure. Its values are those of the error_type label.
+type Kind string
+
+// The kinds of failure.
+const (
+	RateLimited  Kind = "api_rate_limit"
+	Refused      Kind = "api_auth_error"
+	NotAvailable Kind = "api_not_available"
+	BadRequest   Kind = "api_client_error"
+	ServerError  Kind = "api_server_error"
+	Timeout      Kind = "timeout"
+	Connectivity Kind = "connectivity"
+	Parsing      Kind = "parsing"
+	Invalid      Kind = "validation" // past a limit, or pointing somewhere the key must not go
+)
+
+// An Error is a request that failed.
+type Error struct {
+	Kind      Kind
+	Operation string
+	Status    int    // 0 if there was no answer
+	Reason    string // short, and free of the key
+
+	retryAfter time.Duration
+}
+
+func (e *Error) Error() string {
+	if e.Status == 0 || e.Status == http.StatusOK {
+		return fmt.Sprintf("%s: %s", e.Operation, e.Reason)
+	}
+	return fmt.Sprintf("%s: HTTP %d: %s", e.Operation, e.Status, e.Reason)
+}
+
+// AsError returns the Error in err's chain, or an empty one.
+func AsError(err error) *Error {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e
+	}
+	return &Error{}
+}
+
+// Retryable reports whether the same request may well succeed later.
+func (e *Error) Retryable() bool {
+	return e.Kind == RateLimited || e.Kind == ServerError || e.Kind == Timeout || e.Kind == Connectivity
+}
+
+func kindOfStatus(status int) Kind {
+	switch {
+	case status == http.StatusTooManyRequests:
+		return RateLimited
+	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+		return Refused
+	case status == http.StatusPaymentRequired || status == http.StatusNotFound:
+		return NotAvailable
+	case status >= 500:
+		return ServerError
+	}
+	return BadRequest
+}
+
+// kindOfReport classifies an error object that came with status 200, where the text is all there is.
+func kindOfReport(text string) Kind {
+	text = strings.ToLower(text)
+	for _, phrase := range []string{"rate limit", "too many requests", "throttled"} {
+		if strings.Contains(text, phrase) {
+			return RateLimited
+		}
+	}
+	return BadRequest
+}
+
+// Explain says what a user should change after the organization's own calls were refused.
+func Explain(err error, orgID string) error {
+	switch e := AsError(err); {
+	case e.Status == http.StatusUnauthorized:
+		return fmt.Errorf("the API key was rejected (%w); check MERAKI_EXPORTER_MERAKI__API_KEY, or the secret that MERAKI_EXPORTER_MERAKI__API_KEY_SECRET names", err)
+	case e.Kind == Refused:
+		return fmt.Errorf("access to organization %q was refused (%w); check MERAKI_EXPORTER_MERAKI__ORG_ID, the key's permissions and the organization's allowed source addresses", orgID, err)
+	case e.Kind == NotAvailable:
+		return fmt.Errorf("organization %q was not found (%w); check MERAKI_EXPORTER_MERAKI__ORG_ID, and that the organization has API access on", orgID, err)
+	case e.Kind == Connectivity || e.Kind == Timeout:
+		return fmt.Errorf("the Meraki API is unreachable (%w); check the network and MERAKI_EXPORTER_MERAKI__API_BASE_URL", err)
+	}
+	return err
+}

@@ -1,0 +1,103 @@
+package schedule
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/inventory"
+)
+
+const (
+	// TickPeriod is how often ticks are scheduled, and so the shortest real interval.
+	TickPeriod = time.Minute
+	// PollWindow is how long a tick goes on starting requests. The bucket refills
+	// in what is left of the minute, so little budget goes unspent.
+	PollWindow = 59 * time.Second
+	// Sweep is how often steady targets, and those without a feature, are read regardless.
+	Sweep = 24 * time.Hour
+)
+
+// A Load is the requests that one poll of all a job's targets takes.
+type Load struct {
+	Job    *Job
+	Polled float64 // made every interval
+	Swept  float64 // made once a Sweep
+}
+
+// interval returns the job's interval when its lead group runs at the given one.
+func (j *Job) interval(lead time.Duration) time.Duration {
+	if j.atMost > 0 {
+		lead = min(lead, j.atMost)
+	}
+	if !j.eager {
+		lead = max(lead, j.Every)
+	}
+	return max(lead, TickPeriod)
+}
+
+// Rate returns requests a second when the lead group runs at the given interval.
+func (l Load) Rate(lead time.Duration) float64 {
+	interval := l.Job.interval(lead)
+	return l.Polled/interval.Seconds() + l.Swept/max(interval, Sweep).Seconds()
+}
+
+// Estimate predicts a job's load from the inventory alone. With changeLog false,
+// steady targets are polled like any other.
+func Estimate(j *Job, v *group.View, changeLog bool) Load {
+	load := Load{Job: j}
+	unnoted := &group.View{Config: v.Config, Inventory: v.Inventory}
+	targets, each := j.Scope.Assume(unnoted)
+	if j.Derived() || len(targets) == 0 {
+		return load
+	}
+	if j.Listing() {
+		load.Polled = j.Pages(group.In{View: unnoted})
+		return load
+	}
+	calls := 0.0
+	switch size := float64(j.Request.Batch.Size); {
+	case size == 0:
+		for _, t := range targets {
+			calls += each * j.Pages(group.In{View: unnoted, Target: t})
+		}
+	case each > 1: // items, batched within each candidate
+		calls = float64(len(targets)) * math.Ceil(each/size)
+	default:
+		calls = float64(len(j.Request.Pack(targets[:int(math.Ceil(each*float64(len(targets))))])))
+	}
+	share := j.SteadyShare
+	if j.Steady != nil {
+		if !changeLog || j.eager {
+			share = 0
+		} else if share == 0 && j.Steady(group.In{View: unnoted, Target: targets[0]}) {
+			share = 1
+		}
+	}
+	load.Polled, load.Swept = calls*(1-share), calls*share
+	return load
+}
+
+// ProfileThatFits returns the largest profile whose plan would be within the
+// budget, or "" if none would.
+func ProfileThatFits(v *group.View, all []*group.Group, spendable float64) string {
+	for _, profile := range slices.Backward(Profiles) {
+		cfg := *v.Config
+		cfg.Collectors.Profile = profile
+		loads := EstimateAll(Select(&cfg, all), v.Inventory)
+		if !Solve(loads, spendable, cfg.Scheduler).OverBudget {
+			return profile
+		}
+	}
+	return ""
+}
+
+// EstimateAll predicts the load of every selected job.
+func EstimateAll(s *Selection, inv *inventory.Inventory) []Load {
+	loads := make([]Load, len(s.Jobs))
+	for i, j := range s.Jobs {
+		loads[i] = Estimate(j, &group.View{Config: s.Config, Inventory: inv}, true)
+	}
+	return loads
+}

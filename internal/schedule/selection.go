@@ -1,0 +1,145 @@
+// Package schedule decides what to poll when. It does no I/O: settings give a
+// Selection of jobs, their loads and a budget give a Plan of intervals, and the
+// plan and each target's Record give the work that is due.
+package schedule
+
+import (
+	"cmp"
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"time"
+
+	"meraki-collector/internal/config"
+	"meraki-collector/internal/group"
+)
+
+// A Job is a selected job, with what the settings make of it.
+type Job struct {
+	*group.Job
+	Lead     *group.Group   // the group whose interval and priority it runs at
+	Feeds    []*group.Group // the groups that are on and get its results
+	Requires []*Job
+	// FirstPriority is that of its most urgent dependant, which waits for its first polls.
+	FirstPriority group.Priority
+
+	atMost time.Duration // the shortest pin of a group that it feeds besides Lead
+	eager  bool          // pinned below the floor, so polled that often whatever the change log says
+	stamp  uint32        // of the settings that shape its series
+}
+
+// Urgent reports whether the job's series are sent first and on every tick. It
+// does not depend on settings, or a series could overtake itself in the outbox.
+func (j *Job) Urgent() bool {
+	return slices.ContainsFunc(j.Groups(), func(g *group.Group) bool { return g.Priority == group.Availability })
+}
+
+// ReadsInventory reports whether the job is one of those that all scopes wait for.
+func (j *Job) ReadsInventory() bool {
+	return j.Leaves == group.OrgNote.Topic || j.Leaves == group.NetworksNote.Topic || j.Leaves == group.DevicesNote.Topic
+}
+
+// A Selection is what the settings ask for.
+type Selection struct {
+	Config   *config.Config
+	Jobs     []*Job // each after those it requires
+	Families map[*group.Family]bool
+	Off      map[string]string // why a group is not collected, by name
+}
+
+// Profiles are the profile names, from the smallest.
+var Profiles = []string{"availability", "standard", "full"}
+
+var profileReach = map[string]group.Priority{"availability": group.Availability, "standard": group.Performance}
+
+// Select applies the settings to all groups.
+func Select(cfg *config.Config, all []*group.Group) *Selection {
+	s := &Selection{Config: cfg, Families: map[*group.Family]bool{}, Off: map[string]string{}}
+	for _, g := range all {
+		if reason := whyOff(cfg, g); reason != "" {
+			s.Off[g.Name] = reason
+			continue
+		}
+		for _, f := range g.Families {
+			if !disabled(cfg, f) {
+				s.Families[f] = true
+			}
+		}
+	}
+	selected := map[*group.Job]*Job{}
+	for _, g := range all {
+		for _, j := range g.Jobs {
+			publishes := func(g *group.Group) bool { return s.Off[g.Name] == "" && len(g.Families) > 0 }
+			if slices.ContainsFunc(j.Groups(), publishes) {
+				s.add(j, selected)
+			}
+		}
+	}
+	for _, j := range slices.Backward(s.Jobs) {
+		for _, need := range j.Requires {
+			need.FirstPriority = min(need.FirstPriority, j.FirstPriority)
+		}
+	}
+	return s
+}
+
+func whyOff(cfg *config.Config, g *group.Group) string {
+	switch reach, limited := profileReach[cfg.Collectors.Profile]; {
+	case g.Collector == group.Shared:
+	case !slices.Contains(cfg.Collectors.Enabled, g.Collector.Name):
+		return fmt.Sprintf("the %s collector is disabled", g.Collector.Name)
+	case g.When != nil && !g.When(cfg):
+		return "its setting is off"
+	case limited && g.Priority > reach:
+		return fmt.Sprintf("it is not in the %s profile", cfg.Collectors.Profile)
+	}
+	return ""
+}
+
+func disabled(cfg *config.Config, f *group.Family) bool {
+	return slices.Contains(cfg.Cardinality.DisabledMetrics, f.Name) || f.PerPort() && cfg.Collectors.PortSeries == "none"
+}
+
+func (s *Selection) add(declared *group.Job, selected map[*group.Job]*Job) *Job {
+	cfg := s.Config
+	if j, ok := selected[declared]; ok || declared.When != nil && !declared.When(cfg) {
+		return j
+	}
+	j := &Job{Job: declared, Lead: declared.Group}
+	selected[declared] = j
+	shaping := fmt.Sprint(cfg.Collectors.PortSeries, cfg.Clients, cfg.Monitoring.LicenseWarningDays)
+	for _, g := range declared.Groups() {
+		if s.Off[g.Name] == "" {
+			j.Feeds = append(j.Feeds, g)
+		}
+		for _, f := range g.Families {
+			if s.Families[f] {
+				shaping += f.Name
+			}
+		}
+	}
+	j.stamp = crc32.ChecksumIEEE([]byte(shaping))
+	if len(j.Feeds) > 0 {
+		j.Lead = slices.MinFunc(j.Feeds, func(a, b *group.Group) int {
+			return cmp.Or(cmp.Compare(a.Priority, b.Priority), cmp.Compare(a.Floor, b.Floor))
+		})
+	}
+	j.FirstPriority = j.Lead.Priority
+	for _, g := range j.Feeds {
+		if pin := cfg.Scheduler.Pins[g.Name]; pin > 0 {
+			j.eager = j.eager || pin < g.Floor
+			if g != j.Lead && (j.atMost == 0 || pin < j.atMost) {
+				j.atMost = pin
+			}
+		}
+	}
+	for _, topic := range declared.Needs {
+		for _, variant := range topic.Jobs() {
+			if need := s.add(variant, selected); need != nil && need != j && !slices.Contains(j.Requires, need) {
+				j.Requires = append(j.Requires, need)
+			}
+		}
+	}
+	s.Jobs = append(s.Jobs, j)
+	return j
+}

@@ -1,0 +1,195 @@
+package schedule
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"meraki-collector/internal/budget"
+	"meraki-collector/internal/config"
+	"meraki-collector/internal/group"
+)
+
+// A Plan gives each group an interval. Rates are in requests a second.
+type Plan struct {
+	Groups map[string]GroupPlan // those that lead a job
+
+	Budget     float64 // what ticks can spend
+	Target     float64 // the part of it to plan for
+	Essential  float64 // the demand of priority 1
+	AtFloors   float64 // demand with nothing stretched
+	Demand     float64 // demand as planned, deferred groups included
+	OverBudget bool
+}
+
+// A GroupPlan is one group's part of a Plan.
+type GroupPlan struct {
+	Seconds  int  // the interval
+	Deferred bool `json:",omitzero"` // it gets only what a tick has left
+}
+
+// Interval returns the solved interval.
+func (g GroupPlan) Interval() time.Duration { return time.Duration(g.Seconds) * time.Second }
+
+// Interval returns how often a job's targets are polled, steady ones aside.
+func (p *Plan) Interval(j *Job) time.Duration {
+	return j.interval(cmp.Or(p.Groups[j.Lead.Name].Interval(), j.Lead.Floor))
+}
+
+// Spendable returns the rate that ticks can sustain: they poll for part of each
+// minute, and the bucket carries only its burst over the rest.
+func Spendable(limits budget.Limits) float64 {
+	return min(limits.Rate, (limits.Rate*PollWindow.Seconds()+float64(limits.Burst))/TickPeriod.Seconds())
+}
+
+// An item is a group as the solver sees it.
+type item struct {
+	*group.Group
+	loads             []Load
+	shortest, longest time.Duration
+	interval          time.Duration
+	deferred          bool
+}
+
+func (it *item) rate(interval time.Duration) float64 {
+	rate := 0.0
+	for _, l := range it.loads {
+		rate += l.Rate(interval)
+	}
+	return rate
+}
+
+type solver struct {
+	items  []*item // by name
+	target float64
+}
+
+// Solve fits the loads into a budget. It stretches priority 4, then 3, and if
+// that is not enough defers groups of those priorities.
+func Solve(loads []Load, spendable float64, cfg config.Scheduler) Plan {
+	s := solver{items: itemsOf(loads, cfg), target: spendable * cfg.TargetUtilization}
+	plan := Plan{Groups: map[string]GroupPlan{}, Budget: spendable, Target: s.target, AtFloors: s.demand()}
+	if s.stretch(); !s.fits() {
+		plan.OverBudget = true
+		s.shed()
+		s.stretch() // what was deferred may have made room to spare
+	}
+	for _, it := range s.items {
+		plan.Groups[it.Name] = GroupPlan{int(it.interval.Seconds()), it.deferred}
+		plan.Demand += it.rate(it.interval)
+		if it.Priority == group.Availability {
+			plan.Essential += it.rate(it.interval)
+		}
+	}
+	return plan
+}
+
+// AtFloors returns the demand with nothing stretched.
+func AtFloors(loads []Load, cfg config.Scheduler) float64 {
+	return (&solver{items: itemsOf(loads, cfg)}).demand()
+}
+
+func itemsOf(loads []Load, cfg config.Scheduler) []*item {
+	var items []*item
+	byGroup := map[*group.Group]*item{}
+	for _, l := range loads {
+		g := l.Job.Lead
+		if byGroup[g] == nil {
+			it := &item{Group: g, shortest: g.Floor, longest: g.Floor}
+			if pin := cfg.Pins[g.Name]; pin > 0 {
+				it.shortest, it.longest = pin, pin
+			} else if g.Priority >= group.Performance && cfg.Mode != "fixed" {
+				it.longest = max(g.Floor, min(time.Duration(float64(g.Floor)*cfg.MaxStretchFactor), cfg.MaxInterval))
+			}
+			it.interval = it.shortest
+			byGroup[g], items = it, append(items, it)
+		}
+		byGroup[g].loads = append(byGroup[g].loads, l)
+	}
+	slices.SortFunc(items, func(a, b *item) int { return strings.Compare(a.Name, b.Name) })
+	return items
+}
+
+func (s *solver) demand() float64 {
+	demand := 0.0
+	for _, it := range s.items {
+		if !it.deferred {
+			demand += it.rate(it.interval)
+		}
+	}
+	return demand
+}
+
+func (s *solver) fits() bool { return s.demand() <= s.target+1e-9 }
+
+func (s *solver) stretch() {
+	for _, it := range s.items {
+		if !it.deferred {
+			it.interval = it.shortest
+		}
+	}
+	for _, priority := range []group.Priority{group.Configuration, group.Performance} {
+		// A group that a longer interval would not make cheaper is left alone.
+		candidates := slices.DeleteFunc(slices.Clone(s.items), func(it *item) bool {
+			return it.Priority != priority || it.deferred || it.rate(it.longest) >= it.rate(it.shortest)
+		})
+		if s.lengthen(slices.Clone(candidates)) {
+			s.shorten(candidates)
+			return
+		}
+	}
+}
+
+// lengthen adds a tick at a time to whichever group is least stretched, and reports whether the plan came to fit.
+func (s *solver) lengthen(candidates []*item) bool {
+	for excess := s.demand() - s.target; excess > 1e-9; {
+		candidates = slices.DeleteFunc(candidates, func(it *item) bool { return it.interval == it.longest })
+		if len(candidates) == 0 {
+			return false
+		}
+		it := slices.MinFunc(candidates, func(a, b *item) int {
+			return cmp.Compare(float64(a.interval+TickPeriod)/float64(a.Floor), float64(b.interval+TickPeriod)/float64(b.Floor))
+		})
+		longer := min(it.interval+TickPeriod, it.longest)
+		excess -= it.rate(it.interval) - it.rate(longer)
+		it.interval = longer
+	}
+	return true
+}
+
+// shorten gives back what the last step overshot by, to the cheapest groups first.
+func (s *solver) shorten(candidates []*item) {
+	slices.SortStableFunc(candidates, func(a, b *item) int { return cmp.Compare(a.rate(a.shortest), b.rate(b.shortest)) })
+	room := s.target - s.demand()
+	for _, it := range candidates {
+		for it.interval > it.shortest {
+			shorter := max(it.interval-TickPeriod, it.shortest)
+			cost := it.rate(shorter) - it.rate(it.interval)
+			if cost > room {
+				break
+			}
+			it.interval, room = shorter, room-cost
+		}
+	}
+}
+
+// shed defers the least important and costliest groups until the rest fit, then
+// takes back any that the last, large one made room for.
+func (s *solver) shed() {
+	candidates := slices.DeleteFunc(slices.Clone(s.items), func(it *item) bool {
+		return it.Priority < group.Performance || it.rate(it.interval) == 0
+	})
+	slices.SortStableFunc(candidates, func(a, b *item) int {
+		return cmp.Or(cmp.Compare(b.Priority, a.Priority), cmp.Compare(b.rate(b.interval), a.rate(a.interval)))
+	})
+	for _, it := range candidates {
+		it.deferred = !s.fits()
+	}
+	for _, it := range slices.Backward(candidates) {
+		if it.deferred {
+			it.deferred = false
+			it.deferred = !s.fits()
+		}
+	}
+}

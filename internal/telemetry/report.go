@@ -1,0 +1,70 @@
+package telemetry
+
+import (
+	"cmp"
+
+	"github.com/go-json-experiment/json"
+
+	"meraki-collector/internal/config"
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/ledger"
+)
+
+// Job is the name that the collector's own series are stored under, with the
+// latest Report as their note.
+const Job = "self"
+
+// A Report is the condition of every group at the end of a tick. It holds what
+// `status` could not work out without the function's settings.
+type Report struct {
+	Groups   map[string]GroupReport
+	Filter   config.NetworkFilter `json:",omitzero"`
+	Disabled []string             `json:",omitempty"` // families of running groups that settings leave out
+	Error    string               `json:",omitempty"` // why the tick failed
+}
+
+// A GroupReport is one group's condition. Counts are of targets.
+type GroupReport struct {
+	Off      string `json:",omitempty"` // why it is not collected
+	Seconds  int    `json:",omitzero"`  // its interval
+	Deferred bool   `json:",omitzero"`
+
+	Targets  int `json:",omitzero"`
+	Unpolled int `json:",omitzero"`
+	Failing  int `json:",omitzero"`
+	Absent   int `json:",omitzero"`
+
+	// Seconds before the report that its values were confirmed; meaningful if Confirmed.
+	Confirmed bool   `json:",omitzero"`
+	Oldest    int    `json:",omitzero"`
+	Newest    int    `json:",omitzero"`
+	Error     string `json:",omitempty"`
+
+	Demand float64 `json:"-"` // requests a second
+}
+
+// Note returns the report as it is stored.
+func (r Report) Note() (*group.StoredNote, error) {
+	encoded, err := json.Marshal(r, json.Deterministic(true))
+	return &group.StoredNote{JSON: encoded}, err
+}
+
+// StoredReport returns the last tick's report, and false if no tick has finished.
+func StoredReport(l *ledger.Ledger) (Report, bool) {
+	var r Report
+	e := l.Get(Job, group.OrgKey)
+	ok := e != nil && e.Note != nil && json.Unmarshal(e.Note.JSON, &r) == nil
+	return r, ok
+}
+
+// Merge includes the targets of another part of the group.
+func (g *GroupReport) Merge(part GroupReport) {
+	g.Targets, g.Unpolled = g.Targets+part.Targets, g.Unpolled+part.Unpolled
+	g.Failing, g.Absent, g.Error = g.Failing+part.Failing, g.Absent+part.Absent, cmp.Or(g.Error, part.Error)
+	if part.Confirmed {
+		if !g.Confirmed {
+			g.Newest = part.Newest
+		}
+		g.Confirmed, g.Oldest, g.Newest = true, max(g.Oldest, part.Oldest), min(g.Newest, part.Newest)
+	}
+}

@@ -1,0 +1,188 @@
+package telemetry
+
+import (
+	"cmp"
+	"math"
+	"strconv"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"meraki-collector/internal/budget"
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/inventory"
+	"meraki-collector/internal/ledger"
+	"meraki-collector/internal/meraki"
+	"meraki-collector/internal/schedule"
+	"meraki-collector/internal/version"
+	"meraki-collector/internal/wire"
+)
+
+// Attempt counts an HTTP request to Meraki.
+func (m *Metrics) Attempt(a meraki.Attempt) {
+	status := strconv.Itoa(a.Status)
+	if a.Status == 0 {
+		status = string(a.Kind)
+	}
+	m.APIRequests.WithLabelValues(a.Operation, "GET", status).Inc()
+	m.APIAttempts.WithLabelValues(a.Operation, status).Inc()
+	m.TokenWait(a.Operation, a.Waited)
+	if e := a.RetryOf; e != nil {
+		reason := string(e.Kind)
+		if e.Kind == meraki.RateLimited {
+			reason = "http_" + strconv.Itoa(e.Status) + "_rate_limit"
+		}
+		m.APIRetries.WithLabelValues(a.Operation, reason).Inc()
+	}
+}
+
+// TokenWait counts a wait for a token, if there was one to speak of.
+func (m *Metrics) TokenWait(operation string, waited time.Duration) {
+	if waited >= time.Millisecond {
+		m.TokenWaits.WithLabelValues(m.cfg.Meraki.OrgID, operation).Inc()
+		m.TokenWaitSeconds.WithLabelValues(m.cfg.Meraki.OrgID, operation).Observe(waited.Seconds())
+	}
+}
+
+// A Snapshot is what the gauges are set from.
+type Snapshot struct {
+	Now       time.Time
+	Took      time.Duration
+	Up        bool
+	Backlog   int
+	Groups    []*group.Group
+	Report    Report
+	Ledger    *ledger.Ledger
+	Inventory *inventory.Inventory // nil if it is not known
+	Bucket    budget.Reading
+
+	// As they were when the tick began.
+	Outbox        ledger.Outbox
+	SeriesBefore  map[string]ledger.Count
+	ManifestBytes int
+}
+
+func set[T int | int64 | float64](v *prometheus.GaugeVec, value T, labels ...string) {
+	v.WithLabelValues(labels...).Set(float64(value))
+}
+
+func flag(b bool) float64 { return wire.Flag(b).Float() }
+
+// Set gives the gauges their values.
+func (m *Metrics) Set(s Snapshot) {
+	org, l := m.cfg.Meraki.OrgID, s.Ledger
+	set(m.up, flag(s.Up))
+	set(m.buildInfo, 1, version.Version, version.Commit)
+	for _, profile := range schedule.Profiles {
+		set(m.profile, flag(profile == cmp.Or(m.cfg.Collectors.Profile, "full")), profile)
+	}
+	set(m.tickSeconds, s.Took.Round(time.Millisecond).Seconds())
+	set(m.backlog, s.Backlog)
+	set(m.tokens, math.Floor(s.Bucket.Tokens), org)
+	if s.Inventory != nil {
+		set(m.inventorySize, len(s.Inventory.AllNetworks), org, "networks")
+		set(m.inventorySize, len(s.Inventory.AllDevices), org, "devices")
+		set(m.inventorySize, max(0, len(l.Entries(group.StatusNote.Job()))-1), org, "availabilities") // less the listing's own entry
+	}
+
+	set(m.budget, budget.Configured(m.cfg).Rate)
+	set(m.effectiveBudget, l.Plan.Budget)
+	if l.Plan.Budget > 0 {
+		set(m.budgetUtilization, l.Plan.Demand/l.Plan.Budget)
+	}
+	set(m.overBudget, flag(l.Plan.OverBudget))
+	m.setGroups(s)
+	m.setCardinality(s)
+
+	set(m.outboxSamples, s.Outbox.Samples)
+	set(m.outboxAge, s.Outbox.Age(s.Now).Round(time.Second).Seconds())
+	set(m.chunks, l.ChunkCount())
+	if s.ManifestBytes > 0 {
+		set(m.manifestBytes, s.ManifestBytes)
+	}
+	// Counters that start at 0, so that increase() sees their first step.
+	m.Backoffs.WithLabelValues().Add(float64(s.Bucket.Backoffs))
+	m.WriteFailures.WithLabelValues()
+	for _, reason := range []string{"refused", "replayed", "expired"} {
+		m.WriteDropped.WithLabelValues(reason)
+	}
+}
+
+func (m *Metrics) setGroups(s Snapshot) {
+	healthy := s.Ledger.Refusal.Ticks == 0
+	cadences := map[string]int{}
+	targets, unpolled := 0, 0
+	for _, g := range s.Groups {
+		r := s.Report.Groups[g.Name]
+		if r.Seconds == 0 {
+			continue
+		}
+		set(m.demand, math.Round(r.Demand*1e6)/1e6, g.Name)
+		set(m.interval, r.Seconds, g.Name)
+		set(m.stretch, float64(r.Seconds)/g.Floor.Seconds(), g.Name)
+		set(m.shed, flag(r.Deferred), g.Name)
+		set(m.groupFailing, r.Failing, g.Name)
+		if r.Confirmed {
+			set(m.groupSuccess, s.Now.Unix()-int64(r.Newest), g.Name)
+			set(m.groupAge, r.Oldest, g.Name)
+		}
+		cadences[g.Collector.Label] = min(r.Seconds, cmp.Or(cadences[g.Collector.Label], r.Seconds))
+		targets, unpolled = targets+r.Targets, unpolled+r.Unpolled
+		healthy = healthy && (r.Failing == 0 || g.Collector != group.Organization && g.Name != group.OrgNote.Jobs()[0].Group.Name)
+	}
+	set(m.orgStatus, flag(healthy && s.Up), m.cfg.Meraki.OrgID)
+	if s.Inventory != nil && targets > 0 {
+		set(m.progress, 1-float64(unpolled)/float64(targets))
+	}
+	for collector, cadence := range cadences {
+		runs := s.Ledger.Collectors[collector]
+		set(m.collectorCadence, cadence, collector)
+		set(m.collectorStreak, runs.Failures, collector)
+		if runs.Succeeded > 0 {
+			set(m.collectorSuccess, runs.Succeeded, collector)
+		}
+	}
+}
+
+func (m *Metrics) setCardinality(s Snapshot) {
+	totals, limits := s.Ledger.Totals(), m.cfg.Cardinality
+	byCollector := map[string]int{}
+	product, families := 0, 0
+	for _, g := range s.Groups {
+		for _, f := range g.Families {
+			if kept := totals[f.Name].Kept; kept > 0 {
+				product, families = product+kept, families+1
+				byCollector[g.Collector.Label] += kept
+			}
+		}
+	}
+	for _, g := range s.Groups {
+		crowded := limits.MaxSeriesPerCollector > 0 && byCollector[g.Collector.Label] > limits.MaxSeriesPerCollector
+		for _, f := range g.Families {
+			count := totals[f.Name]
+			if count.Dropped > 0 || count.Kept > limits.MaxSeriesPerFamily || crowded && count.Kept > 0 {
+				m.LimitReached.WithLabelValues(f.Name).Inc()
+			}
+			for severity, threshold := range map[string]int{"warning": 1000, "critical": 10000} {
+				if count.Kept >= threshold && s.SeriesBefore[f.Name].Kept < threshold {
+					m.CardinalityWarnings.WithLabelValues(f.Name, severity).Inc()
+				}
+			}
+			if count.Kept >= 1000 {
+				set(m.familySeries, count.Kept, f.Name)
+			}
+		}
+	}
+	for collector, count := range byCollector {
+		set(m.collectorSeries, count, collector)
+	}
+	own := 0
+	if e := s.Ledger.Get(Job, group.OrgKey); e != nil {
+		own = e.Tally.Kept()
+		set(m.ownSeries, own)
+	}
+	set(m.productSeries, product)
+	set(m.familyCount, families)
+	set(m.exposedSeries, product+own)
+	set(m.totalSeries, product+own)
+}

@@ -1,0 +1,32 @@
+package tick
+
+import (
+	"context"
+
+	"meraki-collector/internal/schedule"
+)
+
+// Run ticks each minute until ctx is cancelled. A first tick that fails ends it,
+// since that is most likely a wrong setting; later failures are logged and outlasted.
+func (c *Collector) Run(ctx context.Context) error {
+	scheduled := c.Clock.Now()
+	for first := true; ; first = false {
+		_, err := c.Tick(ctx, scheduled)
+		switch {
+		case ctx.Err() != nil:
+			return nil
+		case err != nil && first:
+			return err
+		case err != nil:
+			c.Log.Error("the tick failed", "error", err)
+		}
+		// Minutes that a long tick or a sleeping machine missed are not made up for.
+		scheduled = scheduled.Add(max(schedule.TickPeriod, c.Clock.Now().Sub(scheduled).Truncate(schedule.TickPeriod)))
+		if scheduled.Sub(c.Clock.Now()) > schedule.TickPeriod { // the clock stepped back
+			scheduled = c.Clock.Now()
+		}
+		if c.Clock.SleepUntil(ctx, scheduled) != nil {
+			return nil
+		}
+	}
+}
