@@ -43,7 +43,7 @@ type alertRow struct {
 }
 
 // alertsPerDevice is what sizing assumes to be open.
-const alertsPerDevice = 0.08
+const alertsPerDevice = 0.05
 
 var _ = group.Poll(group.Job{
 	Group: alertsAssurance, Scope: group.Org(),

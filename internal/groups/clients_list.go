@@ -87,8 +87,9 @@ var _ = group.Poll(group.Job{
 	},
 	Rows: clientsSeen, Series: func(in group.In) float64 { return 10 + 5*clientsKept(in) },
 }, func(in group.In, rows []clientRow, out *group.Out) {
+	const longestID = group.MaxQueryBytes / 4 // it must fit a query, even escaped
+	rows = slices.DeleteFunc(rows, func(r clientRow) bool { return r.ID == "" || len(r.ID) > longestID })
 	// In order of id, the caps keep the same clients from poll to poll.
-	rows = slices.DeleteFunc(rows, func(r clientRow) bool { return r.ID == "" || len(r.ID) > group.MaxQueryBytes/4 })
 	slices.SortStableFunc(rows, func(a, b clientRow) int { return strings.Compare(a.ID, b.ID) })
 	rows = slices.CompactFunc(rows, func(a, b clientRow) bool { return a.ID == b.ID })
 	emitClientCounts(network(in.Network), rows, out)

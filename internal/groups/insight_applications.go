@@ -29,7 +29,7 @@ var (
 
 const (
 	insightMaxApplications     = 30 // each costs a call in every appliance network
-	insightTypicalApplications = 3
+	insightTypicalApplications = 2
 )
 
 type insightApplicationRow struct{ ApplicationID, Name string }

@@ -40,6 +40,15 @@ func orgUpgradePending(status string) bool {
 	return slices.Contains([]string{"scheduled", "pending", "started", "staged", "in_progress", "in progress"}, strings.ToLower(status))
 }
 
+// orgUpgradesOnRecord assumes two for each product of each network, selected or not.
+func orgUpgradesOnRecord(in group.In) float64 {
+	products := 0
+	for _, n := range in.Inventory.AllNetworks {
+		products += len(n.Products)
+	}
+	return 2 * float64(products)
+}
+
 var _ = group.Poll(group.Job{
 	Group: orgFirmware, Scope: group.Org(), Leaves: orgUpgradesNote.Topic,
 	Request: group.Request{
@@ -47,7 +56,7 @@ var _ = group.Poll(group.Job{
 		Path:      "/organizations/{organizationId}/firmware/upgrades",
 		PerPage:   1000,
 	},
-	Rows: group.PerNetwork(4), Series: group.About(20),
+	Rows: orgUpgradesOnRecord, Series: group.About(20),
 }, func(in group.In, rows []orgUpgradeRow, out *group.Out) {
 	all, pending := map[productStatusLabels]int{}, map[orgProductLabels]int{}
 	for _, row := range rows {
