@@ -63,7 +63,7 @@ func PollShared[Row any](job Job, owner func(Row) string, emit func(in In, rows 
 	job.Request.shared = owner != nil
 	job.decode = func(body io.Reader) (Page, error) {
 		rows, err := wire.Rows[Row](body, !job.Request.KeepEnvelope)
-		return &page[Row]{rows: rows, owner: owner, emit: emit}, err
+		return &page[Row]{rows: rows, owner: owner, emit: emit, sparse: job.Request.Sparse}, err
 	}
 	return declare(job)
 }
@@ -132,6 +132,7 @@ type page[Row any] struct {
 	rows    []Row
 	owner   func(Row) string
 	emit    func(In, []Row, *Out)
+	sparse  bool
 	byOwner map[string][]Row
 }
 
@@ -152,8 +153,9 @@ func (p *page[Row]) Emit(in In, out *Out) bool {
 		}
 	}
 	rows := p.byOwner[in.ID()]
-	if len(rows) > 0 {
-		p.emit(in, rows, out)
+	if len(rows) == 0 && !p.sparse {
+		return false
 	}
-	return len(rows) > 0
+	p.emit(in, rows, out)
+	return true
 }

@@ -30,6 +30,9 @@ type Request struct {
 	// Gather makes a listing read all its pages before any is used. It is needed
 	// where a target has several rows, which a page boundary could part.
 	Gather bool
+	// Sparse marks a batch whose answer leaves out the targets with nothing to
+	// report. They are emitted all the same, with no rows.
+	Sparse bool
 	// AbsentOn400 adds 400 to the statuses, 402 and 404, that mean "no such feature here".
 	AbsentOn400 bool
 

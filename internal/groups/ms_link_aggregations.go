@@ -1,0 +1,49 @@
+package groups
+
+import (
+	"time"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/inventory"
+	"meraki-collector/internal/wire"
+)
+
+var msLinkAggregations = register(group.Group{
+	Name: "ms_link_aggregations", Priority: group.Configuration, Floor: 15 * time.Minute, Collector: group.Device,
+})
+
+type msAggregatedLabels struct {
+	serialLabels
+	Aggregation string `label:"lag_id"`
+	Port        string `label:"port_id"`
+}
+
+var (
+	msAggregations = group.Gauge[networkLabels](msLinkAggregations, "meraki_ms_link_aggregations",
+		"Link aggregation groups configured in the network.")
+	msAggregatedPort = group.Gauge[msAggregatedLabels](msLinkAggregations, "meraki_ms_link_aggregation_member",
+		"1 for each port configured in a link aggregation group.")
+)
+
+type msAggregationRow struct {
+	ID          string
+	SwitchPorts []struct{ Serial, PortID string }
+}
+
+var _ = group.Poll(group.Job{
+	Group: msLinkAggregations, Scope: group.Networks(inventory.Switch).Where(wiredOrgHas(inventory.Switch)), Steady: group.Always,
+	Request: group.Request{Operation: "getNetworkSwitchLinkAggregations", Path: "/networks/{networkId}/switch/linkAggregations"},
+	Series: func(in group.In) float64 {
+		if !msAnyPorts(in.Config) {
+			return 1
+		}
+		return 1 + group.PerDevice(0.5, inventory.Switch)(in)
+	},
+}, func(in group.In, rows []msAggregationRow, out *group.Out) {
+	msAggregations.Add(out, network(in.Network), wire.Known(len(rows)))
+	for _, row := range rows {
+		for _, p := range row.SwitchPorts {
+			msAggregatedPort.Add(out, msAggregatedLabels{serialLabels{in.Network.ID, p.Serial}, row.ID, p.PortID}, wiredNamed(p.PortID))
+		}
+	}
+})

@@ -1,0 +1,101 @@
+package groups
+
+import (
+	"slices"
+	"time"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/inventory"
+	"meraki-collector/internal/wire"
+)
+
+var msStacks = register(group.Group{
+	Name: "ms_stacks", Priority: group.Configuration, Floor: 15 * time.Minute, Collector: group.Device,
+})
+
+type (
+	msStackLabels struct {
+		networkLabels
+		Stack string `label:"stack_id"`
+	}
+	msMemberLabels struct {
+		msStackLabels
+		Serial string `label:"serial"`
+		Role   string `label:"role"`
+	}
+)
+
+var (
+	msStackSize = group.Gauge[msStackLabels](msStacks, "meraki_ms_stack_members",
+		"Switches configured in the stack.")
+	msMemberUp = group.Gauge[msMemberLabels](msStacks, "meraki_ms_stack_member_status",
+		"1 if the stack member is online or alerting; 0 if it is offline or dormant.")
+)
+
+type msStackRow struct {
+	ID      string
+	Serials []string
+	Members []struct{ Serial, Role string }
+}
+
+type msMember struct {
+	Stack  string `json:"stack"`
+	Serial string `json:"serial"`
+	Role   string `json:"role,omitempty"`
+	Down   bool   `json:"down,omitzero"` // when its role was read
+}
+
+var (
+	msMembersNote = group.NewNote[[]msMember]()
+	msStackable   = group.NetworksHolding(2, inventory.Switch)
+)
+
+// msRolesHold is false once a member has gone down or come back: the failover
+// that may follow is not in the change log.
+func msRolesHold(in group.In) bool {
+	members, _ := msMembersNote.Get(in, in.Key)
+	return !slices.ContainsFunc(members, func(m msMember) bool { return m.Down == in.Reachable(m.Serial) })
+}
+
+var _ = group.Poll(group.Job{
+	Group: msStacks, Part: "stacks", Scope: msStackable, Steady: msRolesHold, SteadyShare: 1,
+	Leaves: msMembersNote.Topic, Needs: []group.Topic{group.StatusNote.Topic},
+	Request: group.Request{Operation: "getNetworkSwitchStacks", Path: "/networks/{networkId}/switch/stacks"},
+	Series:  group.About(0.5),
+}, func(in group.In, rows []msStackRow, out *group.Out) {
+	var members []msMember
+	for _, stack := range rows {
+		if stack.ID == "" {
+			continue
+		}
+		before := len(members)
+		add := func(serial, role string) {
+			if serial != "" {
+				members = append(members, msMember{stack.ID, serial, role, !in.Reachable(serial)})
+			}
+		}
+		for _, m := range stack.Members {
+			add(m.Serial, m.Role)
+		}
+		if len(members) == before {
+			for _, serial := range stack.Serials {
+				add(serial, "")
+			}
+		}
+		size := wire.Known(len(members) - before).If(stack.Members != nil || stack.Serials != nil)
+		msStackSize.Add(out, msStackLabels{network(in.Network), stack.ID}, size)
+	}
+	msMembersNote.Leave(out, members)
+})
+
+var _ = group.Derive(group.Job{
+	Group: msStacks, Part: "members", Scope: msStackable,
+	Needs: []group.Topic{msMembersNote.Topic, group.StatusNote.Topic}, Series: group.About(1.5),
+}, func(in group.In, out *group.Out) {
+	members, _ := msMembersNote.Get(in, in.Key)
+	for _, m := range members {
+		_, known := group.StatusNote.Fresh(in, m.Serial)
+		labels := msMemberLabels{msStackLabels{network(in.Network), m.Stack}, m.Serial, m.Role}
+		msMemberUp.Add(out, labels, wire.Flag(in.Reachable(m.Serial)).If(known))
+	}
+})

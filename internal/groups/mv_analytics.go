@@ -1,0 +1,110 @@
+package groups
+
+import (
+	"cmp"
+	"time"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/inventory"
+	"meraki-collector/internal/wire"
+)
+
+var mvAnalytics = register(group.Group{
+	Name: "mv_analytics", Priority: group.Configuration, Floor: 15 * time.Minute, Collector: group.Device,
+})
+
+type (
+	mvZoneLabels struct {
+		deviceLabels
+		Zone string `label:"zone_id"`
+	}
+	mvZoneNameLabels struct {
+		serialLabels
+		Zone string `label:"zone_id"`
+		Name string `label:"zone_name"`
+	}
+	mvQualityLabels struct {
+		deviceLabels
+		Quality    string `label:"quality"`
+		Resolution string `label:"resolution"`
+		Profile    string `label:"profile_id"`
+	}
+)
+
+var (
+	mvZones = group.Gauge[deviceLabels](mvAnalytics, "meraki_mv_analytics_zones",
+		"Analytics zones of the camera, the whole frame included.")
+	mvZoneInfo = group.Gauge[mvZoneNameLabels](mvAnalytics, "meraki_mv_zone_info",
+		"Always 1; join on serial and zone_id for the zone's name.")
+	mvPeople = group.Gauge[mvZoneLabels](mvAnalytics, "meraki_mv_people_count",
+		"Mean number of people in the zone, in the camera's latest record.")
+	mvMotionRetention = group.Gauge[deviceLabels](mvAnalytics, "meraki_mv_motion_based_retention_enabled",
+		"1 if motion-based retention is enabled, else 0.")
+	mvAudio = group.Gauge[deviceLabels](mvAnalytics, "meraki_mv_audio_recording_enabled",
+		"1 if the camera records audio, else 0.")
+	mvRestricted = group.Gauge[deviceLabels](mvAnalytics, "meraki_mv_restricted_bandwidth_mode_enabled",
+		"1 if restricted bandwidth mode is enabled, else 0.")
+	mvQualityInfo = group.Gauge[mvQualityLabels](mvAnalytics, "meraki_mv_quality_retention_info",
+		"Always 1; carries the camera's video quality, resolution and profile.")
+)
+
+// mvTypicalZones is what sizing assumes of a camera.
+const mvTypicalZones = 2
+
+// The API sends zoneId where its schema has id.
+type mvZoneRow struct{ ZoneID, ID, Label string }
+
+var mvNoZonesNote = group.NewNote[bool]()
+
+var _ = group.Poll(group.Job{
+	Group: mvAnalytics, Part: "zones", Scope: group.Devices(inventory.Camera).Assigned(), Steady: group.Always, Leaves: mvNoZonesNote.Topic,
+	Request: group.Request{Operation: "getDeviceCameraAnalyticsZones", Path: "/devices/{serial}/camera/analytics/zones", AbsentOn400: true},
+	Series:  group.About(1 + mvTypicalZones),
+}, func(in group.In, rows []mvZoneRow, out *group.Out) {
+	mvZones.Add(out, device(in.Device), wire.Known(len(rows)))
+	for _, row := range rows {
+		id := cmp.Or(row.ZoneID, row.ID)
+		mvZoneInfo.Add(out, mvZoneNameLabels{serial(in.Device), id, row.Label}, wiredNamed(id))
+	}
+	if len(rows) == 0 {
+		mvNoZonesNote.Leave(out, true)
+	}
+})
+
+type mvRecentRow struct {
+	ZoneID       string
+	AverageCount wire.Num
+}
+
+var _ = group.Poll(group.Job{
+	Group: mvAnalytics, Part: "people", Needs: []group.Topic{mvNoZonesNote.Topic},
+	Scope: group.Devices(inventory.Camera).Reachable().WhereNoted(1, func(in group.In) bool {
+		none, _ := mvNoZonesNote.Fresh(in, in.Key)
+		return !none
+	}),
+	Request: group.Request{Operation: "getDeviceCameraAnalyticsRecent", Path: "/devices/{serial}/camera/analytics/recent", AbsentOn400: true},
+	Series:  group.About(mvTypicalZones),
+}, func(in group.In, rows []mvRecentRow, out *group.Out) {
+	for _, row := range rows {
+		mvPeople.Add(out, mvZoneLabels{device(in.Device), row.ZoneID}, row.AverageCount.If(row.ZoneID != ""))
+	}
+})
+
+type mvQualityRow struct {
+	Quality, Resolution, ProfileID                                                     string
+	MotionBasedRetentionEnabled, AudioRecordingEnabled, RestrictedBandwidthModeEnabled wire.Num
+}
+
+var _ = group.Poll(group.Job{
+	Group: mvAnalytics, Part: "quality", Scope: group.Devices(inventory.Camera).Assigned(), Steady: group.Always,
+	Request: group.Request{Operation: "getDeviceCameraQualityAndRetention", Path: "/devices/{serial}/camera/qualityAndRetention", AbsentOn400: true},
+	Series:  group.About(4),
+}, func(in group.In, rows []mvQualityRow, out *group.Out) {
+	row, labels := wire.Only(rows), device(in.Device)
+	mvMotionRetention.Add(out, labels, row.MotionBasedRetentionEnabled)
+	mvAudio.Add(out, labels, row.AudioRecordingEnabled)
+	mvRestricted.Add(out, labels, row.RestrictedBandwidthModeEnabled)
+	if len(rows) > 0 {
+		mvQualityInfo.Info(out, mvQualityLabels{labels, row.Quality, row.Resolution, row.ProfileID})
+	}
+})

@@ -1,0 +1,56 @@
+package groups
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/wire"
+)
+
+var mxFirewallConfig = register(group.Group{
+	Name: "mx_firewall_config", Priority: group.Configuration, Floor: 15 * time.Minute, Collector: group.Device,
+})
+
+type mxRuleTypeLabels struct {
+	networkLabels
+	Type string `label:"rule_type"`
+}
+
+var (
+	mxFirewallRules = group.Gauge[mxRuleTypeLabels](mxFirewallConfig, "meraki_mx_firewall_rules",
+		"Outbound firewall rules of the network, less the built-in one.")
+	mxDefaultPolicy = group.Gauge[networkLabels](mxFirewallConfig, "meraki_mx_firewall_default_policy",
+		"1 if the first layer 3 rule that matches all traffic allows it; 0 if it denies it.")
+)
+
+type mxL3Row struct{ Rules []mxL3Rule }
+
+type mxL3Rule struct{ Comment, Policy, Protocol, SrcCidr, DestCidr string }
+
+// Ports need no test: they apply only to TCP and UDP rules.
+func (r mxL3Rule) matchesAll() bool {
+	return strings.EqualFold(r.Protocol, "any") && strings.EqualFold(r.SrcCidr, "any") && strings.EqualFold(r.DestCidr, "any")
+}
+
+var _ = group.Poll(
+	mxSetting(mxFirewallConfig, "l3", "getNetworkApplianceFirewallL3FirewallRules", "firewall/l3FirewallRules", 2),
+	func(in group.In, rows []mxL3Row, out *group.Out) {
+		rules, policy := wire.Only(rows).Rules, ""
+		// Only the last rule can be the built-in one; users may give theirs the same comment.
+		if last := len(rules) - 1; last >= 0 && rules[last].Comment == "Default rule" {
+			rules, policy = rules[:last], rules[last].Policy
+		}
+		if i := slices.IndexFunc(rules, mxL3Rule.matchesAll); i >= 0 {
+			policy = rules[i].Policy
+		}
+		mxFirewallRules.Add(out, mxRuleTypeLabels{network(in.Network), "L3"}, wire.Len(rules))
+		mxDefaultPolicy.Add(out, network(in.Network), wire.Is(policy, "allow"))
+	})
+
+var _ = group.Poll(
+	mxSetting(mxFirewallConfig, "l7", "getNetworkApplianceFirewallL7FirewallRules", "firewall/l7FirewallRules", 1),
+	func(in group.In, rows []mxRuleList, out *group.Out) {
+		mxFirewallRules.Add(out, mxRuleTypeLabels{network(in.Network), "L7"}, wire.Len(wire.Only(rows).Rules))
+	})

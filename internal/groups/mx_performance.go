@@ -1,0 +1,46 @@
+package groups
+
+import (
+	"net/url"
+	"slices"
+	"time"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/inventory"
+	"meraki-collector/internal/wire"
+)
+
+var mxPerformance = register(group.Group{
+	Name: "mx_performance", Priority: group.Performance, Floor: 30 * time.Minute, Collector: group.Device,
+})
+
+var mxScore = group.Gauge[deviceLabels](mxPerformance, "meraki_mx_performance_score",
+	"Utilization of the appliance over 30 minutes, 0-100.")
+
+type mxPerformanceRow struct{ PerfScore wire.Num }
+
+// mxHasScore leaves out Z and vMX models and warm spares.
+func mxHasScore(in group.In) bool {
+	if in.Device.Type() != "MX" {
+		return false
+	}
+	if in.Notes == nil { // sizing: a network's second appliance is its spare
+		first := slices.IndexFunc(in.Network.Devices, func(d *inventory.Device) bool { return d.Product == inventory.Appliance })
+		return in.Network.Devices[first] == in.Device
+	}
+	uplinks, _ := mxUplinksNote.Get(in, in.Key)
+	return !uplinks.Spare
+}
+
+var _ = group.Poll(group.Job{
+	Group: mxPerformance, Scope: group.Devices(inventory.Appliance).Reachable().Where(mxHasScore), Needs: []group.Topic{mxUplinksNote.Topic},
+	Request: group.Request{
+		Operation:   "getDeviceAppliancePerformance",
+		Path:        "/devices/{serial}/appliance/performance",
+		Query:       url.Values{"timespan": {"1800"}}, // the shortest allowed
+		AbsentOn400: true,
+	},
+	Series: group.About(1),
+}, func(in group.In, rows []mxPerformanceRow, out *group.Out) {
+	mxScore.Add(out, device(in.Device), wire.Only(rows).PerfScore)
+})

@@ -1,0 +1,80 @@
+package groups
+
+import (
+	"time"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/inventory"
+	"meraki-collector/internal/wire"
+)
+
+var mxUplinkStatus = register(group.Group{
+	Name: "mx_uplink_status", Priority: group.Availability, Floor: 5 * time.Minute, Collector: group.Device,
+})
+
+type mxUplinkStatusLabels struct {
+	wiredUplinkLabels
+	Status string `label:"status"`
+}
+
+var mxUplinkInfo = group.Gauge[mxUplinkStatusLabels](mxUplinkStatus, "meraki_mx_uplink_info",
+	"Always 1; carries the current status of each appliance uplink.")
+
+// A wiredUplinksRow is an appliance or a cellular gateway.
+type wiredUplinksRow struct {
+	serialRef
+	HighAvailability struct {
+		Enabled wire.Num
+		Role    string
+	}
+	Uplinks []struct {
+		Interface, Status                             string
+		IP, Provider, ConnectionType, SignalType, APN string
+		SignalStat                                    struct{ RSRP, RSRQ wire.Num }
+		Roaming                                       struct{ Status string }
+	}
+}
+
+type mxUplinks struct {
+	Spare    bool     `json:"spare,omitzero"`
+	Statuses []string `json:"uplinks,omitempty"`
+}
+
+// mxUplinksNote is left with appliances only.
+var mxUplinksNote = group.NewNote[mxUplinks]()
+
+var _ = group.PollShared(group.Job{
+	Group: mxUplinkStatus, Also: []*group.Group{mgUplinkStatus, mgHA},
+	Scope: group.Devices(inventory.Appliance, inventory.Gateway), Leaves: mxUplinksNote.Topic,
+	Request: group.Request{
+		Operation: "getOrganizationUplinksStatuses",
+		Path:      "/organizations/{organizationId}/uplinks/statuses",
+		PerPage:   1000,
+		Gather:    true, // mx_uplinks_overview must never count a part of the listing
+	},
+	Rows: group.Listed(inventory.Appliance, inventory.Gateway),
+	Series: func(in group.In) float64 {
+		if in.Device.Product == inventory.Gateway {
+			return 6
+		}
+		return mxTypicalUplinks
+	},
+}, wiredUplinksRow.owner, func(in group.In, rows []wiredUplinksRow, out *group.Out) {
+	row := rows[0]
+	if in.Device.Product == inventory.Gateway {
+		mgEmitUplinks(in, row, out)
+		mgEmitHA(in, row, out)
+		return
+	}
+	note := mxUplinks{Spare: row.HighAvailability.Role == "spare"}
+	for _, u := range row.Uplinks {
+		if u.Status != "" {
+			mxUplinkInfo.Info(out, mxUplinkStatusLabels{wiredUplinkLabels{device(in.Device), u.Interface}, u.Status})
+			note.Statuses = append(note.Statuses, u.Status)
+		}
+	}
+	mxUplinksNote.Leave(out, note)
+})
+
+// mxTypicalUplinks is what sizing assumes of an appliance.
+const mxTypicalUplinks = 1.5

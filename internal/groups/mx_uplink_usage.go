@@ -1,0 +1,47 @@
+package groups
+
+import (
+	"net/url"
+	"time"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/inventory"
+	"meraki-collector/internal/wire"
+)
+
+var mxUplinkUsage = register(group.Group{
+	Name: "mx_uplink_usage", Priority: group.Performance, Floor: 5 * time.Minute, Collector: group.Device,
+})
+
+var (
+	mxUplinkSent = group.Gauge[wiredUplinkLabels](mxUplinkUsage, "meraki_mx_uplink_sent_bytes",
+		"Bytes sent over the uplink in 5 minutes.")
+	mxUplinkReceived = group.Gauge[wiredUplinkLabels](mxUplinkUsage, "meraki_mx_uplink_recv_bytes",
+		"Bytes received over the uplink in 5 minutes.")
+)
+
+type mxUsageRow struct {
+	wiredNetworkRef
+	ByUplink []struct {
+		Serial, Interface string
+		Sent, Received    wire.Num
+	}
+}
+
+var _ = group.PollShared(group.Job{
+	Group: mxUplinkUsage, Scope: group.NetworksHolding(1, inventory.Appliance),
+	Request: group.Request{
+		Operation: "getOrganizationApplianceUplinksUsageByNetwork",
+		Path:      "/organizations/{organizationId}/appliance/uplinks/usage/byNetwork",
+		Query:     url.Values{"timespan": {"300"}},
+	},
+	Series: group.PerDevice(1.9*mxTypicalUplinks, inventory.Appliance),
+}, mxUsageRow.owner, func(in group.In, rows []mxUsageRow, out *group.Out) {
+	for _, u := range rows[0].ByUplink {
+		// An appliance that has just moved is listed under both networks; its series belong to one.
+		if d := in.Inventory.Device(u.Serial); d != nil && d.NetworkID == in.Network.ID {
+			mxUplinkSent.Add(out, wiredUplinkLabels{device(d), u.Interface}, u.Sent)
+			mxUplinkReceived.Add(out, wiredUplinkLabels{device(d), u.Interface}, u.Received)
+		}
+	}
+})

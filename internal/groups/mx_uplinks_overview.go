@@ -1,0 +1,60 @@
+package groups
+
+import (
+	"time"
+
+	"meraki-collector/internal/config"
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/inventory"
+	"meraki-collector/internal/wire"
+)
+
+var mxUplinksOverview = register(group.Group{
+	Name: "mx_uplinks_overview", Priority: group.Configuration, Floor: 15 * time.Minute, Collector: group.Device,
+})
+
+type mxOverviewLabels struct {
+	Status string `label:"status"`
+}
+
+var mxUplinksByStatus = group.Gauge[mxOverviewLabels](mxUplinksOverview, "meraki_mx_uplinks_by_status",
+	"Appliance uplinks of the whole organization, by current status.")
+
+var mxUplinkStatuses = []string{"active", "ready", "failed", "connecting", "notConnected"}
+
+var _ = group.Derive(group.Job{
+	Group: mxUplinksOverview, Part: "counted", When: func(c *config.Config) bool { return !c.NetworkFilter.Active() },
+	Scope: group.Org(inventory.Appliance), Needs: []group.Topic{mxUplinksNote.Topic}, Series: group.About(5),
+}, func(in group.In, out *group.Out) {
+	counts, read := map[string]int{}, false
+	for _, d := range in.Inventory.Of(inventory.Appliance) {
+		note, ok := mxUplinksNote.Get(in, d.Serial)
+		read = read || ok
+		for _, status := range note.Statuses {
+			counts[status]++
+		}
+	}
+	counts["notConnected"] += counts["not connected"]
+	for _, status := range mxUplinkStatuses {
+		mxUplinksByStatus.Add(out, mxOverviewLabels{status}, wire.Known(counts[status]).If(read))
+	}
+})
+
+type mxOverviewRow struct {
+	Counts struct{ ByStatus map[string]wire.Num }
+}
+
+// Under a network filter the notes do not cover the organization.
+var _ = group.Poll(group.Job{
+	Group: mxUplinksOverview, Part: "polled", When: func(c *config.Config) bool { return c.NetworkFilter.Active() },
+	Scope: group.Org(inventory.Appliance),
+	Request: group.Request{
+		Operation: "getOrganizationApplianceUplinksStatusesOverview",
+		Path:      "/organizations/{organizationId}/appliance/uplinks/statuses/overview",
+	},
+	Series: group.About(5),
+}, func(_ group.In, rows []mxOverviewRow, out *group.Out) {
+	for _, status := range mxUplinkStatuses {
+		mxUplinksByStatus.Add(out, mxOverviewLabels{status}, wire.Only(rows).Counts.ByStatus[status])
+	}
+})

@@ -1,0 +1,138 @@
+package groups
+
+import (
+	"maps"
+	"net/url"
+	"slices"
+	"time"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/inventory"
+	"meraki-collector/internal/wire"
+)
+
+var mxVPN = register(group.Group{
+	Name: "mx_vpn", Priority: group.Health, Floor: 5 * time.Minute, Collector: group.Device,
+})
+
+type (
+	mxPeerLabels struct {
+		networkLabels
+		Peer string `label:"peer_network_id"`
+	}
+	mxPeerTypeLabels struct {
+		mxPeerLabels
+		Type string `label:"peer_type"`
+	}
+)
+
+var (
+	mxPeers = group.Gauge[networkLabels](mxVPN, "meraki_mx_vpn_peers",
+		"Site-to-site VPN peers of the network, Meraki and third-party.")
+	mxPeerUp = group.Gauge[mxPeerTypeLabels](mxVPN, "meraki_mx_vpn_peer_status",
+		"1 if the VPN peer is reachable, else 0; a third party is named by its public address.")
+	mxPeerLatency = group.Gauge[mxPeerLabels](mxVPN, "meraki_mx_vpn_stats_avg_latency_seconds",
+		"Mean latency to the VPN peer over 15 minutes and all uplink pairs, in seconds.")
+	mxPeerSent = group.Gauge[mxPeerLabels](mxVPN, "meraki_mx_vpn_usage_sent_bytes",
+		"Bytes sent to the VPN peer in 15 minutes, scaled from the last whole 20.")
+	mxPeerReceived = group.Gauge[mxPeerLabels](mxVPN, "meraki_mx_vpn_usage_recv_bytes",
+		"Bytes received from the VPN peer in 15 minutes, scaled from the last whole 20.")
+)
+
+// mxTypicalPeers is what sizing assumes of a network: two hubs, counted from both ends.
+const mxTypicalPeers = 3.5
+
+// An organization with no site-to-site VPN answers 400.
+func mxVPNRequest(operation, resource string, params func(group.In) url.Values) group.Request {
+	return group.Request{
+		Operation: operation, Path: "/organizations/{organizationId}/appliance/vpn/" + resource,
+		Params: params, PerPage: 300, AbsentOn400: true,
+	}
+}
+
+type mxVPNStatusRow struct {
+	wiredNetworkRef
+	MerakiVpnPeers     []struct{ NetworkID, Reachability string }
+	ThirdPartyVpnPeers []struct{ PublicIP, Reachability string }
+}
+
+var _ = group.PollShared(group.Job{
+	Group: mxVPN, Part: "status", Scope: mxNetworks,
+	Request: mxVPNRequest("getOrganizationApplianceVpnStatuses", "statuses", nil),
+	Rows:    mxListedNetworks, Series: group.About(1 + mxTypicalPeers),
+}, mxVPNStatusRow.owner, func(in group.In, rows []mxVPNStatusRow, out *group.Out) {
+	row, labels := rows[0], network(in.Network)
+	mxPeers.Add(out, labels, wire.Known(len(row.MerakiVpnPeers)+len(row.ThirdPartyVpnPeers)))
+	for _, p := range row.MerakiVpnPeers {
+		mxPeerUp.Add(out, mxPeerTypeLabels{mxPeerLabels{labels, orUnknown(p.NetworkID)}, "meraki"}, wire.Is(p.Reachability, "reachable"))
+	}
+	// Third parties can share an address, and so a series. One that is down must show.
+	reachable := map[string]wire.Num{}
+	for _, p := range row.ThirdPartyVpnPeers {
+		address := orUnknown(p.PublicIP)
+		if earlier := reachable[address]; !earlier.Known() || earlier.True() {
+			reachable[address] = wire.Is(p.Reachability, "reachable").Or(earlier)
+		}
+	}
+	for _, address := range slices.Sorted(maps.Keys(reachable)) {
+		mxPeerUp.Add(out, mxPeerTypeLabels{mxPeerLabels{labels, address}, "third_party"}, reachable[address])
+	}
+})
+
+// Statistics are of Meraki peers only, which a lone appliance cannot have.
+var mxPeeredNetworks = mxNetworks.Where(func(in group.In) bool {
+	return in.Inventory.Filtered || len(in.Inventory.Of(inventory.Appliance)) > 1
+})
+
+type mxVPNLatencyRow struct {
+	wiredNetworkRef
+	MerakiVpnPeers []struct {
+		NetworkID        string
+		LatencySummaries []struct{ AvgLatencyMs wire.Num }
+	}
+}
+
+var _ = group.PollShared(group.Job{
+	Group: mxVPN, Part: "latency", Scope: mxPeeredNetworks,
+	Request: mxVPNRequest("getOrganizationApplianceVpnStats", "stats", func(group.In) url.Values {
+		return url.Values{"timespan": {"900"}}
+	}),
+	Rows: mxListedNetworks, Series: group.About(mxTypicalPeers),
+}, mxVPNLatencyRow.owner, func(in group.In, rows []mxVPNLatencyRow, out *group.Out) {
+	for _, p := range rows[0].MerakiVpnPeers {
+		var ms wire.Mean
+		for _, s := range p.LatencySummaries {
+			ms.Add(s.AvgLatencyMs)
+		}
+		mxPeerLatency.Add(out, mxPeerLabels{network(in.Network), p.NetworkID}, ms.Num().Over(1000).If(p.NetworkID != ""))
+	}
+})
+
+// Usage is kept in buckets, and reads 0 for a shorter or too recent window. It
+// has a job of its own so that latency need not be as old.
+const mxVPNBucket, mxVPNSettling = 20 * time.Minute, 5 * time.Minute
+
+type mxVPNUsageRow struct {
+	wiredNetworkRef
+	MerakiVpnPeers []struct {
+		NetworkID    string
+		UsageSummary struct{ SentInKilobytes, ReceivedInKilobytes wire.Num }
+	}
+}
+
+var _ = group.PollShared(group.Job{
+	Group: mxVPN, Part: "usage", Scope: mxPeeredNetworks, Every: mxVPNBucket,
+	Request: mxVPNRequest("getOrganizationApplianceVpnStats", "stats", func(in group.In) url.Values {
+		end := in.Now.Add(-mxVPNSettling).Truncate(mxVPNBucket)
+		return url.Values{"t0": {timestamp(end.Add(-mxVPNBucket))}, "t1": {timestamp(end)}}
+	}),
+	Rows: mxListedNetworks, Series: group.About(2 * mxTypicalPeers),
+}, mxVPNUsageRow.owner, func(in group.In, rows []mxVPNUsageRow, out *group.Out) {
+	const scale = float64(1000 * 15 * time.Minute / mxVPNBucket)
+	for _, p := range rows[0].MerakiVpnPeers {
+		if labels := (mxPeerLabels{network(in.Network), p.NetworkID}); p.NetworkID != "" {
+			mxPeerSent.Add(out, labels, p.UsageSummary.SentInKilobytes.Times(scale))
+			mxPeerReceived.Add(out, labels, p.UsageSummary.ReceivedInKilobytes.Times(scale))
+		}
+	}
+})
