@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 
@@ -149,20 +150,19 @@ func encodeChunk(blocks []*block) ([]byte, []span, error) {
 	return compressor.EncodeAll(w, nil), spans, nil
 }
 
-// sections returns a chunk's header, and its packed samples.
-func sections(data []byte) (header *packed.Reader, samples []byte, err error) {
-	unpacked, err := decompressor.DecodeAll(data, nil)
-	if err != nil {
+// sections returns a chunk's header, and its packed samples, both in buffer.
+func sections(data []byte, buffer *[]byte) (header *packed.Reader, samples []byte, err error) {
+	if *buffer, err = decompressor.DecodeAll(data, (*buffer)[:0]); err != nil {
 		return nil, nil, err
 	}
-	r := packed.NewReader(unpacked)
+	r := packed.NewReader(*buffer)
 	header, samples = r.Section(), r.Bytes()
 	return header, samples, r.Err()
 }
 
 // decodeBlocks reads a chunk's blocks without their samples, which most ticks never need.
-func decodeBlocks(data []byte, known tallySet) ([]block, []span, error) {
-	r, _, err := sections(data)
+func decodeBlocks(data []byte, known *tallySet) ([]block, []span, error) {
+	r, _, err := sections(data, new([]byte))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -210,17 +210,29 @@ func decodeBlocks(data []byte, known tallySet) ([]block, []span, error) {
 	return blocks, spans, r.Err()
 }
 
-// samples returns all that the chunk holds, superseded blocks and markers too. It overwrites reuse.
-func (c *Chunk) samples(reuse []series.Sample) ([]series.Sample, error) {
-	_, data, err := sections(c.data)
+// read returns the samples in ascending ranges. It overwrites reuse.
+func (c *Chunk) read(reuse []series.Sample, ranges ...series.Range) ([]series.Sample, error) {
+	buffer := unpackBuffers.Get().(*[]byte)
+	defer unpackBuffers.Put(buffer)
+	_, data, err := sections(c.data, buffer)
 	if err == nil {
-		reuse, err = series.Unpack(data, reuse)
-	}
-	if err == nil && len(c.spans) > 0 && len(reuse) != int(c.spans[len(c.spans)-1].end) {
-		err = packed.ErrDamaged
+		reuse, err = series.UnpackRanges(data, reuse, ranges)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("state chunk %s: %w", c.Key, err)
 	}
 	return reuse, nil
 }
+
+var unpackBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// size returns how many samples and markers the chunk holds, superseded or not.
+func (c *Chunk) size() int {
+	if len(c.spans) == 0 {
+		return 0
+	}
+	return int(c.spans[len(c.spans)-1].end)
+}
+
+// values is where a block's samples are, without its markers.
+func (s span) values() series.Range { return series.Range{Start: int(s.start), End: int(s.markers)} }

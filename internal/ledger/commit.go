@@ -122,9 +122,6 @@ func (l *Ledger) seal(token string, now time.Time) ([]*Chunk, error) {
 		}
 		chunks, changes = append(chunks, chunk), changes[len(blocks):]
 	}
-	if len(l.tallies) > 10_000 {
-		l.tallies = tallySet{} // entries keep those still in use
-	}
 	return chunks, nil
 }
 
@@ -135,20 +132,23 @@ func resolve(changes []*change) error {
 	for _, c := range changes {
 		byOld[c.old] = append(byOld[c.old], c)
 	}
-	var all []series.Sample
+	var buffer []series.Sample
 	for old, replacements := range byOld {
+		ranges := make([]series.Range, len(replacements))
 		if old != nil {
+			slices.SortFunc(replacements, func(a, b *change) int { return cmp.Compare(a.oldBlock, b.oldBlock) })
+			for i, c := range replacements {
+				ranges[i] = old.spans[c.oldBlock].values()
+			}
 			var err error
-			if all, err = old.samples(all); err != nil {
+			if buffer, err = old.read(buffer, ranges...); err != nil {
 				return err
 			}
 		}
-		for _, c := range replacements {
-			var before []series.Sample
-			if old != nil {
-				s := old.spans[c.oldBlock]
-				before = all[s.start:s.markers]
-			}
+		rest := buffer
+		for i, c := range replacements {
+			before := rest[:ranges[i].End-ranges[i].Start]
+			rest = rest[len(before):]
 			if c.unchanged {
 				c.samples, c.unchanged = slices.Clone(before), false
 			}

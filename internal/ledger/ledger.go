@@ -43,7 +43,7 @@ type Ledger struct {
 	size     int                          // of the stored manifest
 	index    map[string]map[string]*Entry // by job and key
 	totals   map[string]Count             // by family
-	tallies  tallySet
+	tallies  *tallySet
 
 	changes map[target]*change
 	staged  int // samples in changes
@@ -76,7 +76,7 @@ func Open(ctx context.Context, store state.Store, previous *Ledger) (*Ledger, er
 	}
 	l := &Ledger{
 		Manifest: &Manifest{}, store: store, revision: revision, size: len(data),
-		index: map[string]map[string]*Entry{}, totals: map[string]Count{}, tallies: tallySet{}, changes: map[target]*change{},
+		index: map[string]map[string]*Entry{}, totals: map[string]Count{}, tallies: &tallySet{}, changes: map[target]*change{},
 	}
 	if revision == "" {
 		return l, nil

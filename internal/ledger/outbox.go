@@ -33,24 +33,20 @@ func (l *Ledger) SentBefore(lane Lane, stamp int64) []*Chunk {
 
 // Samples returns what delivering a chunk means: all its values and stale markers. It overwrites reuse.
 func (l *Ledger) Samples(c *Chunk, reuse []series.Sample) ([]series.Sample, error) {
-	return c.samples(reuse)
+	return c.read(reuse, series.Range{End: c.size()})
 }
 
 // LiveSamples returns the chunk's series that nothing has replaced. It overwrites reuse.
 func (l *Ledger) LiveSamples(c *Chunk, reuse []series.Sample) ([]series.Sample, error) {
-	all, err := c.samples(reuse)
-	if err != nil {
-		return nil, err
-	}
+	var live []series.Range
 	l.mu.Lock()
-	defer l.mu.Unlock()
-	live := all[:0]
 	for i, s := range c.spans {
 		if !c.superseded[i] {
-			live = append(live, all[s.start:s.markers]...)
+			live = append(live, s.values())
 		}
 	}
-	return live, nil
+	l.mu.Unlock()
+	return c.read(reuse, live...)
 }
 
 // Delivered takes a chunk out of the outbox.
@@ -90,7 +86,7 @@ func (l *Ledger) Outbox() Outbox {
 		if i == 0 {
 			o.Oldest = time.UnixMilli(c.Stamp)
 		}
-		o.Chunks, o.Samples = o.Chunks+1, o.Samples+int(c.spans[len(c.spans)-1].end)
+		o.Chunks, o.Samples = o.Chunks+1, o.Samples+c.size()
 	}
 	return o
 }
@@ -105,7 +101,7 @@ func (l *Ledger) Abandon(before time.Time) (int, error) {
 		if err != nil {
 			return dropped, err
 		}
-		samples, err := c.samples(nil)
+		samples, err := l.Samples(c, nil)
 		if err != nil {
 			return dropped, err
 		}

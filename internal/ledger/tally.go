@@ -29,9 +29,12 @@ func (t *Tally) Kept() int {
 	return kept
 }
 
-type tallySet map[string]*Tally
+type tallySet struct {
+	known   map[string]*Tally
+	scratch packed.Writer
+}
 
-func (s tallySet) of(samples []series.Sample) *Tally {
+func (s *tallySet) of(samples []series.Sample) *Tally {
 	counts := make([]Count, 0, 32)
 	i := 0
 	for _, sample := range samples {
@@ -47,24 +50,27 @@ func (s tallySet) of(samples []series.Sample) *Tally {
 	return s.intern(counts)
 }
 
-func (s tallySet) intern(counts []Count) *Tally {
-	w := make(packed.Writer, 0, 1024)
-	w.Count(len(counts))
+func (s *tallySet) intern(counts []Count) *Tally {
+	s.scratch = s.scratch[:0]
+	s.scratch.Count(len(counts))
 	for _, c := range counts {
-		w.Text(c.Family)
-		w.Count(c.Kept)
-		w.Count(c.Dropped)
+		s.scratch.Text(c.Family)
+		s.scratch.Count(c.Kept)
+		s.scratch.Count(c.Dropped)
 	}
-	t := s[string(w)]
+	t := s.known[string(s.scratch)]
 	if t == nil {
-		t = &Tally{slices.Clone(counts), string(w)}
-		s[t.encoded] = t
+		if s.known == nil || len(s.known) > 10_000 {
+			s.known = map[string]*Tally{} // entries keep those still in use
+		}
+		t = &Tally{slices.Clone(counts), string(s.scratch)}
+		s.known[t.encoded] = t
 	}
 	return t
 }
 
-func (s tallySet) decode(encoded string) (*Tally, error) {
-	if t := s[encoded]; t != nil {
+func (s *tallySet) decode(encoded string) (*Tally, error) {
+	if t := s.known[encoded]; t != nil {
 		return t, nil
 	}
 	r := packed.NewReader([]byte(encoded))

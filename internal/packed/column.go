@@ -45,16 +45,19 @@ func (w *Writer) Column(c *ColumnWriter) {
 	w.Bytes(c.dictionary)
 }
 
-// A ColumnReader yields a column's rows. Equal rows share their memory.
+// A ColumnReader yields a column's rows. They share one copy of the dictionary.
 type ColumnReader struct {
 	codes, dictionary *Reader
-	strings           []string
+	text              string     // of the dictionary
+	entries           [][2]int32 // where in it each string is
 	index             int
 }
 
 // Column starts reading a column.
 func (r *Reader) Column() *ColumnReader {
-	return &ColumnReader{codes: r.Section(), dictionary: r.Section()}
+	c := &ColumnReader{codes: r.Section(), dictionary: r.Section()}
+	c.text = string(c.dictionary.data)
+	return c
 }
 
 // Next returns the next row.
@@ -62,15 +65,16 @@ func (c *ColumnReader) Next() string {
 	switch code := c.codes.Uint(); code {
 	case codeSame:
 	case codeNew:
-		c.index, c.strings = len(c.strings), append(c.strings, c.dictionary.Text())
+		length := len(c.dictionary.Bytes())
+		c.index, c.entries = len(c.entries), append(c.entries, [2]int32{int32(c.dictionary.at - length), int32(c.dictionary.at)})
 	case codeNext:
 		c.index++
 	default:
-		c.index = int(min(code-codeIndex, uint64(len(c.strings))))
+		c.index = int(min(code-codeIndex, uint64(len(c.entries))))
 	}
-	if c.index >= len(c.strings) {
+	if c.index >= len(c.entries) {
 		c.codes.Fail()
 		return ""
 	}
-	return c.strings[c.index]
+	return c.text[c.entries[c.index][0]:c.entries[c.index][1]]
 }

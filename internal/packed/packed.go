@@ -23,14 +23,15 @@ func (w *Writer) Bytes(b []byte) { w.Count(len(b)); *w = append(*w, b...) }
 // reports the fault, for this Reader and every Section of it.
 type Reader struct {
 	data    []byte
+	at      int
 	damaged *bool
 }
 
 // NewReader reads data.
-func NewReader(data []byte) *Reader { return &Reader{data, new(bool)} }
+func NewReader(data []byte) *Reader { return &Reader{data: data, damaged: new(bool)} }
 
 // Fail records that the caller found the data inconsistent.
-func (r *Reader) Fail() { r.data, *r.damaged = nil, true }
+func (r *Reader) Fail() { r.at, *r.damaged = len(r.data), true }
 
 // Err returns ErrDamaged if anything was wrong so far.
 func (r *Reader) Err() error {
@@ -41,12 +42,16 @@ func (r *Reader) Err() error {
 }
 
 func (r *Reader) Uint() uint64 {
-	v, n := binary.Uvarint(r.data)
+	if r.at < len(r.data) && r.data[r.at] < 0x80 { // nearly always
+		r.at++
+		return uint64(r.data[r.at-1])
+	}
+	v, n := binary.Uvarint(r.data[r.at:])
 	if n <= 0 {
 		r.Fail()
 		return 0
 	}
-	r.data = r.data[n:]
+	r.at += n
 	return v
 }
 
@@ -59,7 +64,7 @@ func (r *Reader) Int() int64 {
 // a damaged count cannot ask for more memory than the data is long.
 func (r *Reader) Count() int {
 	n := r.Uint()
-	if n > uint64(len(r.data)) {
+	if n > uint64(len(r.data)-r.at) {
 		r.Fail()
 		return 0
 	}
@@ -69,12 +74,11 @@ func (r *Reader) Count() int {
 // Bytes returns part of the data, not a copy.
 func (r *Reader) Bytes() []byte {
 	n := r.Count()
-	b := r.data[:n:n]
-	r.data = r.data[n:]
-	return b
+	r.at += n
+	return r.data[r.at-n : r.at : r.at]
 }
 
 func (r *Reader) Text() string { return string(r.Bytes()) }
 
 // Section reads what was written with Bytes as a Reader of its own.
-func (r *Reader) Section() *Reader { return &Reader{r.Bytes(), r.damaged} }
+func (r *Reader) Section() *Reader { return &Reader{data: r.Bytes(), damaged: r.damaged} }

@@ -37,7 +37,8 @@ type Survey struct {
 	Load    Load
 	Untried int // targets never asked for
 
-	polled, swept []group.Target
+	units   []group.Target // what falls due: the targets, or their listing
+	isSwept []bool
 }
 
 // Survey lists a job's targets and works out its load, from what they last really cost.
@@ -50,17 +51,18 @@ func (a *Agenda) Survey(j *Job) *Survey {
 	if j.Listing() {
 		units = []group.Target{{Key: ListingKey}}
 	}
+	s.units = units
 	readable := a.ChangeLogReadable()
-	for _, t := range units {
+	s.isSwept = make([]bool, len(units))
+	for i, t := range units {
 		r, in := a.Records(j.Name, t.Key), group.In{View: a.View, Target: t, Now: a.Now}
 		if r == nil || r.Polled == 0 && r.Trouble == nil {
 			s.Untried++
 		}
-		set, calls := &s.polled, &s.Load.Polled
+		calls := &s.Load.Polled
 		if r != nil && r.Absent || readable && j.steady(in) && (r == nil || !r.Expired) {
-			set, calls = &s.swept, &s.Load.Swept
+			s.isSwept[i], calls = true, &s.Load.Swept
 		}
-		*set = append(*set, t)
 		if r != nil && r.Cost > 0 {
 			*calls += float64(r.Cost)
 		} else if a.View.Inventory != nil {
@@ -68,12 +70,25 @@ func (a *Agenda) Survey(j *Job) *Survey {
 		}
 	}
 	if j.Request.Batch.Size > 0 {
-		s.Load.Polled, s.Load.Swept = float64(len(j.Request.Pack(s.polled))), float64(len(j.Request.Pack(s.swept)))
+		s.Load.Polled, s.Load.Swept = float64(len(j.Request.Pack(s.unitsWhere(false)))), float64(len(j.Request.Pack(s.unitsWhere(true))))
 	}
 	if s.Untried*2 > len(units) && a.View.Inventory != nil {
 		s.Load = Estimate(j, a.View, readable) // too little is known yet about which targets are steady
 	}
 	return s
+}
+
+func (s *Survey) unitsWhere(swept bool) []group.Target {
+	if !slices.Contains(s.isSwept, !swept) {
+		return s.units
+	}
+	var units []group.Target
+	for i, t := range s.units {
+		if s.isSwept[i] == swept {
+			units = append(units, t)
+		}
+	}
+	return units
 }
 
 func (j *Job) steady(in group.In) bool { return j.Steady != nil && !j.eager && j.Steady(in) }
@@ -127,8 +142,8 @@ func (a *Agenda) Due(s *Survey, inFlight map[string]bool) []Task {
 		}
 	}
 	interval := a.Plan.Interval(j)
-	consider(s.polled, interval, false)
-	consider(s.swept, max(interval, Sweep), true)
+	consider(s.unitsWhere(false), interval, false)
+	consider(s.unitsWhere(true), max(interval, Sweep), true)
 
 	slices.SortStableFunc(due, func(a, b dueTarget) int { return cmp.Compare(b.Overdue, a.Overdue) })
 	targets := make([]group.Target, len(due))

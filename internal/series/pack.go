@@ -1,10 +1,6 @@
 package series
 
-import (
-	"strings"
-
-	"meraki-collector/internal/packed"
-)
+import "meraki-collector/internal/packed"
 
 // Pack lays samples out in columns, ready for compression. Each label set is
 // stored once, as a row across one column for each label name; each sample is a
@@ -15,8 +11,8 @@ func Pack(samples []Sample) []byte {
 		familyIndexes = map[string]int{}
 		values        [][]float64
 		sets          []Labels
-		setIndexes    = map[Labels]int{}
-		references    packed.Writer
+		setIndexes    = make(map[Labels]int, len(samples)/8)
+		references    = make(packed.Writer, 0, 2*len(samples))
 		lastSet       int
 	)
 	for _, s := range samples {
@@ -50,34 +46,13 @@ func Pack(samples []Sample) []byte {
 	return append(w, references...)
 }
 
-// Unpack undoes Pack, keeping the order of the samples. It overwrites reuse.
-func Unpack(data []byte, reuse []Sample) ([]Sample, error) {
-	r := packed.NewReader(data)
-	sets := unpackLabels(r)
-	families := make([]string, r.Count())
-	values := make([]valueReader, len(families))
-	for i := range families {
-		families[i], values[i] = r.Text(), newValueReader(r.Section())
-	}
-	count := r.Count()
-	samples := reuse[:0]
-	if cap(samples) < count {
-		samples = make([]Sample, 0, count)
-	}
-	set := uint64(0)
-	for range count {
-		family := r.Uint()
-		set += uint64(r.Int())
-		if family >= uint64(len(families)) || set >= uint64(len(sets)) {
-			return nil, packed.ErrDamaged
-		}
-		samples = append(samples, Sample{families[family], sets[set], values[family].next()})
-	}
-	return samples, r.Err()
-}
-
 func packLabels(w *packed.Writer, sets []Labels) {
+	type slot struct {
+		name   string
+		column *packed.ColumnWriter
+	}
 	var (
+		slots   []slot // by position in the set before, which nearly always has the same names
 		names   []string
 		columns = map[string]*packed.ColumnWriter{}
 		schemas packed.ColumnWriter // the names that each set has
@@ -86,13 +61,16 @@ func packLabels(w *packed.Writer, sets []Labels) {
 	)
 	for _, set := range sets {
 		schema = schema[:0]
+		i := 0
 		for name, value := range set.All() {
-			column := columns[name]
-			if column == nil {
-				column = &packed.ColumnWriter{}
-				columns[name], names = column, append(names, name)
+			if i == len(slots) || slots[i].name != name {
+				if columns[name] == nil {
+					columns[name], names = &packed.ColumnWriter{}, append(names, name)
+				}
+				slots = append(slots[:i], slot{name, columns[name]})
 			}
-			column.Add(value)
+			slots[i].column.Add(value)
+			i++
 			schema = append(append(schema, name...), separator...)
 		}
 		if last != string(schema) {
@@ -107,41 +85,4 @@ func packLabels(w *packed.Writer, sets []Labels) {
 	}
 	w.Count(len(sets))
 	w.Column(&schemas)
-}
-
-func unpackLabels(r *packed.Reader) []Labels {
-	type column struct {
-		name   string
-		values *packed.ColumnReader
-	}
-	byName := map[string]*packed.ColumnReader{}
-	for range r.Count() {
-		name := r.Text()
-		byName[name] = r.Column()
-	}
-	sets := make([]Labels, r.Count())
-	schemas := r.Column()
-	bySchema := map[string][]column{}
-	var set []byte
-	for i := range sets {
-		schema := schemas.Next()
-		columns, ok := bySchema[schema]
-		if !ok {
-			for name := range strings.SplitSeq(schema, separator) {
-				if values := byName[name]; values != nil {
-					columns = append(columns, column{name, values})
-				}
-			}
-			bySchema[schema] = columns
-		}
-		set = set[:0]
-		for _, c := range columns {
-			set = appendLabel(set, c.name, c.values.Next())
-		}
-		if r.Err() != nil {
-			return nil
-		}
-		sets[i] = Labels(set)
-	}
-	return sets
 }

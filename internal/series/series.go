@@ -63,9 +63,13 @@ func appendLabel(packed []byte, name, value string) []byte {
 func (l Labels) All() iter.Seq2[string, string] {
 	return func(yield func(string, string) bool) {
 		for rest := string(l); rest != ""; {
-			var name, value string
-			name, rest, _ = strings.Cut(rest, separator)
-			value, rest, _ = strings.Cut(rest, separator)
+			i := strings.IndexByte(rest, separator[0])
+			j := i + 1 + strings.IndexByte(rest[i+1:], separator[0])
+			if j <= i {
+				return // not made by NewLabels
+			}
+			name, value := rest[:i], rest[i+1:j]
+			rest = rest[j+1:]
 			if !yield(name, value) {
 				return
 			}

@@ -12,11 +12,14 @@ func (l Labels) String() string {
 	if l == "" {
 		return ""
 	}
+	if strings.ContainsAny(string(l), "\\\"\n") {
+		l = Labels(labelEscaper.Replace(string(l)))
+	}
 	text := make([]byte, 0, 256)
 	lead := byte('{')
 	for name, value := range l.All() {
 		text = append(append(append(text, lead), name...), `="`...)
-		text = append(append(text, labelEscaper.Replace(value)...), '"')
+		text = append(append(text, value...), '"')
 		lead = ','
 	}
 	return string(append(text, '}'))

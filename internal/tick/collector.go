@@ -160,7 +160,7 @@ func (r *run) logged(err error) (Summary, error) {
 	attributes := []any{
 		"scheduled", s.Time, "seconds", s.Seconds, "calls", s.Calls, "throttled", s.Throttled, "backlog", s.Backlog,
 		"groups", len(s.Groups), "failed", len(s.Failed), "series", s.Series, "samples", s.Samples,
-		"outbox_age_seconds", s.OutboxAgeSeconds, "write_units", s.WriteUnits,
+		"outbox_age_seconds", s.OutboxAgeSeconds, "write_units", s.WriteUnits, "manifest_bytes", s.ManifestBytes,
 	}
 	if s.Skipped != "" {
 		attributes = append(attributes, "skipped", s.Skipped)

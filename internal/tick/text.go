@@ -23,33 +23,31 @@ func (c *Collector) WriteText(w io.Writer) error {
 	// The format wants each family in one piece, and chunks are cut the other way.
 	// The pieces wait compressed, in a twentieth of the room.
 	pieces := map[string][][]byte{}
-	var scratch []byte
-	lines := map[string]*[]byte{}
+	var text, scratch []byte
+	var labels []string
+	rows := map[string][]int{}
 	for samples, err := range c.ledger.Live() {
 		if err != nil {
 			return err
 		}
-		var set series.Labels
-		var labels string
-		for _, s := range samples {
-			if s.Labels != set {
-				set, labels = s.Labels, s.Labels.String()
+		labels = labels[:0]
+		for i, s := range samples {
+			if i > 0 && s.Labels == samples[i-1].Labels {
+				labels = append(labels, labels[i-1])
+			} else {
+				labels = append(labels, s.Labels.String())
 			}
-			text := lines[s.Name]
-			if text == nil {
-				text = new([]byte)
-				lines[s.Name] = text
-			}
-			*text = series.AppendLine(*text, s.Name, labels, s.Value)
+			rows[s.Name] = append(rows[s.Name], i)
 		}
-		for name, text := range lines {
-			if len(*text) == 0 {
-				delete(lines, name)
-				continue
+		for name, indexes := range rows {
+			text = text[:0]
+			for _, i := range indexes {
+				text = series.AppendLine(text, name, labels[i], samples[i].Value)
 			}
-			scratch = s2.Encode(scratch[:cap(scratch)], *text)
-			pieces[name], *text = append(pieces[name], slices.Clone(scratch)), (*text)[:0]
+			scratch = s2.Encode(scratch[:cap(scratch)], text)
+			pieces[name] = append(pieces[name], slices.Clone(scratch))
 		}
+		clear(rows)
 	}
 
 	headers := map[string]string{}

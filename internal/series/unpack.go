@@ -1,0 +1,124 @@
+package series
+
+import (
+	"strings"
+
+	"meraki-collector/internal/packed"
+)
+
+// A Range is the samples from Start up to End, by position.
+type Range struct{ Start, End int }
+
+// Unpack undoes Pack, keeping the order of the samples. It overwrites reuse.
+func Unpack(data []byte, reuse []Sample) ([]Sample, error) {
+	return unpack(data, reuse, func(count int) []Range { return []Range{{0, count}} })
+}
+
+// UnpackRanges is Unpack for some of the samples, which costs far less than all.
+// The ranges must ascend.
+func UnpackRanges(data []byte, reuse []Sample, ranges []Range) ([]Sample, error) {
+	return unpack(data, reuse, func(int) []Range { return ranges })
+}
+
+func unpack(data []byte, reuse []Sample, choose func(count int) []Range) ([]Sample, error) {
+	r := packed.NewReader(data)
+	table := readLabelTable(r)
+	families := make([]string, r.Count())
+	values := make([]valueReader, len(families))
+	for i := range families {
+		families[i], values[i] = r.Text(), newValueReader(r.Section())
+	}
+	count := r.Count()
+	ranges, wanted := choose(count), 0
+	for _, part := range ranges {
+		if part.End > count {
+			return nil, packed.ErrDamaged
+		}
+		wanted += part.End - part.Start
+	}
+	samples, sets := reuse[:0], make([]int32, 0, wanted)
+	if cap(samples) < wanted {
+		samples = make([]Sample, 0, wanted)
+	}
+	at, set, lastNeeded := 0, uint64(0), -1
+	needed := make([]bool, table.rows)
+	for _, part := range ranges {
+		for ; at < part.End; at++ {
+			family := r.Uint()
+			set += uint64(r.Int())
+			if family >= uint64(len(families)) || set >= uint64(table.rows) {
+				return nil, packed.ErrDamaged
+			}
+			if value := values[family].next(); at >= part.Start {
+				samples, sets = append(samples, Sample{Name: families[family], Value: value}), append(sets, int32(set))
+				needed[set], lastNeeded = true, max(lastNeeded, int(set))
+			}
+		}
+	}
+	labels := table.build(needed[:lastNeeded+1])
+	for i, set := range sets {
+		samples[i].Labels = labels[set]
+	}
+	return samples, r.Err()
+}
+
+type labelTable struct {
+	rows    int
+	columns map[string]*packed.ColumnReader
+	schemas *packed.ColumnReader
+}
+
+func readLabelTable(r *packed.Reader) labelTable {
+	t := labelTable{columns: map[string]*packed.ColumnReader{}}
+	for range r.Count() {
+		name := r.Text()
+		t.columns[name] = r.Column()
+	}
+	t.rows = r.Count()
+	t.schemas = r.Column()
+	return t
+}
+
+// build returns the label sets that are needed, by row, and steps over the others.
+func (t labelTable) build(needed []bool) []Labels {
+	type column struct {
+		lead   string // the name and its separator
+		values *packed.ColumnReader
+	}
+	const slabBytes = 16 << 10
+	var (
+		sets     = make([]Labels, len(needed))
+		bySchema = map[string][]column{}
+		schema   string
+		columns  []column
+		set      []byte
+		slab     strings.Builder // sets are cut from it, which saves an allocation each
+	)
+	for i := range sets {
+		if next := t.schemas.Next(); next != schema {
+			var known bool
+			schema = next
+			if columns, known = bySchema[schema]; !known {
+				for name := range strings.SplitSeq(schema, separator) {
+					if values := t.columns[name]; values != nil {
+						columns = append(columns, column{name + separator, values})
+					}
+				}
+				bySchema[schema] = columns
+			}
+		}
+		set = set[:0]
+		for _, c := range columns {
+			if value := c.values.Next(); needed[i] && value != "" {
+				set = append(append(append(set, c.lead...), value...), separator...)
+			}
+		}
+		if slab.Cap()-slab.Len() < len(set) {
+			slab.Reset()
+			slab.Grow(max(min(slabBytes, len(set)*(len(sets)-i)), len(set)))
+		}
+		slab.Write(set)
+		sets[i] = Labels(slab.String()[slab.Len()-len(set):])
+	}
+	return sets
+}
