@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"net/netip"
-	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -18,7 +16,6 @@ import (
 
 	"meraki-collector/internal/app"
 	"meraki-collector/internal/clock"
-	"meraki-collector/internal/fixture"
 	"meraki-collector/internal/ledger"
 	"meraki-collector/internal/logging"
 	"meraki-collector/internal/schedule"
@@ -27,8 +24,9 @@ import (
 )
 
 type demo struct {
-	shape, dir, api, metrics string
-	length                   time.Duration
+	simulation
+	dir, metrics string
+	length       time.Duration
 }
 
 func newDemo() *cobra.Command {
@@ -43,14 +41,11 @@ remote-written if MERAKI_EXPORTER_REMOTE_WRITE__URL is set.`,
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return d.run(cmd) },
 	}
+	d.addFlags(cmd, "small")
 	flags := cmd.Flags()
-	flags.StringVar(&d.shape, "shape", "small", "size of the built-in organization: "+strings.Join(fixture.Shapes(), ", "))
 	flags.DurationVar(&d.length, "for", 15*time.Minute, "simulated time, at a tick a minute")
 	flags.StringVar(&d.dir, "state", "", "folder to keep state in (default: none is kept)")
-	flags.StringVar(&d.api, "api", "", "URL of a simulated API on loopback, in place of the built-in organization")
 	flags.StringVar(&d.metrics, "metrics", "", "file to save the live series in, as Prometheus text")
-	cmd.MarkFlagsMutuallyExclusive("shape", "api")
-	_ = cmd.RegisterFlagCompletionFunc("shape", cobra.FixedCompletions(fixture.Shapes(), cobra.ShellCompDirectiveNoFileComp)) // the flag exists
 	return cmd
 }
 
@@ -59,7 +54,7 @@ func (d demo) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	if err := d.configure(a); err != nil {
+	if err := d.prepare(cmd, a); err != nil {
 		return exitError{err, exitUsage}
 	}
 	ctx, out, ticks := cmd.Context(), cmd.OutOrStdout(), int(d.length/schedule.TickPeriod)
@@ -111,33 +106,16 @@ Next: see every series with "demo --metrics demo.prom", or try your own organiza
 	return nil
 }
 
-func (d demo) configure(a *app.App) error {
+func (d demo) prepare(cmd *cobra.Command, a *app.App) error {
 	cfg := a.Config
 	if d.length < schedule.TickPeriod {
 		return errors.New("--for must be at least 1m")
 	}
 	if cfg.Logging.Level == slog.LevelInfo {
 		cfg.Logging.Level = slog.LevelWarn // the table says what each tick's log line would
-		a.Log = logging.New(os.Stderr, cfg.Logging)
+		a.Log = logging.New(cmd.ErrOrStderr(), cfg.Logging)
 	}
-	if d.api == "" {
-		if cfg.Fixture = d.shape; !slices.Contains(fixture.Shapes(), d.shape) {
-			return fmt.Errorf("--shape must be one of %s", strings.Join(fixture.Shapes(), ", "))
-		}
-		return nil
-	}
-	// A fast-forward clock would flood a real API, so only loopback will do.
-	u, err := url.Parse(d.api)
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" {
-		return errors.New("--api must be a URL such as http://127.0.0.1:8099")
-	}
-	if address, _ := netip.ParseAddr(u.Hostname()); !address.IsLoopback() && u.Hostname() != "localhost" {
-		return errors.New("--api must be on loopback: the demo does not keep to the rate limit in real time")
-	}
-	u.Path = cmp.Or(strings.TrimRight(u.Path, "/"), "/api/v1")
-	cfg.Fixture, cfg.Meraki.BaseURL = "", u.String()
-	cfg.Meraki.APIKey, cfg.Meraki.APIKeySecret = fixture.APIKey, "" // a real key has no business there
-	return nil
+	return d.configure(cfg)
 }
 
 func (d demo) collector(ctx context.Context, a *app.App, ticks int) (*tick.Collector, error) {

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"meraki-collector/internal/app"
+	"meraki-collector/internal/config"
 	"meraki-collector/internal/logging"
 	"meraki-collector/internal/version"
 )
@@ -40,7 +41,11 @@ func main() {
 
 func execute(ctx context.Context, root *cobra.Command) int {
 	started := false
-	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := cmd.ValidateFlagGroups() // cobra would do it only after this
+		started = err == nil
+		return err
+	}
 	err := root.ExecuteContext(ctx)
 	if err == nil {
 		return 0
@@ -64,28 +69,45 @@ func newRoot() *cobra.Command {
 Settings are MERAKI_EXPORTER_* variables, from the environment or a .env file.
 
 Exit codes: 0 done; 1 failed; 2 a bad flag or setting; 3 ran, but a group
-failed or the plan is over budget.`,
+failed, the plan is over budget, or status found a problem.`,
 		Example: `  meraki-collector demo          # no key needed
   meraki-collector check         # prove the key, organization and receiver
-  meraki-collector run --once    # every metric once, as text`,
+  meraki-collector plan          # calls, series and cost
+  meraki-collector run --once    # every metric once, as text
+  meraki-collector status --all  # every deployed organization`,
 		Version:       fmt.Sprintf("%s (%s)", version.Version, version.Commit),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
 	root.PersistentFlags().String("env-file", ".env", "settings file; the environment takes precedence")
-	root.AddCommand(newDemo(), newRun())
+	root.AddCommand(newDemo(), newCheck(), newPlan(), newRun(), newStatus())
 	return root
 }
 
-// loadApp reads the settings. The default file need not exist; one that was named must.
-func loadApp(cmd *cobra.Command) (*app.App, error) {
+func addJSONFlag(cmd *cobra.Command, asJSON *bool) {
+	cmd.Flags().BoolVar(asJSON, "json", false, "print JSON")
+}
+
+func completeWith(cmd *cobra.Command, flag string, choices []string) {
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+}
+
+// loadSettings reads the settings. The default file need not exist; one that was named must.
+func loadSettings(cmd *cobra.Command) (*config.Config, []string, error) {
 	file := cmd.Flag("env-file")
 	cfg, notices, err := app.Settings(os.Environ(), file.Value.String())
 	if errors.Is(err, fs.ErrNotExist) && !file.Changed {
-		cfg, notices, err = app.Settings(os.Environ(), "")
+		return app.Settings(os.Environ(), "")
 	}
+	return cfg, notices, err
+}
+
+func loadApp(cmd *cobra.Command) (*app.App, error) {
+	cfg, notices, err := loadSettings(cmd)
 	if err != nil {
 		return nil, exitError{err, exitUsage}
 	}
-	return app.New(cfg, notices), nil
+	a := app.New(cfg, notices)
+	a.Log = logging.New(cmd.ErrOrStderr(), cfg.Logging)
+	return a, nil
 }

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"meraki-collector/internal/app"
 	"meraki-collector/internal/state"
-	"meraki-collector/internal/tick"
 )
 
 const defaultStateDir = ".state"
@@ -41,12 +41,12 @@ go to standard output as Prometheus text or, if a URL is set, to the receiver.`,
 			if err != nil {
 				return exitError{err, exitUsage}
 			}
+			if once {
+				return runOnce(cmd, a)
+			}
 			c, err := a.Collector(cmd.Context())
 			if err != nil {
 				return err
-			}
-			if once {
-				return runOnce(cmd, c)
 			}
 			if c.Store, err = state.OpenDir(dir, a.Config.Meraki.OrgID); err != nil {
 				return err
@@ -60,10 +60,16 @@ go to standard output as Prometheus text or, if a URL is set, to the receiver.`,
 	return cmd
 }
 
-func runOnce(cmd *cobra.Command, c *tick.Collector) error {
+func runOnce(cmd *cobra.Command, a *app.App) error {
+	stop := showProgress(cmd.ErrOrStderr(), a, "Polling every group")
+	defer stop()
+	c, err := a.Collector(cmd.Context())
+	if err != nil {
+		return err
+	}
 	c.Store = state.NewMemory()
 	summary, err := c.Once(cmd.Context())
-	if err != nil {
+	if stop(); err != nil {
 		return err
 	}
 	if c.Receiver == nil {

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"meraki-collector/internal/app"
+	"meraki-collector/internal/preflight"
+)
+
+func newCheck() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "check",
+		Short: "Prove the settings, key, organization, filter, plan and receiver",
+		Long: `Prove the settings, key, organization, network filter, plan and receiver, before
+a stack exists. It makes a few read-only calls to Meraki, and sends the receiver
+one sample of ` + preflight.TestSeries + `. Each failure says what to change.`,
+		Example: "  meraki-collector check\n  meraki-collector check --env-file prod.env --json",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			results := runChecks(cmd)
+			failure, w := checkFailure(results), cmd.OutOrStdout()
+			if asJSON {
+				if err := printJSON(w, map[string]any{"ok": failure == nil, "checks": results}); err != nil {
+					return err
+				}
+				return failure
+			}
+			colours := map[preflight.Outcome]colour{preflight.OK: green, preflight.Warning: yellow, preflight.Failed: red, preflight.Skipped: faint}
+			for _, r := range results {
+				fmt.Fprintf(w, "%s  %-12s  %s\n", paint(w, colours[r.Outcome], fmt.Sprintf("%-7s", r.Outcome)), r.Step, r.Detail)
+			}
+			if failure == nil {
+				fmt.Fprintln(w, "\nReady. Next: \"meraki-collector plan\" for the cost, then \"sam build && sam deploy --guided\".")
+			}
+			return failure
+		},
+	}
+	addJSONFlag(cmd, &asJSON)
+	return cmd
+}
+
+func runChecks(cmd *cobra.Command) []preflight.Result {
+	cfg, notices, err := loadSettings(cmd)
+	var a *app.App
+	if err == nil {
+		a = app.New(cfg, nil)
+		defer showProgress(cmd.ErrOrStderr(), a, "Checking")()
+	}
+	return preflight.Run(cmd.Context(), a, notices, err)
+}
+
+// checkFailure names the steps that failed, with the exit code of the gravest.
+func checkFailure(results []preflight.Result) error {
+	var failed []string
+	code := exitIncomplete
+	for _, r := range results {
+		switch {
+		case r.Err == nil:
+			continue
+		case errors.As(r.Err, new(preflight.SettingError)):
+			code = min(code, exitUsage)
+		case !errors.As(r.Err, new(preflight.OverBudgetError)):
+			code = exitFailed
+		}
+		failed = append(failed, r.Step)
+	}
+	if len(failed) == 0 {
+		return nil
+	}
+	return exitError{errors.New("check failed: " + strings.Join(failed, ", ")), code}
+}

@@ -1,0 +1,89 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"meraki-collector/internal/sizing"
+)
+
+func printPlan(w io.Writer, name string, r sizing.Report) {
+	printPlanGroups(w, r.Groups)
+
+	verdict, verdictColour := "fits, with every group at its floor", green
+	if r.OverBudget {
+		verdict, verdictColour = grouped("OVER BUDGET by %.0f calls, even with intervals stretched", r.Excess), red
+	} else if r.AtFloors > r.Target {
+		verdict, verdictColour = "fits, with intervals stretched", yellow
+	}
+	c := r.Cost
+	totals := table{sides: "ll"}
+	totals.add(plain, "Organization", strings.TrimPrefix(grouped("%s: %d networks, %d devices", name, r.Networks, r.Devices), ": "))
+	totals.add(plain, "API calls", grouped("%.0f per 300 s, of a budget of %.0f (%.0f%%)", r.Calls, r.Budget, 100*r.Calls/r.Budget))
+	totals.add(plain, "Demand", grouped("%.0f at floors, %.0f as planned; a plan may fill %.0f", r.AtFloors, r.Demand, r.Target))
+	totals.add(verdictColour, "", verdict)
+	totals.add(plain, "One sweep", grouped("%.0f calls to poll everything once: %s with the whole budget", r.Sweep, seconds(int(r.SweepSeconds))))
+	totals.add(plain, "Series", grouped("%d, of which %d are the collector's own", r.Series, r.OwnSeries))
+	totals.add(plain, "Samples", grouped("%.0f a second", r.SamplesPerSecond))
+	for _, l := range r.Limits {
+		limit := grouped("%d series", l.Series)
+		if l.SamplesPerSecond > 0 {
+			limit += grouped(", %d samples a second", l.SamplesPerSecond)
+		}
+		if l.Exceeded {
+			totals.add(yellow, "", "OVER the default limits of "+l.Receiver+" ("+limit+")")
+		} else {
+			totals.add(plain, "", "within the default limits of "+l.Receiver+" ("+limit+")")
+		}
+	}
+	totals.add(plain, "Lambda", grouped("%d MB (peak about %d MB), about %.0f s a tick", r.Lambda.MemoryMB, r.Lambda.PeakMB, r.Lambda.TickSeconds))
+	totals.add(plain, "Monthly cost", grouped("$%.2f: Lambda $%.2f, DynamoDB $%.2f, egress $%.2f, receiver (%s) $%.2f",
+		c.Total, c.Lambda, c.DynamoDB, c.Egress, c.PricedAs, c.Receiver))
+	totals.add(faint, "", c.Note+"; change them with --prices and --receiver")
+	fmt.Fprintln(w)
+	totals.print(w)
+
+	if len(r.Levers) > 0 {
+		fmt.Fprintln(w, "\nLevers, by calls saved per 300 s (settings start with MERAKI_EXPORTER_):")
+		levers := table{sides: "rlll"}
+		levers.add(bold, "saves", "fits", "setting", "effect")
+		for _, l := range r.Levers {
+			levers.add(plain, grouped("%.0f", l.Saves), map[bool]string{true: "yes", false: "no"}[l.Fits], strings.TrimPrefix(l.Setting, "MERAKI_EXPORTER_"), l.Effect)
+		}
+		levers.print(w)
+	}
+}
+
+func printPlanGroups(w io.Writer, groups []sizing.Group) {
+	var hidden omitted
+	t := table{sides: "lrrrrrrl"}
+	t.add(bold, "group", "priority", "calls/poll", "floor", "interval", "calls/300s", "series", "")
+	for _, g := range groups {
+		note, c := "", plain
+		switch idle := g.Sweep == 0 && g.Series == 0 && g.FedBy == ""; {
+		case idle && g.Off != "":
+			hidden.off++
+			continue
+		case idle:
+			hidden.idle++
+			continue
+		case g.Deferred:
+			note, c = "deferred", red
+		case g.Pinned:
+			note = "pinned"
+		case g.Stretched:
+			note, c = "stretched", yellow
+		case g.Off != "":
+			note = "off, but another group needs it"
+		case g.FedBy != "":
+			note = "counted in " + g.FedBy
+		}
+		t.add(c, g.Name, strconv.Itoa(g.Priority), grouped("%.0f", g.Sweep), seconds(g.FloorSeconds),
+			seconds(cmp.Or(g.IntervalSeconds, g.FloorSeconds)), grouped("%.1f", g.Calls), grouped("%d", g.Series), note)
+	}
+	t.print(w)
+	hidden.print(w)
+}

@@ -1,0 +1,79 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"sync"
+	"time"
+
+	"meraki-collector/internal/app"
+	"meraki-collector/internal/logging"
+	"meraki-collector/internal/status"
+)
+
+const eraseLine = "\r\x1b[K"
+
+// A progress keeps one line of a terminal up to date. It is the transport that
+// counts requests, and the log's writer, so that a log line replaces it.
+type progress struct {
+	terminal io.Writer
+	next     http.RoundTripper
+
+	mu       sync.Mutex
+	requests int
+}
+
+// showProgress shows the time taken until stop is called, if w is a terminal. Given
+// an App that has yet to make its client, it shows the calls to Meraki too.
+func showProgress(w io.Writer, a *app.App, doing string) (stop func()) {
+	if !isTerminal(w) {
+		return func() {}
+	}
+	p := &progress{terminal: w}
+	if a != nil {
+		a.Log = logging.New(p, a.Config.Logging)
+		if _, err := a.Meraki(); err == nil { // which picks the transport; the command will meet any error itself
+			p.next, a.MerakiTransport = a.MerakiTransport, p
+		}
+	}
+	ticker := time.NewTicker(time.Second / 4)
+	stopShowing := p.show(doing, time.Now(), ticker.C)
+	return sync.OnceFunc(func() { ticker.Stop(); stopShowing() })
+}
+
+func (p *progress) show(doing string, started time.Time, ticks <-chan time.Time) (stop func()) {
+	stopping, stopped := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(stopped)
+		for {
+			select {
+			case now := <-ticks:
+				p.mu.Lock()
+				fmt.Fprint(p.terminal, eraseLine, doing, ": ", status.Span(now.Sub(started)))
+				if p.requests > 0 {
+					fmt.Fprint(p.terminal, grouped(", %d API calls", p.requests))
+				}
+				p.mu.Unlock()
+			case <-stopping:
+				_, _ = p.Write(nil) // erases the line
+				return
+			}
+		}
+	}()
+	return func() { close(stopping); <-stopped }
+}
+
+func (p *progress) RoundTrip(r *http.Request) (*http.Response, error) {
+	p.mu.Lock()
+	p.requests++
+	p.mu.Unlock()
+	return p.next.RoundTrip(r)
+}
+
+func (p *progress) Write(line []byte) (int, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	fmt.Fprint(p.terminal, eraseLine)
+	return p.terminal.Write(line)
+}

@@ -1,0 +1,31 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/inventory"
+	"meraki-collector/internal/meraki"
+	"meraki-collector/internal/state"
+	"meraki-collector/internal/tick"
+)
+
+// Inventory reads the organization's networks and devices as a tick does, in a
+// few calls, and stores and sends nothing. A filter that matches no network
+// gives an inventory and an error.
+func (a *App) Inventory(ctx context.Context, client *meraki.Client) (*inventory.Inventory, error) {
+	if err := a.FindOrganization(ctx, client); err != nil {
+		return nil, err
+	}
+	c := &tick.Collector{
+		Config: a.Config, Groups: []*group.Group{group.OrgNote.Jobs()[0].Group}, Store: state.NewMemory(),
+		API: client, Clock: a.Clock, Log: slog.New(slog.DiscardHandler),
+	}
+	_, err := c.Once(ctx)
+	if err == nil && c.Inventory() == nil {
+		err = errors.New("interrupted before the inventory was read")
+	}
+	return c.Inventory(), err
+}

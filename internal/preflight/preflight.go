@@ -1,0 +1,219 @@
+// Package preflight proves that a set of settings would collect and deliver,
+// before anything is deployed.
+package preflight
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"meraki-collector/internal/app"
+	"meraki-collector/internal/config"
+	"meraki-collector/internal/groups"
+	"meraki-collector/internal/inventory"
+	"meraki-collector/internal/logging"
+	"meraki-collector/internal/meraki"
+	"meraki-collector/internal/remotewrite"
+	"meraki-collector/internal/series"
+	"meraki-collector/internal/sizing"
+)
+
+// TestSeries is the name of the one sample that is sent. Nothing else uses it.
+const TestSeries = "meraki_exporter_check"
+
+// An Outcome is how a step ended.
+type Outcome string
+
+// The outcomes. A step is skipped when one that it depends on has failed.
+const (
+	OK      Outcome = "ok"
+	Warning Outcome = "warning"
+	Failed  Outcome = "failed"
+	Skipped Outcome = "skipped"
+)
+
+// A Result is one step's outcome, and what it found or what to change.
+type Result struct {
+	Step    string  `json:"step"`
+	Outcome Outcome `json:"outcome"`
+	Detail  string  `json:"detail"`
+	Err     error   `json:"-"`
+}
+
+// A SettingError is a failure found in the settings alone, with no request made.
+type SettingError struct{ error }
+
+// An OverBudgetError is a plan that does not fit, with no profile chosen.
+type OverBudgetError struct{ error }
+
+// A warning is a finding that stops nothing.
+type warning struct{ error }
+
+type checker struct {
+	*app.App
+	client        *meraki.Client
+	organizations []meraki.Organization
+	inventory     *inventory.Inventory
+	filterErr     error
+}
+
+// Run checks everything in order. If the settings could not be read, settingsErr says why and a is unused.
+func Run(ctx context.Context, a *app.App, notices []string, settingsErr error) []Result {
+	c := &checker{App: a}
+	steps := []struct {
+		name, needs string
+		run         func(context.Context) (string, error)
+	}{
+		{"settings", "", func(context.Context) (string, error) { return settings(notices, settingsErr) }},
+		{"key", "settings", c.key},
+		{"organization", "key", c.organization},
+		{"filter", "organization", c.filter},
+		{"plan", "filter", c.plan},
+		{"receiver", "settings", c.receiver},
+	}
+	var results []Result
+	blockedBy := map[string]string{}
+	for _, step := range steps {
+		r := Result{Step: step.name, Outcome: OK}
+		if blockedBy[step.name] = blockedBy[step.needs]; blockedBy[step.name] != "" {
+			r.Outcome, r.Detail = Skipped, "needs the "+blockedBy[step.name]
+		} else if detail, err := step.run(ctx); err == nil {
+			r.Detail = detail
+		} else if r.Detail = err.Error(); errors.As(err, new(warning)) {
+			r.Outcome = Warning
+		} else {
+			r.Outcome, r.Err, blockedBy[step.name] = Failed, err, step.name
+		}
+		r.Detail = logging.Printable(r.Detail)
+		results = append(results, r)
+	}
+	return results
+}
+
+func settings(notices []string, err error) (string, error) {
+	switch {
+	case err != nil:
+		return "", SettingError{err}
+	case len(notices) > 0:
+		return "", warning{errors.New(strings.Join(notices, "; "))}
+	}
+	return "every setting is known and valid", nil
+}
+
+func (c *checker) key(ctx context.Context) (detail string, err error) {
+	if c.client, err = c.Meraki(); err != nil {
+		return "", SettingError{err}
+	}
+	if c.organizations, err = c.Session(c.client).Organizations(ctx); err == nil {
+		return "accepted by " + c.Config.Meraki.BaseURL, nil
+	}
+	switch meraki.AsError(err).Kind {
+	case meraki.NotAvailable, meraki.BadRequest, meraki.Parsing:
+		return "", fmt.Errorf("that is not the Meraki API's answer (%w); check MERAKI_EXPORTER_MERAKI__API_BASE_URL", err)
+	case meraki.RateLimited, meraki.ServerError:
+		return "", fmt.Errorf("the Meraki API is busy or down (%w); try again in a minute", err)
+	}
+	return "", meraki.Explain(err, c.Config.Meraki.OrgID)
+}
+
+func (c *checker) organization(ctx context.Context) (string, error) {
+	id := c.Config.Meraki.OrgID
+	if len(c.organizations) == 0 {
+		return "", errors.New("the key sees no organization; use the key of an administrator who has at least read-only access to one")
+	}
+	if id != "" && !slices.ContainsFunc(c.organizations, func(o meraki.Organization) bool { return o.ID == id }) {
+		var choices []string
+		for _, o := range c.organizations {
+			choices = append(choices, fmt.Sprintf("%s (%s)", o.ID, o.Name))
+		}
+		return "", fmt.Errorf("the key does not see organization %s; set MERAKI_EXPORTER_MERAKI__ORG_ID to one of: %s", id, strings.Join(choices, ", "))
+	}
+	if c.inventory, c.filterErr = c.Inventory(ctx, c.client); c.inventory == nil {
+		return "", c.filterErr
+	}
+	inv := c.inventory
+	return fmt.Sprintf("%s (%s): %d networks, %d devices", c.Config.Meraki.OrgID, inv.Org.Name, len(inv.AllNetworks), len(inv.AllDevices)), nil
+}
+
+func (c *checker) filter(context.Context) (string, error) {
+	inv := c.inventory
+	if !inv.Filtered || c.filterErr != nil {
+		return "none is set, so every network is collected", c.filterErr
+	}
+	detail := fmt.Sprintf("selects %d of %d networks, with %d devices", len(inv.Networks), len(inv.AllNetworks), len(inv.Devices))
+	if idle := idleEntries(c.Config.NetworkFilter, inv); len(idle) > 0 {
+		return "", warning{fmt.Errorf("%s, but no network matches %s", detail, strings.Join(idle, ", or "))}
+	}
+	return detail, nil
+}
+
+// idleEntries lists the filter's entries that match nothing, and so are probably misspelt.
+func idleEntries(f config.NetworkFilter, inv *inventory.Inventory) []string {
+	var idle []string
+	var alone config.NetworkFilter
+	for _, list := range []struct {
+		setting string
+		entries []string
+		as      *[]string
+	}{
+		{"INCLUDE_NAMES", f.IncludeNames, &alone.IncludeNames}, {"EXCLUDE_NAMES", f.ExcludeNames, &alone.IncludeNames},
+		{"INCLUDE_IDS", f.IncludeIDs, &alone.IncludeIDs}, {"EXCLUDE_IDS", f.ExcludeIDs, &alone.IncludeIDs},
+		{"INCLUDE_TAGS", f.IncludeTags, &alone.IncludeTags}, {"EXCLUDE_TAGS", f.ExcludeTags, &alone.IncludeTags},
+	} {
+		for _, entry := range list.entries {
+			alone = config.NetworkFilter{}
+			*list.as = []string{entry}
+			matches := alone.Matcher()
+			if !slices.ContainsFunc(inv.AllNetworks, func(n *inventory.Network) bool { return matches(n.ID, n.Name, n.Tags) }) {
+				idle = append(idle, fmt.Sprintf("%q in MERAKI_EXPORTER_NETWORK_FILTER__%s", entry, list.setting))
+			}
+		}
+	}
+	return idle
+}
+
+func (c *checker) plan(context.Context) (string, error) {
+	r := sizing.Estimate(sizing.Input{Config: c.Config, Groups: groups.All(), Inventory: c.inventory, Prices: sizing.ListPrices})
+	detail := fmt.Sprintf("%.0f calls per 300 s of a budget of %.0f, and about %d series", r.Calls, r.Budget, r.Series)
+	if err := r.Refusal(c.Config); err != nil {
+		return "", OverBudgetError{fmt.Errorf("%w; `meraki-collector plan` ranks the levers", err)}
+	}
+	var doubts []string
+	if r.OverBudget {
+		doubts = append(doubts, "over budget in the chosen profile, so some groups are deferred")
+	}
+	for _, limit := range r.Limits {
+		if limit.Exceeded && limit.Receiver == sizing.ReceiverAt(c.Config.RemoteWrite.URL) {
+			doubts = append(doubts, "over the receiver's default limits: raise them, or set MERAKI_EXPORTER_COLLECTORS__PORT_SERIES")
+		}
+	}
+	if len(doubts) > 0 {
+		return "", warning{fmt.Errorf("%s; %s", detail, strings.Join(doubts, "; "))}
+	}
+	return detail, nil
+}
+
+func (c *checker) receiver(ctx context.Context) (string, error) {
+	if err := c.Config.RequireReceiver(); err != nil {
+		return "", SettingError{err}
+	}
+	receiver, err := c.Receiver()
+	if err != nil {
+		return "", SettingError{err}
+	}
+	labelled, now := *c.Config, c.Clock.Now()
+	labelled.Meraki.OrgID = cmp.Or(labelled.Meraki.OrgID, "unknown") // the instance label cannot be empty
+	const patience = 10 * time.Second
+	result, err := receiver.Write(ctx, remotewrite.Batch{
+		Samples: []series.Sample{{Name: TestSeries, Value: 1}}, Stamp: now.UnixMilli(),
+		Common: remotewrite.CommonLabels(&labelled), Deadline: now.Add(patience),
+	})
+	if err == nil && result.Refused > 0 {
+		err = fmt.Errorf("the test sample was refused (%s); check MERAKI_EXPORTER_REMOTE_WRITE__URL, the receiver's limits and this machine's clock", result.Refusal)
+	}
+	return "took one sample of " + TestSeries, err
+}

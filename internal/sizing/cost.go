@@ -1,0 +1,164 @@
+package sizing
+
+import (
+	"fmt"
+	"math"
+	"net/url"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"meraki-collector/internal/budget"
+	"meraki-collector/internal/config"
+	"meraki-collector/internal/schedule"
+)
+
+// What a tick takes besides its calls. docs/sizing.md gives the measurements.
+const (
+	baseMemoryMB         = 35
+	memoryBytesPerSeries = 45
+	smallestMemoryMB     = 256
+	seriesInSmallest     = 3_000_000 // each doubling of the series beyond it doubles the memory
+	tickOverheadSeconds  = 1.5
+
+	writeUnitsPerTick         = 35
+	writeUnitsPerPolledSeries = 1.3 / 1000
+	wireBytesPerSample        = 14
+)
+
+const secondsInMonth = 30 * 24 * 3600
+
+// Lambda is the function's size and running time.
+type Lambda struct {
+	MemoryMB    int     `json:"memory_mb"` // to configure
+	PeakMB      int     `json:"peak_mb"`
+	TickSeconds float64 `json:"tick_seconds"`
+}
+
+func lambdaFor(f flow, limits budget.Limits) Lambda {
+	l := Lambda{MemoryMB: smallestMemoryMB, PeakMB: baseMemoryMB + int(f.series*memoryBytesPerSeries)>>20}
+	const largestMemoryMB = 10240
+	for room := float64(seriesInSmallest); f.series > room; room *= 2 {
+		l.MemoryMB = min(2*l.MemoryMB, largestMemoryMB)
+	}
+	// Waiting for tokens is billed like any other time.
+	wait := max(0, f.calls*schedule.TickPeriod.Seconds()-float64(limits.Burst)) / limits.Rate
+	l.TickSeconds = round(wait + tickOverheadSeconds)
+	return l
+}
+
+// The receivers that have prices or limits.
+const (
+	Managed    = "amp"
+	Grafana    = "grafana-cloud"
+	SelfHosted = "self-hosted"
+)
+
+// Receivers lists those that can be priced.
+var Receivers = []string{Managed, Grafana, SelfHosted}
+
+// ReceiverAt tells a receiver by its URL, and returns "" if there is none.
+func ReceiverAt(address config.Secret) string {
+	switch u, err := url.Parse(address.Reveal()); {
+	case err != nil || u.Host == "":
+		return ""
+	case strings.HasPrefix(u.Hostname(), "aps-workspaces"):
+		return Managed
+	case strings.HasSuffix(u.Hostname(), ".grafana.net"):
+		return Grafana
+	}
+	return SelfHosted
+}
+
+// A Limit is what a receiver takes at its default settings; 0 is no known limit.
+type Limit struct {
+	Receiver         string `json:"receiver"`
+	Series           int    `json:"series"`
+	SamplesPerSecond int    `json:"samples_per_second,omitzero"`
+	Exceeded         bool   `json:"exceeded"`
+}
+
+func limitsFor(f flow) []Limit {
+	limits := []Limit{
+		{Receiver: Managed, Series: 2_000_000, SamplesPerSecond: 70_000},
+		{Receiver: Grafana, Series: 150_000, SamplesPerSecond: 10_000},
+		{Receiver: "mimir", Series: 150_000},
+	}
+	for i, l := range limits {
+		limits[i].Exceeded = f.series > float64(l.Series) || l.SamplesPerSecond > 0 && f.samples > float64(l.SamplesPerSecond)
+	}
+	return limits
+}
+
+// Prices are in US dollars.
+type Prices struct {
+	Date string `json:"date"`
+
+	LambdaGBSecond        float64 `json:"lambda_gb_second"`
+	LambdaMillionRequests float64 `json:"lambda_million_requests"`
+	MillionWriteUnits     float64 `json:"dynamodb_million_write_units"`
+	EgressGB              float64 `json:"egress_gb"`
+
+	ManagedMillionSamples      float64 `json:"amp_million_samples"`
+	ManagedFirstTier           float64 `json:"amp_first_tier_million_samples"`
+	ManagedLaterMillionSamples float64 `json:"amp_later_million_samples"`
+	GrafanaThousandSeries      float64 `json:"grafana_cloud_thousand_series"`
+	SelfHostedThousandSeries   float64 `json:"self_hosted_thousand_series"`
+}
+
+// ListPrices are US East list prices before free tiers, from secondary sources.
+var ListPrices = Prices{
+	Date:           "2026",
+	LambdaGBSecond: 0.0000133334, LambdaMillionRequests: 0.20, MillionWriteUnits: 0.625, EgressGB: 0.09,
+	ManagedMillionSamples: 0.09, ManagedFirstTier: 2000, ManagedLaterMillionSamples: 0.035, GrafanaThousandSeries: 6.50,
+}
+
+// Override returns the prices with those in a JSON object in their place.
+func (p Prices) Override(document []byte) (Prices, error) {
+	p.Date += ", with overrides"
+	notNegative := json.UnmarshalFunc(func(text []byte, price *float64) error {
+		if err := json.Unmarshal(text, price); err != nil || *price < 0 || *price > 1e9 {
+			return fmt.Errorf("%s is not a number from 0 to a billion", text)
+		}
+		return nil
+	})
+	err := json.Unmarshal(document, &p, json.RejectUnknownMembers(true), json.WithUnmarshalers(notNegative))
+	return p, err
+}
+
+// Cost is an estimate for 30 days.
+type Cost struct {
+	Lambda   float64 `json:"lambda"`
+	DynamoDB float64 `json:"dynamodb"`
+	Egress   float64 `json:"egress"`
+	Receiver float64 `json:"receiver"`
+	Total    float64 `json:"total"`
+
+	PricedAs string `json:"receiver_priced_as"`
+	Note     string `json:"note"`
+	Prices   Prices `json:"prices"`
+}
+
+func (p Prices) cost(f flow, l Lambda, receiver string) Cost {
+	const million, gigabyte = 1e6, 1 << 30
+	tick := schedule.TickPeriod.Seconds()
+	ticks, samples := secondsInMonth/tick, f.samples*secondsInMonth
+	c := Cost{
+		Lambda:   round(ticks * (l.TickSeconds*float64(l.MemoryMB)/1024*p.LambdaGBSecond + p.LambdaMillionRequests/million)),
+		DynamoDB: round(ticks * (writeUnitsPerTick + writeUnitsPerPolledSeries*f.polled*tick) / million * p.MillionWriteUnits),
+		Egress:   round(samples * wireBytesPerSample / gigabyte * p.EgressGB),
+		PricedAs: receiver, Prices: p, Note: "an estimate, from prices dated " + p.Date,
+	}
+	switch receiver {
+	case Managed:
+		first := min(samples/million, p.ManagedFirstTier)
+		c.Receiver = first*p.ManagedMillionSamples + (samples/million-first)*p.ManagedLaterMillionSamples
+	case Grafana: // a series includes one sample a minute
+		c.Receiver = math.Max(f.series, f.samples*60) / 1000 * p.GrafanaThousandSeries
+	case SelfHosted:
+		c.Receiver = f.series / 1000 * p.SelfHostedThousandSeries
+	}
+	c.Receiver = round(c.Receiver)
+	c.Total = round(c.Lambda + c.DynamoDB + c.Egress + c.Receiver)
+	return c
+}

@@ -1,0 +1,166 @@
+// Package sizing predicts what collecting from an organization takes: calls,
+// series, memory and money. Calls and intervals come from the tick's own cost
+// model and solver. It does no I/O.
+package sizing
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"meraki-collector/internal/budget"
+	"meraki-collector/internal/config"
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/inventory"
+	"meraki-collector/internal/schedule"
+)
+
+// Window is the period that call rates are given for.
+const Window = 300 * time.Second
+
+// A Report is the prediction for one organization, once its cold start is over.
+type Report struct {
+	Networks int     `json:"networks"`
+	Devices  int     `json:"devices"`
+	Groups   []Group `json:"groups"`
+
+	Calls        float64 `json:"calls_per_300s"`            // made
+	Demand       float64 `json:"demand_per_300s"`           // wanted at the solved intervals; more than Calls if groups are deferred
+	AtFloors     float64 `json:"demand_at_floors_per_300s"` // wanted with nothing stretched
+	Budget       float64 `json:"budget_per_300s"`
+	Target       float64 `json:"target_per_300s"` // the part of the budget that a plan may fill
+	Sweep        float64 `json:"sweep_calls"`     // to poll every target of every group once
+	SweepSeconds float64 `json:"sweep_seconds"`   // with the whole budget
+
+	OverBudget bool    `json:"over_budget"`
+	Excess     float64 `json:"excess_per_300s,omitzero"` // over Target, with everything stretched
+	Levers     []Lever `json:"levers,omitempty"`
+
+	Series           int     `json:"series"` // live, the collector's own included
+	OwnSeries        int     `json:"own_series"`
+	SamplesPerSecond float64 `json:"samples_per_second"`
+	Limits           []Limit `json:"receiver_limits"`
+
+	Lambda Lambda `json:"lambda"`
+	Cost   Cost   `json:"monthly_cost_usd"`
+}
+
+// A Group is one endpoint group's part of a Report.
+type Group struct {
+	Name     string `json:"name"`
+	Priority int    `json:"priority"`
+	Off      string `json:"off,omitempty"`    // why it is not collected
+	FedBy    string `json:"fed_by,omitempty"` // the group whose calls and series include its own
+
+	Sweep           float64 `json:"sweep_calls"`
+	Calls           float64 `json:"calls_per_300s"`
+	FloorSeconds    int     `json:"floor_seconds"`
+	IntervalSeconds int     `json:"interval_seconds,omitzero"`
+	Pinned          bool    `json:"pinned"`
+	Stretched       bool    `json:"stretched"`
+	Deferred        bool    `json:"deferred"`
+	Series          int     `json:"series"`
+}
+
+// An Input is what a prediction is made from.
+type Input struct {
+	Config    *config.Config
+	Groups    []*group.Group
+	Inventory *inventory.Inventory
+	Prices    Prices
+	Receiver  string // one of Receivers, to price; "" goes by the remote-write URL
+}
+
+// A solution is the plan that a tick would make, and what it was made from.
+type solution struct {
+	schedule.Plan
+	selection *schedule.Selection
+	loads     []schedule.Load
+}
+
+func solve(in Input) solution {
+	selection := schedule.Select(in.Config, in.Groups)
+	loads := schedule.EstimateAll(selection, in.Inventory)
+	return solution{schedule.Solve(loads, schedule.Spendable(budget.Configured(in.Config)), in.Config.Scheduler), selection, loads}
+}
+
+func (s solution) deferred(l schedule.Load) bool { return s.Groups[l.Job.Lead.Name].Deferred }
+
+func (s solution) rate(l schedule.Load) float64 { return l.Rate(s.Groups[l.Job.Lead.Name].Interval()) }
+
+// served returns the share of their demand that deferred groups get from what the others leave.
+func (s solution) served() float64 {
+	wanted := 0.0
+	for _, l := range s.loads {
+		if s.deferred(l) {
+			wanted += s.rate(l)
+		}
+	}
+	if wanted == 0 {
+		return 1
+	}
+	return min(1, max(0, s.Budget-(s.Demand-wanted))/wanted)
+}
+
+// Estimate sizes an organization.
+func Estimate(in Input) Report {
+	s, window := solve(in), Window.Seconds()
+	r := Report{
+		Networks: len(in.Inventory.Networks), Devices: len(in.Inventory.Devices), OverBudget: s.OverBudget,
+		Demand: round(s.Demand * window), AtFloors: round(s.AtFloors * window), Budget: round(s.Budget * window), Target: round(s.Target * window),
+	}
+	var total flow
+	byLead, served := map[*group.Group]flow{}, s.served()
+	for _, l := range s.loads {
+		f := s.flowOf(l, in.Inventory, served)
+		byLead[l.Job.Lead], total = byLead[l.Job.Lead].plus(f), total.plus(f)
+	}
+	own := s.ownFlow()
+	total = total.plus(own)
+	for _, g := range in.Groups {
+		r.Groups = append(r.Groups, s.describe(g, byLead[g]))
+	}
+
+	total.calls = min(total.calls, s.Budget) // priorities 1 and 2 alone can want more
+	r.Calls, r.Sweep, r.SweepSeconds = round(total.calls*window), round(total.sweep), math.Ceil(total.sweep/s.Budget)
+	r.Series, r.OwnSeries, r.SamplesPerSecond = int(math.Round(total.series)), int(own.series), round(total.samples)
+	r.Limits, r.Lambda = limitsFor(total), lambdaFor(total, budget.Configured(in.Config))
+	r.Cost = in.Prices.cost(total, r.Lambda, cmp.Or(in.Receiver, ReceiverAt(in.Config.RemoteWrite.URL), Managed))
+	if s.OverBudget {
+		r.Excess, r.Levers = round(s.excess()*window), rankLevers(in, s, r.Groups)
+	}
+	return r
+}
+
+func (s solution) describe(g *group.Group, f flow) Group {
+	row := Group{
+		Name: g.Name, Priority: int(g.Priority), Off: s.selection.Off[g.Name], FloorSeconds: int(g.Floor.Seconds()),
+		Sweep: round(f.sweep), Calls: round(f.calls * Window.Seconds()), Series: int(math.Round(f.series)),
+		Pinned: s.selection.Config.Scheduler.Pins[g.Name] > 0,
+	}
+	for _, l := range s.loads {
+		j := l.Job
+		if j.Lead != g && !slices.Contains(j.Feeds, g) {
+			continue
+		}
+		if j.Lead != g && f.sweep == 0 && l.Polled+l.Swept > 0 {
+			row.FedBy = j.Lead.Name
+		}
+		seconds := int(s.Interval(j).Seconds())
+		row.IntervalSeconds, row.Deferred = min(seconds, cmp.Or(row.IntervalSeconds, seconds)), row.Deferred || s.deferred(l)
+		row.Stretched = row.Stretched || s.Groups[j.Lead.Name].Interval() > j.Lead.Floor && s.selection.Config.Scheduler.Pins[j.Lead.Name] == 0
+	}
+	return row
+}
+
+// Refusal returns an error if the plan is over budget, unless that was chosen by naming a profile.
+func (r Report) Refusal(cfg *config.Config) error {
+	if !r.OverBudget || cfg.Collectors.Profile != "" {
+		return nil
+	}
+	return fmt.Errorf("the plan is over budget by %.0f calls per 300 s: collect less, or set MERAKI_EXPORTER_COLLECTORS__PROFILE to accept deferred groups", math.Ceil(r.Excess))
+}
+
+func round(v float64) float64 { return math.Round(v*100) / 100 }

@@ -1,0 +1,202 @@
+// Package status reads an organization's stored state, without the lease, and
+// says how collection is going and why a metric or a device is missing.
+package status
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"meraki-collector/internal/config"
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/ledger"
+	"meraki-collector/internal/state"
+	"meraki-collector/internal/telemetry"
+)
+
+// ErrNoState means that no tick has finished for the organization.
+var ErrNoState = errors.New("no tick has finished yet")
+
+// lookback is how long PromQL shows a series that is no longer sent.
+const lookback = 5 * time.Minute
+
+// A State is an organization's last commit, as seen at some moment.
+type State struct {
+	orgID  string
+	groups []*group.Group
+	now    time.Time
+
+	ledger   *ledger.Ledger
+	report   telemetry.Report
+	reported time.Time
+	view     *group.View // its Inventory is nil if that has never been read
+}
+
+// Read loads the state. It writes nothing, so ticks go on undisturbed.
+func Read(ctx context.Context, store state.Store, orgID string, groups []*group.Group, now time.Time) (*State, error) {
+	l, err := ledger.Open(ctx, store, nil)
+	if err == nil && l.Lost > 0 { // a tick may have replaced chunks while they were being read
+		l, err = ledger.Open(ctx, store, nil)
+	}
+	if err != nil {
+		return nil, err
+	}
+	report, ok := telemetry.StoredReport(l)
+	if !ok && l.Lost > 0 {
+		return nil, errors.New("the state is damaged; the next tick will poll again what was lost")
+	} else if !ok {
+		return nil, ErrNoState
+	}
+	// The function's settings are not known here, except for what its report says.
+	cfg := config.Default()
+	cfg.NetworkFilter = report.Filter
+	view := &group.View{Config: &cfg, Notes: l.Note}
+	view.Inventory = view.BuildInventory()
+	reported := time.UnixMilli(l.Record(telemetry.Job, group.OrgKey).Polled)
+	if now.Before(reported) { // a fast-forward clock wrote it
+		now = reported
+	}
+	return &State{orgID: orgID, groups: groups, now: now, ledger: l, report: report, reported: reported, view: view}, nil
+}
+
+// A Summary is an organization's condition.
+type Summary struct {
+	OrgID    string   `json:"org_id"`
+	Name     string   `json:"name"`
+	Networks int      `json:"networks"`
+	Devices  int      `json:"devices"`
+	Problems []string `json:"problems"` // the gravest first; none if all is well
+
+	LastTick   time.Time `json:"last_tick"`
+	AgeSeconds int       `json:"last_tick_age_seconds"`
+	Series     int       `json:"series"`
+	Budget     Budget    `json:"budget"`
+	Outbox     Outbox    `json:"outbox"`
+	Groups     []Group   `json:"groups,omitempty"`
+}
+
+// Budget is in requests a second.
+type Budget struct {
+	Rate       float64   `json:"requests_per_second"` // after any back-off and any share of an address
+	Demand     float64   `json:"demand_per_second"`
+	AtFloors   float64   `json:"demand_at_floors_per_second"`
+	OverBudget bool      `json:"over_budget"`
+	BackedOff  time.Time `json:"last_backoff,omitzero"`
+}
+
+// Outbox is what the receiver has yet to take.
+type Outbox struct {
+	Samples    int `json:"samples"`
+	AgeSeconds int `json:"age_seconds"`
+}
+
+// A Group is one endpoint group's condition.
+type Group struct {
+	Name            string `json:"name"`
+	Priority        int    `json:"priority"`
+	Off             string `json:"off,omitempty"`
+	IntervalSeconds int    `json:"interval_seconds,omitzero"`
+	Deferred        bool   `json:"deferred"`
+	AgeSeconds      *int   `json:"age_seconds"` // of its oldest value; nil if it has none
+	Series          int    `json:"series"`
+	Dropped         int    `json:"series_dropped"`
+
+	Targets     int    `json:"targets"`
+	Unpolled    int    `json:"unpolled"`
+	Failing     int    `json:"failing"`
+	Unsupported int    `json:"unsupported"`
+	Error       string `json:"last_error,omitempty"`
+}
+
+// Summary describes the organization and each of its groups.
+func (s *State) Summary() Summary {
+	l, outbox := s.ledger, s.ledger.Outbox()
+	round := func(rate float64) float64 { return math.Round(rate*100) / 100 }
+	summary := Summary{
+		OrgID: s.orgID, LastTick: s.reported.UTC(), AgeSeconds: int(s.silence().Seconds()),
+		Budget: Budget{round(l.Plan.Budget), round(l.Plan.Demand), round(l.Plan.AtFloors), l.Plan.OverBudget, l.Budget.BackedOff},
+		Outbox: Outbox{outbox.Samples, int(outbox.Age(s.now).Seconds())},
+	}
+	if inv := s.view.Inventory; inv != nil {
+		summary.Name, summary.Networks, summary.Devices = inv.Org.Name, len(inv.Networks), len(inv.Devices)
+	}
+	for _, count := range l.Totals() {
+		summary.Series += count.Kept
+	}
+	for _, g := range s.groups {
+		r := s.report.Groups[g.Name]
+		row := Group{
+			Name: g.Name, Priority: int(g.Priority), Off: r.Off, IntervalSeconds: r.Seconds, Deferred: r.Deferred,
+			Targets: r.Targets, Unpolled: r.Unpolled, Failing: r.Failing, Unsupported: r.Absent, Error: r.Error,
+		}
+		if r.Confirmed {
+			row.AgeSeconds = new(r.Oldest + summary.AgeSeconds)
+		}
+		for _, f := range g.Families {
+			row.Series, row.Dropped = row.Series+l.Totals()[f.Name].Kept, row.Dropped+l.Totals()[f.Name].Dropped
+		}
+		summary.Groups = append(summary.Groups, row)
+	}
+	summary.Problems = s.problems(summary.Groups)
+	return summary
+}
+
+// silence returns the time since the last tick.
+func (s *State) silence() time.Duration { return s.now.Sub(s.reported) }
+
+func (s *State) problems(groups []Group) []string {
+	problems, delivery := []string{}, s.ledger.Delivery
+	if s.silence() > lookback {
+		problems = append(problems, "no tick has finished for "+Span(s.silence()))
+	}
+	if failure := cmp.Or(s.report.Error, s.ledger.Refusal.Reason); failure != "" {
+		problems = append(problems, "the last tick failed: "+failure)
+	}
+	if delivery.Error != "" {
+		problems = append(problems, "delivery is behind: "+delivery.Error)
+	}
+	if delivery.Refusal != "" {
+		problems = append(problems, fmt.Sprintf("the receiver refused samples %s ago: %s", Span(s.now.Sub(delivery.RefusedAt)), delivery.Refusal))
+	}
+	var failing []string
+	for _, g := range groups {
+		if g.Failing > 0 {
+			failing = append(failing, g.Name)
+		}
+	}
+	if len(failing) > 0 {
+		problems = append(problems, "failing: "+some(failing))
+	}
+	return problems
+}
+
+// some lists the first few names.
+func some(names []string) string {
+	const few = 3
+	if len(names) > few {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
+	}
+	return strings.Join(names, ", ")
+}
+
+// Span writes a duration in its two largest units, as in 4m10s or 2d3h.
+func Span(d time.Duration) string {
+	const day = 24 * time.Hour
+	large, small, names := time.Minute, time.Second, "ms"
+	switch {
+	case d < time.Minute:
+		return fmt.Sprintf("%ds", max(0, d/time.Second))
+	case d >= day:
+		large, small, names = day, time.Hour, "dh"
+	case d >= time.Hour:
+		large, small, names = time.Hour, time.Minute, "hm"
+	}
+	if rest := d % large / small; rest > 0 {
+		return fmt.Sprintf("%d%c%d%c", d/large, names[0], rest, names[1])
+	}
+	return fmt.Sprintf("%d%c", d/large, names[0])
+}

@@ -1,0 +1,185 @@
+package status
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/inventory"
+	"meraki-collector/internal/telemetry"
+)
+
+// A Reason is an Answer for scripts.
+type Reason string
+
+// The reasons.
+const (
+	Fine         Reason = "fine"
+	FilteredOut  Reason = "filtered_out"
+	NotInProfile Reason = "not_in_profile"
+	SwitchedOff  Reason = "switched_off"
+	Deferred     Reason = "deferred"
+	Unsupported  Reason = "not_supported"
+	Failing      Reason = "failing"
+	NotYetPolled Reason = "not_yet_polled"
+	Capped       Reason = "dropped_by_cap"
+	Refused      Reason = "refused_by_receiver"
+	Undelivered  Reason = "undelivered"
+	Stopped      Reason = "collector_stopped"
+)
+
+// An Answer says why a metric or a device's series are missing, or that they are not.
+type Answer struct {
+	Subject  string `json:"subject"`
+	Reason   Reason `json:"reason"`
+	Sentence string `json:"answer"`
+}
+
+// Why answers for a metric's name or a device's serial. It fails if it is neither.
+func (s *State) Why(subject string) (Answer, error) {
+	for _, g := range s.groups {
+		if i := slices.IndexFunc(g.Families, func(f *group.Family) bool { return f.Name == subject }); i >= 0 {
+			return s.whyMetric(g.Families[i]), nil
+		}
+	}
+	if slices.ContainsFunc(telemetry.New(s.view.Config).Families, func(f telemetry.Family) bool {
+		return f.Name == subject || f.Name == telemetry.FamilyOf(subject)
+	}) {
+		return s.whyOwn(subject), nil
+	}
+	serial := strings.ToUpper(subject)
+	if strings.Contains(subject, "_") {
+		return Answer{}, fmt.Errorf("%s is not a metric that this collector emits", subject)
+	}
+	if s.view.Inventory == nil {
+		return s.withoutInventory(serial), nil
+	}
+	for _, d := range s.view.Inventory.AllDevices {
+		if d.Serial == serial {
+			return s.whyDevice(d), nil
+		}
+	}
+	read := s.since(s.ledger.Record(group.DevicesNote.Job(), group.OrgKey).Polled)
+	return Answer{}, fmt.Errorf("%s is neither a metric nor a serial in the inventory of organization %s, read %s ago", subject, s.orgID, Span(read))
+}
+
+func answer(subject string, reason Reason, format string, args ...any) Answer {
+	return Answer{subject, reason, subject + " " + fmt.Sprintf(format, args...) + "."}
+}
+
+func (s *State) withoutInventory(subject string) Answer {
+	if s.report.Error != "" {
+		return answer(subject, Failing, "is failing, as is all collection: %s", s.report.Error)
+	}
+	return answer(subject, NotYetPolled, "is not yet polled: the inventory is still being read")
+}
+
+func offReason(off string) Reason {
+	if strings.HasSuffix(off, " profile") {
+		return NotInProfile
+	}
+	return SwitchedOff
+}
+
+func (s *State) whyMetric(f *group.Family) Answer {
+	name, g := f.Name, f.Group
+	report := s.report.Groups[g.Name]
+	switch {
+	case report.Off != "":
+		return answer(name, offReason(report.Off), "is not collected: it comes from %s, and %s", g.Name, report.Off)
+	case slices.Contains(s.report.Disabled, name):
+		setting := "MERAKI_EXPORTER_CARDINALITY__DISABLED_METRICS"
+		if f.PerPort() {
+			setting = "MERAKI_EXPORTER_COLLECTORS__PORT_SERIES or " + setting
+		}
+		return answer(name, SwitchedOff, "is not collected: %s leaves it out", setting)
+	case s.view.Inventory == nil:
+		return s.withoutInventory(name)
+	}
+	e := s.metricEvidence(f)
+	if e.series == 0 && s.filterHides(g) {
+		return answer(name, FilteredOut, "is filtered out: the network filter leaves out everything that %s applies to", g.Name)
+	}
+	if a, found := s.trouble(name, e); found {
+		return a
+	}
+	switch {
+	case e.series > 0:
+		return answer(name, Fine, "is fine: it has %s", e)
+	case report.Targets == 0:
+		return answer(name, Unsupported, "is not supported here: the organization has nothing that %s applies to", g.Name)
+	case len(e.absent) > 0:
+		return answer(name, Unsupported, "is not supported here: Meraki answers %s that the feature is not available", g.Name)
+	}
+	return answer(name, Unsupported, "is not supported here, or has nothing to report: %s is polled, but Meraki's answers hold no value for it", g.Name)
+}
+
+func (s *State) whyOwn(name string) Answer {
+	e := evidence{oldest: s.silence()}
+	e.count(s.ledger.Get(telemetry.Job, group.OrgKey), func(family string) bool { return family == name || telemetry.FamilyOf(family) == name })
+	if a, found := s.deliveryTrouble(name, e); found {
+		return a
+	}
+	if e.series == 0 {
+		return answer(name, Fine, "is fine: it is one of the collector's own, and has had nothing to report")
+	}
+	return answer(name, Fine, "is fine: it has %s", e)
+}
+
+func (s *State) whyDevice(d *inventory.Device) Answer {
+	inv := s.view.Inventory
+	if inv.Device(d.Serial) == nil {
+		place := "no network"
+		if i := slices.IndexFunc(inv.AllNetworks, func(n *inventory.Network) bool { return n.ID == d.NetworkID }); i >= 0 {
+			place = fmt.Sprintf("network %q (%s)", inv.AllNetworks[i].Name, d.NetworkID)
+		}
+		return answer(d.Serial, FilteredOut, "is filtered out: it is in %s, which the network filter does not select", place)
+	}
+	e := s.deviceEvidence(d)
+	if a, found := s.trouble(d.Serial, e); found {
+		return a
+	}
+	switch status, _ := group.StatusNote.Fresh(group.In{View: s.view}, d.Serial); {
+	case !(group.In{View: s.view}).Reachable(d.Serial):
+		return answer(d.Serial, Fine, "is %s, so it is not asked for telemetry; it has %s", status, e)
+	case len(e.offGroups) > 0:
+		return answer(d.Serial, NotInProfile, "has %s, but none from %s: %s", e, some(e.offGroups), strings.Replace(e.off, "it is ", "", 1))
+	case len(e.absent) > 0:
+		return answer(d.Serial, Unsupported, "has %s, but none from %s: not supported there", e, some(e.absent))
+	}
+	return answer(d.Serial, Fine, "is fine: it has %s", e)
+}
+
+// trouble gives the gravest thing that keeps series from the receiver, if there is one.
+func (s *State) trouble(subject string, e evidence) (Answer, bool) {
+	if a, found := s.deliveryTrouble(subject, e); found {
+		return a, true
+	}
+	switch {
+	case s.ledger.Refusal.Reason != "":
+		return answer(subject, Failing, "is failing, as is all collection: %s", s.ledger.Refusal.Reason), true
+	case e.dropped > 0:
+		return answer(subject, Capped, "has %d series dropped by a cap and %d kept: raise MERAKI_EXPORTER_CARDINALITY__MAX_SERIES_PER_FAMILY "+
+			"or MERAKI_EXPORTER_MONITORING__MAX_CARDINALITY_PER_COLLECTOR", e.dropped, e.series), true
+	case len(e.failing) > 0:
+		return answer(subject, Failing, "is failing in %s (%s), and has %s", some(e.failing), e.err, e), true
+	case len(e.deferred) > 0:
+		return answer(subject, Deferred, "is deferred in %s, as the plan is over budget, and has %s", some(e.deferred), e), true
+	case len(e.unpolled) > 0:
+		return answer(subject, NotYetPolled, "is not yet polled, or not everywhere, by %s, and has %s", some(e.unpolled), e), true
+	}
+	return Answer{}, false
+}
+
+func (s *State) deliveryTrouble(subject string, e evidence) (Answer, bool) {
+	switch d := s.ledger.Delivery; {
+	case s.silence() > lookback:
+		return answer(subject, Stopped, "is not being sent, as no tick has finished for %s; it had %s", Span(s.silence()), e), true
+	case slices.ContainsFunc(d.Families, func(family string) bool { return slices.Contains(e.families, family) }):
+		return answer(subject, Refused, "was in a request that the receiver refused %s ago (%s)", Span(s.now.Sub(d.RefusedAt)), d.Refusal), true
+	case d.Error != "" && e.series > 0:
+		return answer(subject, Undelivered, "is collected, but the receiver is not taking it: %s", d.Error), true
+	}
+	return Answer{}, false
+}
