@@ -10,10 +10,6 @@ import (
 	"meraki-collector/internal/wire"
 )
 
-// MaxLabelBytes is the longest label value. Mimir and Grafana Cloud refuse or
-// cut longer ones, and Meraki's own names are far shorter.
-const MaxLabelBytes = 2048
-
 // A Family describes a metric.
 type Family struct {
 	Name, Help string
@@ -52,17 +48,35 @@ func (m Metric[L]) Add(out *Out, labels L, value wire.Num) {
 	if !value.Known() || !out.wanted[m.Family] {
 		return
 	}
+	if set, fresh := m.claim(out, labels); fresh {
+		out.Samples = append(out.Samples, series.Sample{Name: m.Name, Labels: set, Value: value.Float()})
+	}
+}
+
+// AddAll emits values[i] for metrics[i], all with the same labels. It looks the
+// labels up, and checks for a repeat, once for the lot; so the metrics must
+// always be emitted together, in the same order.
+func AddAll[L comparable](out *Out, labels L, metrics []Metric[L], values []wire.Num) {
+	set, fresh := metrics[0].claim(out, labels)
+	for i, m := range metrics {
+		if fresh && values[i].Known() && out.wanted[m.Family] {
+			out.Samples = append(out.Samples, series.Sample{Name: m.Name, Labels: set, Value: values[i].Float()})
+		}
+	}
+}
+
+// claim packs the labels, and reports whether the series is new to the target.
+func (m Metric[L]) claim(out *Out, labels L) (series.Labels, bool) {
 	set, ok := out.labelSets[labels]
 	if !ok {
 		set = out.intern(m.Family, labels)
 	}
-	key := seriesKey{m.Family, set}
-	if _, repeated := out.seen[key]; repeated {
+	known := len(out.seen)
+	out.seen[seriesKey{m.Family, set}] = struct{}{}
+	if len(out.seen) == known {
 		out.Repeats++
-		return
 	}
-	out.seen[key] = struct{}{}
-	out.Samples = append(out.Samples, series.Sample{Name: m.Name, Labels: out.packed[set], Value: value.Float()})
+	return out.packed[set], len(out.seen) > known
 }
 
 // Info emits a 1: a series that exists for its labels.
@@ -77,67 +91,4 @@ func (m Metric[L]) AddCounts(out *Out, counts map[L]int) {
 	slices.SortFunc(out.Samples[first:], func(a, b series.Sample) int {
 		return strings.Compare(string(a.Labels), string(b.Labels))
 	})
-}
-
-// Out collects what one target yields.
-type Out struct {
-	Samples []series.Sample
-	Note    *StoredNote
-	Repeats int   // samples left out because their series was already there
-	Err     error // the target's answer is unusable
-
-	orgID     string
-	wanted    map[*Family]bool
-	labelSets map[any]int           // by label struct
-	indexes   map[series.Labels]int // two structs can pack alike, once invalid UTF-8 is replaced
-	packed    []series.Labels
-	seen      map[seriesKey]struct{}
-}
-
-type seriesKey struct {
-	family *Family
-	set    int
-}
-
-// NewOut returns an Out that keeps samples of the wanted families only.
-func NewOut(orgID string, wanted map[*Family]bool) *Out {
-	return &Out{
-		orgID: orgID, wanted: wanted,
-		labelSets: map[any]int{}, indexes: map[series.Labels]int{}, seen: map[seriesKey]struct{}{},
-	}
-}
-
-// Reset readies o for the next target. It reuses the memory of Samples.
-func (o *Out) Reset() {
-	o.Samples, o.packed, o.Note, o.Repeats, o.Err = o.Samples[:0], o.packed[:0], nil, 0, nil
-	o.labelSets, o.indexes, o.seen = emptied(o.labelSets), emptied(o.indexes), emptied(o.seen)
-}
-
-// emptied avoids clearing a large map for each of thousands of small targets.
-func emptied[K comparable, V any](m map[K]V) map[K]V {
-	if len(m) > 64 {
-		return make(map[K]V)
-	}
-	clear(m)
-	return m
-}
-
-func (o *Out) intern(f *Family, labelStruct any) int {
-	fields := reflect.ValueOf(labelStruct)
-	labels := append(make([]series.Label, 0, 16), series.Label{Name: "org_id", Value: o.orgID})
-	for i, name := range f.Labels {
-		value := fields.FieldByIndex(f.fields[i]).String()
-		if len(value) > MaxLabelBytes {
-			o.Err = fmt.Errorf("label %s of %s is %d bytes long; the limit is %d", name, f.Name, len(value), MaxLabelBytes)
-		}
-		labels = append(labels, series.Label{Name: name, Value: value})
-	}
-	packed := series.NewLabels(labels...)
-	set, ok := o.indexes[packed]
-	if !ok {
-		set = len(o.packed)
-		o.packed, o.indexes[packed] = append(o.packed, packed), set
-	}
-	o.labelSets[labelStruct] = set
-	return set
 }

@@ -1,10 +1,6 @@
 package group
 
-import (
-	"slices"
-
-	"meraki-collector/internal/inventory"
-)
+import "slices"
 
 // A Scope lists a job's targets. A target that leaves the scope has its series ended.
 type Scope struct {
@@ -109,6 +105,22 @@ func (s Scope) Items(typical float64, items func(In) []string) Scope {
 	return s.times(typical)
 }
 
+// EstimatedItems is Items where the typical number depends on the target, as a
+// network's clients do on its devices.
+func (s Scope) EstimatedItems(typical Estimate, items func(In) []string) Scope {
+	s = s.Items(1, items)
+	assume := s.assume
+	s.assume = func(v *View) ([]Target, float64) {
+		targets, each := assume(v)
+		total := 0.0
+		for _, t := range targets {
+			total += typical(In{View: v, Target: t})
+		}
+		return targets, each * total / float64(max(len(targets), 1))
+	}
+	return s
+}
+
 // typicalReachable is the share of devices that sizing assumes to be up.
 const typicalReachable = 0.96
 
@@ -133,47 +145,3 @@ func (s Scope) times(factor float64) Scope {
 
 // Assume returns the candidates for sizing, and how many targets each stands for.
 func (s Scope) Assume(v *View) ([]Target, float64) { return s.assume(v) }
-
-// An Estimate predicts a count for one target from the inventory alone.
-type Estimate func(In) float64
-
-// About is the same for every target.
-func About(n float64) Estimate { return func(In) float64 { return n } }
-
-// PerPort is n for each port of a switch.
-func PerPort(n float64) Estimate {
-	return func(in In) float64 { return n * float64(in.Device.Ports()) }
-}
-
-// PerNetwork is n for each selected network of the organization.
-func PerNetwork(n float64) Estimate {
-	return func(in In) float64 { return n * float64(len(in.Inventory.Networks)) }
-}
-
-// PerDevice is n for each device in the target network, or else in the
-// organization; given products, for each device of those.
-func PerDevice(n float64, products ...string) Estimate {
-	return func(in In) float64 {
-		devices := in.Inventory.Devices
-		if in.Network != nil {
-			devices = in.Network.Devices
-		}
-		return n * float64(countOf(devices, products))
-	}
-}
-
-// Listed is the rows of an organization-wide listing with one for each device
-// of these products, or of any. Filtered-out networks are listed too.
-func Listed(products ...string) Estimate {
-	return func(in In) float64 { return float64(countOf(in.Inventory.AllDevices, products)) }
-}
-
-func countOf(devices []*inventory.Device, products []string) int {
-	count := 0
-	for _, d := range devices {
-		if len(products) == 0 || slices.Contains(products, d.Product) {
-			count++
-		}
-	}
-	return count
-}

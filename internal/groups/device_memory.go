@@ -2,9 +2,11 @@ package groups
 
 import (
 	"net/url"
+	"slices"
 	"time"
 
 	"meraki-collector/internal/group"
+	"meraki-collector/internal/inventory"
 	"meraki-collector/internal/wire"
 )
 
@@ -41,19 +43,34 @@ type memoryInterval struct {
 	}
 }
 
+// memorySilentNote marks a device that had no row, and is of a product not known
+// to report memory. For the other products a missing row is a passing gap.
+var memorySilentNote = group.NewNote[bool]()
+
+var memoryProducts = []string{inventory.Wireless, inventory.Switch, inventory.Appliance}
+
 var _ = group.PollShared(group.Job{
-	Group: deviceMemory, Scope: group.Devices().Reachable(),
+	Group: deviceMemory, Scope: group.Devices().Reachable(), Leaves: memorySilentNote.Topic,
+	Steady: func(in group.In) bool {
+		silent, _ := memorySilentNote.Get(in, in.Key)
+		return silent
+	},
+	SteadyShare: 0.03,
 	Request: group.Request{
 		Operation: "getOrganizationDevicesSystemMemoryUsageHistoryByInterval",
 		Path:      "/organizations/{organizationId}/devices/system/memory/usage/history/byInterval",
 		Query:     url.Values{"timespan": {"300"}, "interval": {"300"}},
 		PerPage:   20,
 		Batch:     group.Serials(20),
+		Sparse:    true,
 	},
 	Series: group.About(4),
 }, memoryRow.owner, func(in group.In, rows []memoryRow, out *group.Out) {
+	if len(rows) == 0 && !slices.Contains(memoryProducts, in.Device.Product) {
+		memorySilentNote.Leave(out, true)
+	}
 	const kib = 1024
-	row, labels := rows[0], device(in.Device)
+	row, labels := wire.Only(rows), device(in.Device)
 	memoryTotal.Add(out, labels, row.Provisioned.Times(kib).If(row.Provisioned.True()))
 	memory := wire.Newest(row.Intervals, func(i memoryInterval) wire.Time { return i.EndTs }).Memory
 	memoryUsed.Add(out, memoryStatLabels{labels, "max"}, memory.Used.Maximum.Times(kib))

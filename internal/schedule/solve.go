@@ -60,6 +60,11 @@ func (it *item) rate(interval time.Duration) float64 {
 	return rate
 }
 
+// saving is the rate that one more tick of interval saves, for each floor's worth of delay.
+func (it *item) saving() float64 {
+	return (it.rate(it.interval) - it.rate(it.interval+TickPeriod)) * it.Floor.Minutes()
+}
+
 type solver struct {
 	items  []*item // by name
 	target float64
@@ -141,16 +146,15 @@ func (s *solver) stretch() {
 	}
 }
 
-// lengthen adds a tick at a time to whichever group is least stretched, and reports whether the plan came to fit.
+// lengthen adds a tick at a time to the group where that saves most for the
+// freshness it costs, so that cheap groups are left alone. It reports whether the plan came to fit.
 func (s *solver) lengthen(candidates []*item) bool {
 	for excess := s.demand() - s.target; excess > 1e-9; {
 		candidates = slices.DeleteFunc(candidates, func(it *item) bool { return it.interval == it.longest })
 		if len(candidates) == 0 {
 			return false
 		}
-		it := slices.MinFunc(candidates, func(a, b *item) int {
-			return cmp.Compare(float64(a.interval+TickPeriod)/float64(a.Floor), float64(b.interval+TickPeriod)/float64(b.Floor))
-		})
+		it := slices.MaxFunc(candidates, func(a, b *item) int { return cmp.Compare(a.saving(), b.saving()) })
 		longer := min(it.interval+TickPeriod, it.longest)
 		excess -= it.rate(it.interval) - it.rate(longer)
 		it.interval = longer

@@ -40,7 +40,8 @@ type GroupReport struct {
 	Newest    int    `json:",omitzero"`
 	Error     string `json:",omitempty"`
 
-	Demand float64 `json:"-"` // requests a second
+	Demand  float64 `json:"-"` // requests a second
+	Stretch float64 `json:"-"` // by the solver or a pin, in floors
 }
 
 // Note returns the report as it is stored.

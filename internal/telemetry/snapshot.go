@@ -119,7 +119,7 @@ func (m *Metrics) setGroups(s Snapshot) {
 		}
 		set(m.demand, math.Round(r.Demand*1e6)/1e6, g.Name)
 		set(m.interval, r.Seconds, g.Name)
-		set(m.stretch, float64(r.Seconds)/g.Floor.Seconds(), g.Name)
+		set(m.stretch, r.Stretch, g.Name)
 		set(m.shed, flag(r.Deferred), g.Name)
 		set(m.groupFailing, r.Failing, g.Name)
 		if r.Confirmed {

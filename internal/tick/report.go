@@ -108,6 +108,7 @@ func (r *run) report(now time.Time) telemetry.Report {
 			entry.Merge(condition)
 			seconds := int(r.ledger.Plan.Interval(j.Job).Seconds())
 			entry.Seconds, entry.Deferred = min(seconds, cmp.Or(entry.Seconds, seconds)), entry.Deferred || plan.Deferred
+			entry.Stretch = max(entry.Stretch, cmp.Or(plan.Interval(), j.Lead.Floor).Seconds()/j.Lead.Floor.Seconds())
 			if g == j.Lead && j.survey != nil {
 				entry.Demand += j.survey.Load.Rate(cmp.Or(plan.Interval(), g.Floor))
 			}

@@ -1,0 +1,51 @@
+package group
+
+import (
+	"slices"
+
+	"meraki-collector/internal/inventory"
+)
+
+// An Estimate predicts a count for one target from the inventory alone.
+type Estimate func(In) float64
+
+// About is the same for every target.
+func About(n float64) Estimate { return func(In) float64 { return n } }
+
+// PerPort is n for each port of a switch.
+func PerPort(n float64) Estimate {
+	return func(in In) float64 { return n * float64(in.Device.Ports()) }
+}
+
+// PerNetwork is n for each selected network of the organization.
+func PerNetwork(n float64) Estimate {
+	return func(in In) float64 { return n * float64(len(in.Inventory.Networks)) }
+}
+
+// PerDevice is n for each device in the target network, or else in the
+// organization; given products, for each device of those.
+func PerDevice(n float64, products ...string) Estimate {
+	return func(in In) float64 {
+		devices := in.Inventory.Devices
+		if in.Network != nil {
+			devices = in.Network.Devices
+		}
+		return n * float64(countOf(devices, products))
+	}
+}
+
+// Listed is the rows of an organization-wide listing with one for each device
+// of these products, or of any. Filtered-out networks are listed too.
+func Listed(products ...string) Estimate {
+	return func(in In) float64 { return float64(countOf(in.Inventory.AllDevices, products)) }
+}
+
+func countOf(devices []*inventory.Device, products []string) int {
+	count := 0
+	for _, d := range devices {
+		if len(products) == 0 || slices.Contains(products, d.Product) {
+			count++
+		}
+	}
+	return count
+}
