@@ -106,8 +106,9 @@ test: tools lint ## Run the linters and every test, installing what they need
 vulncheck: ## Look for known vulnerabilities in the code we call
 	go run golang.org/x/vuln/cmd/govulncheck@latest ./...
 
-generate: ## Rewrite the generated docs and golden files
+generate: ## Rewrite the generated docs, golden files and dashboards
 	go test ./internal/config ./internal/groups -update
+	go run -C infra/dashboards .
 
 soak: ## Run the fault simulation for SEEDS seeds
 	go test ./internal/simulation -run Soak -timeout 0 -v -seeds $(SEEDS)
@@ -117,3 +118,7 @@ bench: build tools ## Run the benchmarks, with BENCH as their arguments
 
 clean: ## Remove what was built, but keep the tools
 	rm -rf bin dist .aws-sam
+
+.PHONY: explore
+explore: .tools/bin/prometheus ## Run a local Prometheus that holds the simulated organization, with EXPLORE as its flags
+	@go run ./infra/explore $(EXPLORE)

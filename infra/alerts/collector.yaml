@@ -1,0 +1,92 @@
+# Alerts about the collectors. docs/dashboards.md explains each one.
+# A collector is a job and an instance; by default the instance is the organization's id.
+groups:
+  - name: meraki-collector
+    interval: 1m
+    rules:
+      # Nothing scrapes a collector, so when it stops its series just end. This
+      # compares the organizations heard lately with those heard now.
+      - alert: MerakiCollectorSilent
+        expr: |
+          last_over_time(meraki_exporter_org_collection_status[3d])
+          unless on (org_id) meraki_exporter_org_collection_status
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "Nothing has arrived for organization {{ $labels.org_id }} for 10 minutes, so its alerts cannot fire."
+
+      # It takes over when the alert above has forgotten the last organization.
+      - alert: MerakiNoCollectors
+        expr: absent_over_time(meraki_exporter_org_collection_status[3d])
+        for: 30m
+        labels: {severity: critical}
+        annotations:
+          summary: "No Meraki collector is reporting."
+
+      - alert: MerakiCollectionFailing
+        expr: meraki_exporter_org_collection_status and on (job, instance) up == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "The collector runs but cannot read organization {{ $labels.org_id }}."
+
+      # The interval is the solved one, so slow and stretched groups are judged by
+      # their own pace. The 15 minutes cover a group's slower parts, such as port
+      # neighbours. The age leaves out targets that a cold start has not reached,
+      # and restarts when the change log confirms a configuration. Deferred groups
+      # belong to MerakiOverBudget, and get half an hour to catch up afterwards.
+      - alert: MerakiGroupStale
+        expr: |
+          meraki_exporter_scheduler_group_data_age_seconds > 2 * meraki_exporter_scheduler_interval_seconds + 900
+          unless max_over_time(meraki_exporter_scheduler_group_shed[30m]) == 1
+          unless on (job, instance) up == 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Some of group {{ $labels.group }} at {{ $labels.instance }} was last confirmed {{ $value | humanizeDuration }} ago."
+
+      # A group that has never had an answer has no age to grow.
+      - alert: MerakiGroupNeverCollected
+        expr: |
+          meraki_exporter_scheduler_group_failing_targets > 0
+          unless meraki_exporter_scheduler_group_data_age_seconds
+          unless on (job, instance) up == 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "Group {{ $labels.group }} at {{ $labels.instance }} is failing and has no data."
+
+      - alert: MerakiOverBudget
+        expr: meraki_exporter_scheduler_over_budget == 1
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "The plan of {{ $labels.instance }} does not fit its API budget, even with stretched intervals."
+
+      # The window is shorter than the wait, so one burst of 429s does not fire.
+      - alert: MerakiThrottled
+        expr: increase(meraki_exporter_scheduler_throttle_backoffs_total[10m]) > 2
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "Meraki keeps throttling {{ $labels.instance }}."
+
+      # These series come by the same route, so a full outage is MerakiCollectorSilent.
+      - alert: MerakiDeliveryFailing
+        expr: |
+          meraki_exporter_remote_write_outbox_age_seconds > 300
+          or increase(meraki_exporter_remote_write_failures_total[10m]) > 2
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "The receiver is failing or too slow for {{ $labels.instance }}."
+
+      # increase() would miss a step that follows a gap, which is when samples expire.
+      - alert: MerakiSamplesDropped
+        expr: |
+          meraki_exporter_remote_write_dropped_samples_total{reason=~"refused|expired"}
+          - last_over_time(meraki_exporter_remote_write_dropped_samples_total[1d] offset 30m) > 0
+          or increase(meraki_exporter_remote_write_dropped_samples_total{reason=~"refused|expired"}[30m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has lost samples: {{ $labels.reason }}."

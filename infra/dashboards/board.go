@@ -1,0 +1,96 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/grafana/grafana-foundation-sdk/go/cog"
+	"github.com/grafana/grafana-foundation-sdk/go/common"
+	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
+)
+
+const (
+	tag       = "meraki-collector"
+	gridWidth = 24
+)
+
+var datasource = common.DataSourceRef{Type: new("prometheus"), Uid: new("${datasource}")}
+
+// A board is one dashboard. Every one starts with the data source and organization variables.
+type board struct {
+	uid, title, help string
+	variables        []variable
+	sections         []section
+}
+
+// A section is a titled run of lines. The panels of a line share its width equally.
+type section struct {
+	title string
+	lines [][]panel
+}
+
+type variable = cog.Builder[dashboard.VariableModel]
+
+func (b board) builder() *dashboard.DashboardBuilder { //nolint:staticcheck // see below
+	d := dashboard.NewDashboardBuilder("Meraki / "+b.title). //nolint:staticcheck // older Grafanas cannot import the v2 format
+									Uid(b.uid).Description(b.help).Tags([]string{tag}).
+									Time("now-6h", "now").Refresh("5m").Tooltip(dashboard.DashboardCursorSyncCrosshair).
+									Link(dashboard.NewDashboardLinkBuilder("Meraki").Type(dashboard.DashboardLinkTypeDashboards).
+										Tags([]string{tag}).AsDropdown(true).KeepTime(true).IncludeVars(true)).
+									WithVariable(dashboard.NewDatasourceVariableBuilder("datasource").Label("Data source").Type("prometheus")).
+									WithVariable(orgVariable)
+	for _, v := range b.variables {
+		d.WithVariable(v)
+	}
+	var id uint32
+	for _, s := range b.sections {
+		id++
+		d.WithRow(dashboard.NewRowBuilder(s.title).Id(id))
+		for _, line := range s.lines {
+			for _, p := range line {
+				id++
+				p.id, p.width = id, gridWidth/uint32(len(line))
+				d.WithPanel(p)
+			}
+		}
+	}
+	return d
+}
+
+var (
+	// It looks over the whole time range, so that a silent organization can still be chosen.
+	orgVariable = several(choice("org", "Organization", "last_over_time(meraki_org_info[$__range])", "org_name", "org_id")).AllValue(".+")
+
+	// All is a wildcard, where the default would put thousands of ids in each query.
+	networkVariable = several(choice("network", "Network", scoped("meraki_network_info", orgScope), "network_name", "network_id")).AllValue(".+")
+)
+
+// A product is the kind of device that a board shows one of in detail. Each has a
+// variable of its own, so that following a link never selects a switch as the sensor.
+type product struct {
+	variable, label string
+	types           string // a pattern for device_type
+}
+
+func (p product) choice() variable {
+	return choice(p.variable, p.label, scoped(p.statuses(), networkScope), "name", "serial")
+}
+
+func (p product) statuses() string {
+	return fmt.Sprintf(`meraki_device_status_info{device_type=~%q}`, p.types)
+}
+
+// choice is a variable that shows one label of the series and yields another.
+func choice(name, label, series, text, value string) *dashboard.QueryVariableBuilder {
+	query := fmt.Sprintf(`query_result(group by (text, value) (label_join(label_join(%s, "text", "", %q), "value", "", %q)))`, series, text, value)
+	return dashboard.NewQueryVariableBuilder(name).Label(label).Datasource(datasource).
+		Query(dashboard.StringOrMap{String: &query}).Definition(query).
+		Regex(`/text="(?<text>.*)", ?value="(?<value>[^"]+)"/`).
+		Refresh(dashboard.VariableRefreshOnTimeRangeChanged).Sort(dashboard.VariableSortAlphabeticalCaseInsensitiveAsc)
+}
+
+func several(v *dashboard.QueryVariableBuilder) *dashboard.QueryVariableBuilder {
+	return v.Multi(true).IncludeAll(true).Current(dashboard.VariableOption{
+		Text:  dashboard.StringOrArrayOfString{String: new("All")},
+		Value: dashboard.StringOrArrayOfString{String: new("$__all")},
+	})
+}

@@ -1,0 +1,87 @@
+package main
+
+import (
+	"github.com/grafana/grafana-foundation-sdk/go/cog"
+	"github.com/grafana/grafana-foundation-sdk/go/common"
+	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
+	"github.com/grafana/grafana-foundation-sdk/go/prometheus"
+	"github.com/grafana/grafana-foundation-sdk/go/stat"
+	"github.com/grafana/grafana-foundation-sdk/go/timeseries"
+	"github.com/grafana/grafana-foundation-sdk/go/units"
+)
+
+// A panel is a visualization and what all kinds of them share.
+type panel struct {
+	look              cog.Builder[dashboard.Panel]
+	title, help       string
+	queries           []*prometheus.DataqueryBuilder
+	id, width, height uint32
+}
+
+func (p panel) Build() (dashboard.Panel, error) {
+	built, err := p.look.Build()
+	if err != nil {
+		return built, err
+	}
+	built.Id, built.Title, built.Description, built.Datasource = &p.id, &p.title, &p.help, &datasource
+	built.GridPos = &dashboard.GridPos{W: p.width, H: p.height}
+	for i, q := range p.queries {
+		target, err := q.RefId(refID(i)).Datasource(datasource).Build()
+		if err != nil {
+			return built, err
+		}
+		built.Targets = append(built.Targets, target)
+	}
+	return built, nil
+}
+
+func refID(query int) string { return string(rune('A' + query)) }
+
+func instant(expr string) *prometheus.DataqueryBuilder {
+	return prometheus.NewDataqueryBuilder().Expr(expr).Instant()
+}
+
+// number shows one current value.
+func number(title, help, unit, expr string) panel {
+	return single(title, help, unit, expr, dashboard.Threshold{Color: "text"})
+}
+
+// faults shows a count that should be 0.
+func faults(title, help, expr string) panel {
+	return single(title, help, count, expr, dashboard.Threshold{Color: "green"}, dashboard.Threshold{Color: "red", Value: new(1.0)})
+}
+
+func single(title, help, unit, expr string, colors ...dashboard.Threshold) panel {
+	look := stat.NewPanelBuilder().Unit(unit).
+		GraphMode(common.BigValueGraphModeNone).ColorMode(common.BigValueColorModeValue).
+		TextMode(common.BigValueTextModeValue).JustifyMode(common.BigValueJustifyModeAuto).Orientation(common.VizOrientationAuto).
+		ReduceOptions(common.NewReduceDataOptionsBuilder().Calcs([]string{"lastNotNull"})).
+		Thresholds(dashboard.NewThresholdsConfigBuilder().Mode(dashboard.ThresholdsModeAbsolute).Steps(colors))
+	return panel{look: look, title: title, help: help, height: 4, queries: []*prometheus.DataqueryBuilder{instant(expr)}}
+}
+
+// A curve is one query of a graph.
+type curve struct{ legend, expr string }
+
+// graph shows history, so it is for totals or one device, never a series per device.
+func graph(title, help, unit string, curves ...curve) panel {
+	look := timeseries.NewPanelBuilder().Unit(unit).FillOpacity(8).ShowPoints(common.VisibilityModeNever).
+		LineInterpolation(common.LineInterpolationStepAfter). // a value is held until the next poll
+		Legend(common.NewVizLegendOptionsBuilder().ShowLegend(true).
+			DisplayMode(common.LegendDisplayModeList).Placement(common.LegendPlacementBottom)).
+		Tooltip(common.NewVizTooltipOptionsBuilder().Mode(common.TooltipDisplayModeMulti).Sort(common.SortOrderDescending))
+	p := panel{look: look, title: title, help: help, height: 8}
+	for _, c := range curves {
+		// Samples are a minute apart at best. Saying so also widens $__rate_interval to fit.
+		p.queries = append(p.queries, prometheus.NewDataqueryBuilder().Expr(c.expr).LegendFormat(c.legend).Range().Interval("1m"))
+	}
+	return p
+}
+
+// spread is the highest, mean and lowest of many series.
+func spread(expr string) []curve {
+	return []curve{{"highest", by("max", expr)}, {"mean", by("avg", expr)}, {"lowest", by("min", expr)}}
+}
+
+// count is the unit of whole things: 5,012 devices are not to be rounded to 5 K.
+const count = units.LocaleFormat

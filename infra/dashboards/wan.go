@@ -1,0 +1,90 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/grafana/grafana-foundation-sdk/go/units"
+)
+
+var appliance = product{"appliance", "Appliance", "MX|Z.|[Vv]M|C8"}
+
+// Uplink usage is in bytes over 5 minutes.
+const toBitRate = " * 8 / 300"
+
+var (
+	allUplinks    = perDevice("meraki_mx_uplink_info", "interface")
+	activeUplinks = perDevice(`meraki_mx_uplink_info{status="active"}`, "interface")
+	vpnPeers      = perNetwork("meraki_mx_vpn_peer_status", "peer_network_id")
+	dhcpUsed      = perDevice("meraki_mx_dhcp_subnet_used_ips", "subnet")
+)
+
+// onActive leaves out failed and standby uplinks, whose 100% loss would hide the rest.
+func onActive(selector string) string {
+	return perDevice(selector, "interface") + " and " + activeUplinks
+}
+
+// withPeer names a VPN peer. One that is third-party or filtered out keeps its address or id.
+func withPeer(expr string) string {
+	names := fmt.Sprintf(`label_join(label_join(%s, "peer_network_id", "", "network_id"), "peer", "", "network_name")`,
+		scoped("meraki_network_info", orgScope))
+	return fmt.Sprintf(`%s or on (org_id, network_id, peer_network_id) label_join(%s, "peer", "", "peer_network_id")`,
+		join(expr, names, []string{"org_id", "peer_network_id"}, "peer"), expr)
+}
+
+var wan = board{
+	uid: "meraki-wan", title: "WAN and VPN", help: "Uplinks, site-to-site VPN and cellular, down to one appliance.",
+	variables: []variable{networkVariable, appliance.choice()},
+	sections: []section{
+		{"Totals", [][]panel{{
+			number("Appliances", "With a known status.", count, by("count", perDevice(appliance.statuses()))),
+			faults("Offline", "Dormant appliances are not counted.", appliance.offline()),
+			number("Active uplinks", "Carrying traffic.", count, countAmong(activeUplinks, allUplinks)),
+			faults("Failed uplinks", "Unplugged ones are not counted.", countAmong(perDevice(`meraki_mx_uplink_info{status="failed"}`, "interface"), allUplinks)),
+			faults("Lossy uplinks", "Active, and losing more than 5% of probes.", sum("("+onActive("meraki_mx_uplink_loss_percent")+") > bool 5")),
+			faults("VPN peers unreachable", "Counted from each network that has the peer.", sum(vpnPeers+" == bool 0")),
+		}, {
+			graph("WAN traffic", "The mean over 5 minutes, on all uplinks.", units.BitsPerSecondSI,
+				curve{"received", sum(perDevice("meraki_mx_uplink_recv_bytes", "interface")) + toBitRate},
+				curve{"sent", sum(perDevice("meraki_mx_uplink_sent_bytes", "interface")) + toBitRate}),
+			graph("Loss on active uplinks", "To the worst of each one's probe addresses.", units.Percent, spread(onActive("meraki_mx_uplink_loss_percent"))...),
+			graph("Latency on active uplinks", "To the worst of each one's probe addresses.", units.Seconds, spread(onActive("meraki_mx_uplink_latency_seconds"))...),
+		}}},
+		{"Uplinks, worst first", [][]panel{{
+			appliance.list("Failed and connecting uplinks", "At most 500. Click a serial for its detail below.", []string{"interface", "status"},
+				rows("topk(500, "+perDevice(`meraki_mx_uplink_info{status=~"failed|connecting"}`, "interface", "status")+")")),
+			appliance.list("Highest loss", "Active uplinks only.", []string{"interface"},
+				descending("Loss", units.Percent, highest(onActive("meraki_mx_uplink_loss_percent")))),
+		}, {
+			appliance.list("Highest latency", "Active uplinks only.", []string{"interface"},
+				descending("Latency", units.Seconds, highest(onActive("meraki_mx_uplink_latency_seconds")))),
+			appliance.list("Busiest uplinks", "The mean over 5 minutes.", []string{"interface"},
+				descending("Received", units.BitsPerSecondSI, highest(perDevice("meraki_mx_uplink_recv_bytes", "interface"))+toBitRate)),
+		}}},
+		{"VPN", [][]panel{{
+			networkList("Unreachable peers", "At most 500. A third party is named by its public address.", []string{"peer"},
+				rows("topk(500, "+withPeer(vpnPeers+" == 0")+")")),
+			networkList("Slowest tunnels", "The mean over 15 minutes.", []string{"peer"},
+				descending("Latency", units.Seconds, highest(withPeer(perNetwork("meraki_mx_vpn_stats_avg_latency_seconds", "peer_network_id"))))),
+		}}},
+		{"Capacity and cellular", [][]panel{{
+			appliance.list("Busiest appliances", "Meraki's utilization score over 30 minutes.", []string{"model"},
+				descending("Utilization", units.Percent, highest(perDevice("meraki_mx_performance_score", "model")))),
+			appliance.list("Fullest DHCP subnets", "The share of addresses that are leased.", []string{"subnet"}, descending("Leased", units.PercentUnit,
+				highest(dhcpUsed+" / ("+dhcpUsed+" + "+perDevice("meraki_mx_dhcp_subnet_free_ips", "subnet")+" > 0)"))),
+			deviceList("Weakest cellular gateways", "Reference signal received power.", nil,
+				ascending("RSRP", units.DecibelMilliWatt, lowest(perDevice("meraki_mg_uplink_signal_rsrp_dbm")))),
+		}}},
+		{"Appliance ${appliance:text}", [][]panel{{
+			graph("Its traffic", "The mean over 5 minutes.", units.BitsPerSecondSI,
+				curve{"{{interface}} received", appliance.selected("meraki_mx_uplink_recv_bytes", "interface") + toBitRate},
+				curve{"{{interface}} sent", appliance.selected("meraki_mx_uplink_sent_bytes", "interface") + toBitRate}),
+			graph("Its active uplinks", "A failover shows as one line ending and another beginning.", units.BoolYesNo,
+				curve{"{{interface}}", appliance.selected(`meraki_mx_uplink_info{status="active"}`, "interface")}),
+		}, {
+			graph("Its loss", "To the worst of its probe addresses.", units.Percent,
+				curve{"{{interface}}", appliance.selected("meraki_mx_uplink_loss_percent", "interface")}),
+			graph("Its latency", "To the worst of its probe addresses.", units.Seconds,
+				curve{"{{interface}}", appliance.selected("meraki_mx_uplink_latency_seconds", "interface")}),
+		}}},
+	},
+}
