@@ -3,6 +3,8 @@
 package meraki
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +12,6 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -18,14 +19,16 @@ import (
 	"meraki-collector/internal/clock"
 	"meraki-collector/internal/config"
 	"meraki-collector/internal/logging"
+	"meraki-collector/internal/retryafter"
 	"meraki-collector/internal/secret"
 	"meraki-collector/internal/version"
 	"meraki-collector/internal/wire"
 )
 
 // MaxBodyBytes bounds one answer after decompression. The largest real pages,
-// of 5,000 devices or clients, are under a tenth of it.
-const MaxBodyBytes = 64 << 20
+// of 5,000 devices or clients, are under a fifth of it. Refusing one long value
+// costs the decoder up to four times this, which must fit a function of 256 MB.
+const MaxBodyBytes = 32 << 20
 
 var merakiDomains = []string{"meraki.com", "meraki.ca", "meraki.cn", "meraki.in", "gov-meraki.com"}
 
@@ -108,7 +111,6 @@ func (c *Client) exchange(ctx context.Context, call Call, u *url.URL, key string
 	}
 	response, err := c.transport.RoundTrip(request)
 	if err != nil {
-		c.shard.Store(nil)
 		return fail(Connectivity, err.Error())
 	}
 	defer func() { _ = response.Body.Close() }()
@@ -120,19 +122,14 @@ func (c *Client) exchange(ctx context.Context, call Call, u *url.URL, key string
 		return x
 	}
 	if x.status/100 != 2 {
-		text, _ := io.ReadAll(io.LimitReader(body, 4096)) // the status is the news
-		if _, err := wire.Rows[struct{}](strings.NewReader(string(text)), false); errors.As(err, new(*wire.Errors)) {
-			text = []byte(err.Error())
-		}
-		if len(text) == 0 {
-			text = []byte(http.StatusText(x.status))
-		}
-		fail(kindOfStatus(x.status), string(text))
-		x.err.retryAfter = retryAfter(response.Header.Get("Retry-After"), granted)
+		fail(kindOfStatus(x.status), reasonIn(body, x.status))
+		x.err.retryAfter = retryafter.Pause(response.Header, granted)
 		return x
 	}
 
-	switch err := call.Decode(body); {
+	err = call.Decode(body)
+	_, _ = io.CopyN(io.Discard, body, 512) // reaching the end checks gzip's sum, and frees the connection for reuse
+	switch {
 	case errors.Is(body.err, errTooLong):
 		return fail(Invalid, body.err.Error())
 	case body.err != nil:
@@ -146,7 +143,6 @@ func (c *Client) exchange(ctx context.Context, call Call, u *url.URL, key string
 	case err != nil:
 		return fail(Parsing, fmt.Sprintf("the answer (%s) is not JSON rows", response.Header.Get("Content-Type")))
 	}
-	_, _ = io.CopyN(io.Discard, body, 512) // reaching the end frees the connection for reuse
 
 	relation := "next"
 	if call.Backwards {
@@ -163,14 +159,13 @@ func (c *Client) exchange(ctx context.Context, call Call, u *url.URL, key string
 	return x
 }
 
-func retryAfter(header string, now time.Time) time.Duration {
-	if seconds, err := strconv.ParseFloat(header, 64); err == nil && seconds > 0 {
-		return time.Duration(min(seconds, 86400) * float64(time.Second))
+// reasonIn returns the words of a failed answer: those of Meraki's error object, if it is one.
+func reasonIn(body io.Reader, status int) string {
+	text, _ := io.ReadAll(io.LimitReader(body, 4096)) // the status is the news
+	if _, err := wire.Rows[struct{}](bytes.NewReader(text), false); errors.As(err, new(*wire.Errors)) && err.Error() != "" {
+		return err.Error()
 	}
-	if at, err := http.ParseTime(header); err == nil {
-		return max(0, at.Sub(now))
-	}
-	return 0
+	return cmp.Or(strings.TrimSpace(string(text)), http.StatusText(status), "no reason given")
 }
 
 var errTooLong = fmt.Errorf("the answer is over the limit of %d MiB", MaxBodyBytes>>20)

@@ -62,6 +62,8 @@ func kindOfStatus(status int) Kind {
 		return Refused
 	case status == http.StatusPaymentRequired || status == http.StatusNotFound:
 		return NotAvailable
+	case status == http.StatusRequestTimeout:
+		return Timeout
 	case status >= 500:
 		return ServerError
 	}

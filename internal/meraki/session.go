@@ -7,6 +7,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/http"
+	"net/url"
 	"time"
 
 	"meraki-collector/internal/budget"
@@ -54,11 +55,10 @@ type Page struct {
 // other error means that time ran out, which says nothing about the operation.
 func (s *Session) Get(ctx context.Context, call Call) (Page, error) {
 	c := s.Client
-	u, err := c.locate(call.URI)
-	if err != nil {
-		return Page{}, &Error{Kind: Invalid, Operation: call.Operation, Reason: "the request's address is not a URL"}
-	}
-	var failure *Error // the latest; running out of time after one is that failure
+	var (
+		u       *url.URL // nil unless a redirect has just named it
+		failure *Error   // the latest; running out of time after one is that failure
+	)
 	orFailure := func(err error) error {
 		if failure != nil {
 			return failure
@@ -66,15 +66,22 @@ func (s *Session) Get(ctx context.Context, call Call) (Page, error) {
 		return err
 	}
 	for retries, redirects, refreshed := 0, 0, false; ; {
-		if !c.trusts(u) {
-			reason := fmt.Sprintf("not following a link to %s://%s, which must not get the key", u.Scheme, logging.Excerpt(u.Host))
-			return Page{}, &Error{Kind: Invalid, Operation: call.Operation, Reason: reason}
+		attempt, granted := Attempt{Operation: call.Operation}, call.Granted
+		if u == nil {
+			var err error
+			if u, err = c.locate(call.URI); err != nil {
+				return Page{}, &Error{Kind: Invalid, Operation: call.Operation, Reason: "the request's address is not a URL"}
+			}
+			attempt.RetryOf, redirects = failure, 0
 		}
 		key, err := c.key.Get(ctx)
 		if err != nil {
 			return Page{}, &KeyError{err}
 		}
-		attempt, granted := Attempt{Operation: call.Operation, RetryOf: failure}, call.Granted
+		if !c.trusts(u) {
+			reason := fmt.Sprintf("not following a link to %s, which must not get the key", logging.Excerpt(u.Scheme+"://"+u.Host, key))
+			return Page{}, &Error{Kind: Invalid, Operation: call.Operation, Reason: reason}
+		}
 		if call.Granted = (time.Time{}); granted.IsZero() {
 			deadline, asked := s.Deadline, c.clock.Now()
 			if failure != nil {
@@ -113,7 +120,9 @@ func (s *Session) Get(ctx context.Context, call Call) (Page, error) {
 			return Page{}, orFailure(ctx.Err())
 		}
 
-		failure = x.err
+		if u, failure = nil, x.err; failure.Retryable() && failure.Kind != RateLimited {
+			c.shard.Store(nil) // it may have been retired; the base host knows where the organization is now
+		}
 		if x.status == http.StatusUnauthorized && !refreshed {
 			refreshed = true
 			if rotated, err := c.key.Refresh(ctx, key); err != nil {

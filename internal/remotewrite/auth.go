@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -15,7 +16,7 @@ import (
 	"meraki-collector/internal/secret"
 )
 
-// Credentials are what the receiver may ask for. Any may be nil.
+// Credentials are what the receiver may ask for. The first two may be nil.
 type Credentials struct {
 	Password, BearerToken *secret.Value
 	AWS                   func(context.Context) (aws.Config, error)
@@ -26,7 +27,7 @@ var managedPrometheusHost = regexp.MustCompile(
 
 // managedRegion returns the region of an Amazon Managed Prometheus host, or "".
 func managedRegion(host string) string {
-	if m := managedPrometheusHost.FindStringSubmatch(host); m != nil {
+	if m := managedPrometheusHost.FindStringSubmatch(strings.ToLower(host)); m != nil {
 		return m[1]
 	}
 	return ""
@@ -47,11 +48,12 @@ func (c *Client) authorize(r *http.Request, body []byte) (used string, err error
 		}
 		r.SetBasicAuth(c.username, used)
 	case c.username != "":
-		r.SetBasicAuth(c.username, "")
+		used = c.username // with no password, the name is a token
+		r.SetBasicAuth(used, "")
 	case c.region != "":
 		cfg, err := c.credentials.AWS(ctx)
 		if err != nil {
-			return "", err
+			return "", fmt.Errorf("loading the AWS settings to sign with: %w", err)
 		}
 		identity, err := cfg.Credentials.Retrieve(ctx)
 		if err != nil {

@@ -11,7 +11,6 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -22,6 +21,7 @@ import (
 	"meraki-collector/internal/clock"
 	"meraki-collector/internal/config"
 	"meraki-collector/internal/logging"
+	"meraki-collector/internal/retryafter"
 	"meraki-collector/internal/secret"
 	"meraki-collector/internal/series"
 	"meraki-collector/internal/version"
@@ -149,14 +149,17 @@ var ErrNoTime = errors.New("the tick ran out of time to send")
 // deliver gets one request to the receiver, or learns that it never will.
 func (c *Client) deliver(ctx context.Context, b Batch, part []series.Sample, body []byte) (Result, error) {
 	var result Result
-	for attempt := 0; ; attempt++ {
+	for attempt, refreshed := 0, false; ; attempt++ {
 		if c.clock.Now().After(b.Deadline) {
 			return result, ErrNoTime
 		}
-		a := c.post(ctx, body)
+		a, err := c.post(ctx, body)
+		if err != nil {
+			return result, fmt.Errorf("remote write to %s failed: %w", c.url.Host, err)
+		}
 		result.Requests, result.Bytes = result.Requests+1, result.Bytes+len(body)
 		// The first retry is at once: a connection goes stale while Lambda has the process frozen.
-		attempts, pause := 3, time.Duration(attempt)*time.Second
+		attempts, pause := 3, cmp.Or(a.retryAfter, time.Duration(attempt)*time.Second)
 		switch {
 		case a.status/100 == 2:
 			result.Accepted = len(part)
@@ -179,8 +182,10 @@ func (c *Client) deliver(ctx context.Context, b Batch, part []series.Sample, bod
 			return result, nil
 		case a.status == http.StatusTooManyRequests:
 			attempts, pause = 6, cmp.Or(a.retryAfter, time.Second/2<<attempt)
-		case a.status == http.StatusUnauthorized && attempt == 0 && c.rotated(ctx, a.secret):
-		case a.status != 0 && a.status < 500:
+		case a.status == http.StatusUnauthorized && !refreshed && c.rotated(ctx, a.secret):
+			refreshed = true
+			continue
+		case a.status != 0 && a.status < 500 && a.status != http.StatusRequestTimeout:
 			attempts = 1 // a wrong URL or credential; the samples keep until it is mended
 		}
 		resume := c.clock.Now().Add(pause)
@@ -197,12 +202,13 @@ type answer struct {
 	secret     string
 }
 
-func (c *Client) post(ctx context.Context, body []byte) answer {
+// post makes one request. An error means that it could not even be made.
+func (c *Client) post(ctx context.Context, body []byte) (answer, error) {
 	ctx, cancel := context.WithTimeout(ctx, c.cfg.Timeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url.String(), bytes.NewReader(body))
 	if err != nil {
-		return answer{reason: "the URL is not usable"}
+		return answer{}, errors.New("MERAKI_EXPORTER_REMOTE_WRITE__URL is not usable")
 	}
 	request.Header.Set("Content-Type", "application/x-protobuf")
 	request.Header.Set("Content-Encoding", "snappy")
@@ -213,22 +219,22 @@ func (c *Client) post(ctx context.Context, body []byte) answer {
 	}
 	var a answer
 	if a.secret, err = c.authorize(request, body); err != nil {
-		return answer{reason: logging.Excerpt(err.Error())}
+		return answer{}, err
 	}
 	_, credential, _ := strings.Cut(request.Header.Get("Authorization"), " ")
 	secrets := []string{credential, a.secret, c.url.RawQuery}
 	response, err := c.transport.RoundTrip(request)
 	if err != nil {
-		return answer{reason: logging.Excerpt(err.Error(), secrets...)}
+		return answer{reason: logging.Excerpt(err.Error(), secrets...)}, nil
 	}
 	defer func() { _ = response.Body.Close() }()
+	// The status is the news, but reading on frees the connection for reuse.
+	text, _ := io.ReadAll(io.LimitReader(response.Body, 8192))
 	if a.status = response.StatusCode; a.status/100 != 2 {
-		text, _ := io.ReadAll(io.LimitReader(response.Body, 8192)) // the status is the news
 		a.reason = fmt.Sprintf("HTTP %d: %s", a.status, logging.Excerpt(cmp.Or(string(text), http.StatusText(a.status)), secrets...))
-		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
-		a.retryAfter = time.Duration(min(max(seconds, 0), 3600)) * time.Second
+		a.retryAfter = retryafter.Pause(response.Header, c.clock.Now())
 	}
-	return a
+	return a, nil
 }
 
 func (c *Client) explain(a answer) error {
@@ -236,6 +242,8 @@ func (c *Client) explain(a answer) error {
 	switch a.status {
 	case http.StatusUnauthorized, http.StatusForbidden:
 		advice = "check the MERAKI_EXPORTER_REMOTE_WRITE__* credentials and tenant"
+	case http.StatusRequestEntityTooLarge:
+		advice = "even one sample is over the receiver's size limit; raise that"
 	case http.StatusTooManyRequests:
 		advice = "raise the receiver's limits, or send less with MERAKI_EXPORTER_COLLECTORS__PORT_SERIES"
 	}
