@@ -1,0 +1,95 @@
+package app
+
+import (
+	"encoding/json"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"meraki-collector/internal/fixture"
+	"meraki-collector/internal/testrig"
+	"meraki-collector/internal/tick"
+)
+
+// setOnly makes these the only settings, with Meraki and AWS at an address where nothing can listen.
+func setOnly(t *testing.T, settings ...string) {
+	const prefix, nowhere = "MERAKI_EXPORTER_", "http://127.0.0.1:0"
+	for _, entry := range os.Environ() {
+		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, prefix) {
+			t.Setenv(name, "")
+		}
+	}
+	env := testrig.AWSEnv(nowhere)
+	for _, setting := range append(settings, "LOGGING__LEVEL=ERROR", "MERAKI__API_BASE_URL="+nowhere, "MERAKI__ALLOW_CUSTOM_API_BASE_URL=true") {
+		env = append(env, prefix+setting)
+	}
+	for _, entry := range env {
+		name, value, _ := strings.Cut(entry, "=")
+		t.Setenv(name, value)
+	}
+}
+
+func TestEvents(t *testing.T) {
+	noon := time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
+	for event, want := range map[string]time.Time{
+		``: {}, `{}`: {}, `null`: {}, `{"time":null}`: {},
+		`{"time":"2030-01-01T12:00:00Z"}`:                            noon,
+		`{"source":"aws.events","time":"2030-01-01T14:00:00+02:00"}`: noon,
+		`{}` + strings.Repeat(" ", MaxEventBytes-2):                  {},
+	} {
+		if got, err := scheduledTime([]byte(event)); err != nil || !got.Equal(want) {
+			t.Errorf("%.60s: got %v, %v; want %v", event, got, err, want)
+		}
+	}
+}
+
+func TestBadEventIsRefusedBeforeAnythingIsSetUp(t *testing.T) {
+	setOnly(t)
+	const usage = `the event must be {} or {"time"`
+	for event, want := range map[string]string{
+		`[]`: usage, `"now"`: usage, `{`: usage, `{} {}`: usage, `{"time":1893456000}`: usage, `{"time":""}`: usage,
+		`{"time":"<aws.scheduler.scheduled-time>"}`: usage,
+		`{"time":"1969-12-31T23:59:59Z"}`:           usage,
+		`{}` + strings.Repeat(" ", MaxEventBytes-1): "4097 bytes long; the limit is 4096",
+	} {
+		if _, err := new(Handler).Invoke(t.Context(), []byte(event)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.60s: got %v, want %q", event, err, want)
+		}
+	}
+}
+
+func TestBadSettingFailsEveryInvocationByName(t *testing.T) {
+	const key, receiver = "MERAKI__API_KEY=" + fixture.APIKey, "REMOTE_WRITE__URL=http://127.0.0.1:0"
+	for name, settings := range map[string][]string{
+		"MERAKI__API_KEY":   {receiver, "STATE__TABLE=table"},
+		"REMOTE_WRITE__URL": {key, "STATE__TABLE=table"},
+		"STATE__TABLE":      {key, receiver},
+		"FIXTURE":           {"FIXTURE=vast"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			setOnly(t, settings...)
+			var h Handler
+			for range 2 {
+				if _, err := h.Invoke(t.Context(), nil); err == nil || !strings.Contains(err.Error(), "MERAKI_EXPORTER_"+name) {
+					t.Errorf("got %v", err)
+				}
+			}
+		})
+	}
+}
+
+func TestWarmHandlerRunsAScheduledTimeOnce(t *testing.T) {
+	setOnly(t, "FIXTURE=tiny", "COLLECTORS__PROFILE=availability")
+	var h Handler
+	for _, repeated := range []bool{false, true} {
+		var summary tick.Summary
+		reply, err := h.Invoke(t.Context(), []byte(`{"time":"2030-01-01T12:00:00Z"}`))
+		if err == nil {
+			err = json.Unmarshal(reply, &summary)
+		}
+		if err != nil || summary.Time.Hour() != 12 || (summary.Calls == 0) != repeated || (summary.Skipped != "") != repeated {
+			t.Errorf("repeated %v: %s, %v", repeated, reply, err)
+		}
+	}
+}

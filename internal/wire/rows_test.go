@@ -1,0 +1,120 @@
+package wire
+
+import (
+	"errors"
+	"io"
+	"reflect"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+type row struct {
+	Serial string
+	N      Num
+	Ts     Time
+	Inner  struct{ List []struct{ ID string } }
+}
+
+var bodies = []struct{ body, serials string }{
+	{`[{"serial":"A"},{"serial":"B"}]`, "A,B,"},
+	{`{"items":[{"serial":"A"},{"serial":"B"}],"meta":{}}`, "A,B,"},
+	{`{"meta":{"serial":"X"},"items":[{"serial":"A"}]}`, "A,"},
+	{`[{"items":[{"serial":"A"}],"meta":{}},{"items":[{"serial":"B"}]}]`, "A,B,"},
+	{` {"serial":"A"} `, "A,"},
+	{`[null,{"serial":"A"},7]`, "A,"},
+	{`[]`, ""},
+	{`{}`, ""},
+	{`{"items":[]}`, ""},
+	{`{"items":null,"meta":{}}`, ""},
+	{`{"serial":"A","errors":[]}`, "A,"},
+	{`[{"serial":"A","errors":["a port's own"]}]`, "A,"},
+	{`[{"serial":"items"},{"serial":"B","inner":{"items":[{"serial":"X"}]}}]`, "items,B,"},
+	{`[{"serial":100000000000000001},{"serial":"100000000000000002"}]`, "100000000000000001,100000000000000002,"},
+	{`[{"serial":null},{"serial":{}},{"serial":["x"]},{"serial":true}]`, ",,,true,"},
+	{`[{"inner":12.5,"n":{"total":1},"ts":[],"serial":"A"},{"inner":{"list":"x"},"serial":"B"}]`, "A,B,"},
+	{`[{"serial":"A","serial":"B"},{"SERIAL":"C"}]`, "B,C,"},
+	{"[{\"serial\":\"A\xff\"}]", "A\uFFFD,"},
+}
+
+func TestRows(t *testing.T) {
+	for _, c := range bodies {
+		rows, err := Rows[row](strings.NewReader(c.body), true)
+		got := ""
+		for _, r := range rows {
+			got += r.Serial + ","
+		}
+		if err != nil || got != c.serials {
+			t.Errorf("%s: got %q, %v; want %q", c.body, got, err, c.serials)
+		}
+	}
+}
+
+func TestWrongTypeCostsOnlyItsOwnField(t *testing.T) {
+	rows, err := Rows[row](strings.NewReader(`{"inner":{"list":[{"id":null},{"id":{}},{"id":"x"},{"id":1}]},"n":37.0}`), true)
+	if r := Only(rows); err != nil || r.N != Known(37) || !reflect.DeepEqual(r.Inner.List, []struct{ ID string }{{""}, {""}, {"x"}, {"1"}}) {
+		t.Errorf("%+v, %v", rows, err)
+	}
+}
+
+func TestEnvelopeCanBeTheRow(t *testing.T) {
+	rows, err := Rows[struct {
+		Items []row
+		Meta  row
+	}](strings.NewReader(`{"items":[{},{}],"meta":{"n":9}}`), false)
+	if r := Only(rows); err != nil || len(r.Items) != 2 || r.Meta.N != Known(9) {
+		t.Errorf("%+v, %v", rows, err)
+	}
+}
+
+func TestBodiesThatHoldNoRows(t *testing.T) {
+	failure := func(body string) error {
+		_, err := Rows[row](strings.NewReader(body), true)
+		return err
+	}
+	for _, body := range []string{"", " \n", "null"} {
+		if err := failure(body); !errors.Is(err, ErrNoBody) {
+			t.Errorf("%q: %v", body, err)
+		}
+	}
+	for _, body := range []string{`{"errors":["a","b"]}`, `{"items":[{}],"errors":["a","b"]}`} {
+		if reported, ok := errors.AsType[*Errors](failure(body)); !ok || reported.Error() != "a; b" {
+			t.Errorf("%s: %v", body, failure(body))
+		}
+	}
+	for _, body := range []string{"<html>", `"text"`, "404", "not found", `[{"serial":}]`, `{"a" 1}`, strings.Repeat("[", 100_000)} {
+		if err := failure(body); err == nil || errors.Is(err, ErrNoBody) {
+			t.Errorf("%.20s: %v", body, err)
+		}
+	}
+}
+
+func TestCutOffBodyIsNeverAShorterList(t *testing.T) {
+	for _, c := range bodies {
+		body := strings.TrimSpace(c.body)
+		for end := 1; end < len(body); end++ {
+			if _, err := Rows[row](strings.NewReader(body[:end]), true); !errors.Is(err, io.ErrUnexpectedEOF) {
+				t.Errorf("%s: %v", body[:end], err)
+			}
+		}
+	}
+}
+
+func FuzzRows(f *testing.F) {
+	for _, c := range bodies {
+		f.Add(c.body, true)
+	}
+	f.Add(`{"errors":["a"],"items":[{"n":"40%","ts":"Jun 5, 2031 UTC"}]}`, false)
+	f.Fuzz(func(t *testing.T, body string, unwrap bool) {
+		rows, err := Rows[row](strings.NewReader(body), unwrap)
+		if _, malformed := jsontext.NewDecoder(strings.NewReader(body), lenient).ReadValue(); malformed != nil && err == nil {
+			t.Errorf("accepted despite %v", malformed)
+		}
+		trickled, trickledErr := Rows[row](iotest.OneByteReader(strings.NewReader(body)), unwrap)
+		if (err == nil) != (trickledErr == nil) || err == nil && !reflect.DeepEqual(rows, trickled) {
+			t.Errorf("at once: %v, %v; a byte at a time: %v, %v", rows, err, trickled, trickledErr)
+		}
+	})
+}
