@@ -18,12 +18,25 @@ import (
 func Build(t T, pkg string) string {
 	t.Helper()
 	binary := filepath.Join(t.TempDir(), filepath.Base(pkg))
-	cmd := exec.Command("go", "build", "-tags", "lambda.norpc", "-o", binary, pkg)
-	cmd.Dir = Root(t)
-	if out, err := cmd.CombinedOutput(); err != nil {
-		t.Fatalf("build %s: %v\n%s", pkg, err, out)
+	goCommand(t, "build", "-tags", "lambda.norpc", "-o", binary, pkg)
+	// go test reuses a result until something that the test itself read has changed.
+	for dir := range strings.Lines(goCommand(t, "list", "-deps", "-f", "{{if and .Module .Module.Main}}{{.Dir}}{{end}}", pkg)) {
+		_, err := os.ReadDir(strings.TrimSpace(dir))
+		check(t, err)
 	}
 	return binary
+}
+
+func goCommand(t T, args ...string) string {
+	t.Helper()
+	var stderr strings.Builder
+	cmd := exec.Command("go", args...)
+	cmd.Dir, cmd.Stderr = Root(t), &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", cmd, err, &stderr)
+	}
+	return string(out)
 }
 
 // Lambda is one execution environment under AWS's Runtime Interface Emulator.
