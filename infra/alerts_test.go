@@ -17,7 +17,7 @@ import (
 	"meraki-collector/internal/testrig"
 )
 
-type alertRule struct{ Alert, Expr, For string }
+type alertRule struct{ Alert, Expr string }
 
 func readYAML(t *testing.T, path string, into any) {
 	t.Helper()
@@ -90,10 +90,10 @@ func TestAlertCases(t *testing.T) {
 // The cases above make up their series. This shows that the real ones have the same
 // names and labels, and that a healthy collector starts no alert, even from cold.
 func TestAlertsOnTheFixture(t *testing.T) {
-	const history = 40 * time.Minute
+	const history = 75 * time.Minute // the slowest groups and parts come round again
 	prometheus, binary := testrig.StartPrometheus(t), testrig.Build(t, "./cmd/meraki-collector")
-	prometheus.Feed(binary, "REMOTE_WRITE__INSTANCE=healthy", "COLLECTORS__PORT_SERIES=connected").Backfill(t.Context(), "small", history)
 	end := time.Now()
+	prometheus.Feed(binary, "REMOTE_WRITE__INSTANCE=healthy", "COLLECTORS__PORT_SERIES=connected").Backfill(t.Context(), "small", history)
 
 	// What the small shape has wrong with it.
 	faults := map[string][]string{
@@ -107,7 +107,7 @@ func TestAlertsOnTheFixture(t *testing.T) {
 	for _, r := range alertRules(t) {
 		rules[r.Alert] = r
 		var got []string
-		for _, s := range query(t, prometheus, fmt.Sprintf("count_over_time((%s)[%s:1m])", r.Expr, model.Duration(history-time.Minute)), end) {
+		for _, s := range query(t, prometheus, fmt.Sprintf("count_over_time((%s)[%s:1m])", r.Expr, model.Duration(history-3*time.Minute)), end) {
 			got = append(got, strings.TrimSpace(fmt.Sprintf("%s %s %s", s.Metric["serial"], s.Metric["interface"], s.Metric["peer_network_id"])))
 		}
 		if slices.Sort(got); !slices.Equal(got, faults[r.Alert]) {
@@ -119,13 +119,14 @@ func TestAlertsOnTheFixture(t *testing.T) {
 			}
 		}
 	}
-	if got := query(t, prometheus, rules["MerakiCollectorSilent"].Expr, end.Add(6*time.Minute)); len(got) != 1 {
+	if got := query(t, prometheus, rules["MerakiCollectorSilent"].Expr, end.Add(10*time.Minute)); len(got) != 1 {
 		t.Errorf("after the last tick, the silent collectors are %v", got)
 	}
 
+	end = time.Now()
 	prometheus.Feed(binary, "REMOTE_WRITE__INSTANCE=starved", "API__RATE_LIMIT_REQUESTS_PER_SECOND=1", "API__RATE_LIMIT_SHARED_FRACTION=0.1").
 		Backfill(t.Context(), "small", 5*time.Minute)
-	if got := query(t, prometheus, rules["MerakiOverBudget"].Expr, time.Now()); len(got) != 1 || got[0].Metric["instance"] != "starved" {
+	if got := query(t, prometheus, rules["MerakiOverBudget"].Expr, end); len(got) != 1 || got[0].Metric["instance"] != "starved" {
 		t.Errorf("with a tenth of a request a second, the collectors over budget are %v", got)
 	}
 	prometheus.LoadRules() // it does not start if it cannot load them

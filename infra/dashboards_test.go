@@ -193,8 +193,8 @@ func numbers(t *testing.T, boards []board, prometheus *testrig.Receiver, at time
 func TestDashboardsOnTheFixture(t *testing.T) {
 	boards := readBoards(t)
 	prometheus, binary := testrig.StartPrometheus(t), testrig.Build(t, "./cmd/meraki-collector")
-	prometheus.Feed(binary).Backfill(t.Context(), "small", 6*time.Minute)
 	at := time.Now()
+	prometheus.Feed(binary).Backfill(t.Context(), "small", 6*time.Minute)
 
 	checkPanels := func(t *testing.T) {
 		for _, b := range boards {

@@ -87,8 +87,7 @@ groups:
 
       # It fires on the first reading, and outlasts a sensor that the water has killed.
       - alert: MerakiWaterDetected
-        expr: meraki_mt_water_detected == 1
-        keep_firing_for: 15m
+        expr: max_over_time(meraki_mt_water_detected[15m]) == 1
         labels: {severity: critical}
         annotations:
           summary: "Sensor {{ $labels.serial }} detects water."

@@ -75,7 +75,7 @@ var collector = board{
 			graph("Tick duration", "From the start of a tick to the end of its polling.", units.Seconds, curve{"{{instance}}", gauge("tick_duration_seconds")}),
 		}}},
 		{"Groups", [][]panel{{
-			list("Intervals and data age", "Age is that of the group's oldest target. The change log confirms configuration without reading it again.",
+			list("Intervals and data age", "Age is that of the oldest target. Port neighbours and VPN usage are read less often than the rest of their groups.",
 				[]string{"group", "instance"},
 				descending("Age in intervals", units.Short, groupAge+" / "+groupInterval),
 				descending("Age", units.Seconds, groupAge),
