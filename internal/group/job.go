@@ -62,8 +62,14 @@ func PollShared[Row any](job Job, owner func(Row) string, emit func(in In, rows 
 	job.RowType = reflect.TypeFor[Row]()
 	job.Request.shared = owner != nil
 	job.decode = func(body io.Reader) (Page, error) {
-		rows, err := wire.Rows[Row](body, !job.Request.KeepEnvelope)
-		return &page[Row]{rows: rows, owner: owner, emit: emit, sparse: job.Request.Sparse}, err
+		p := &page[Row]{owner: owner, emit: emit, sparse: job.Request.Sparse}
+		var err error
+		if request := job.Request; request.PerPage > 0 && !request.KeepEnvelope && !request.MayBeBare {
+			p.rows, err = wire.List[Row](body)
+		} else {
+			p.rows, err = wire.Rows[Row](body, !request.KeepEnvelope)
+		}
+		return p, err
 	}
 	return declare(job)
 }

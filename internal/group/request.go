@@ -27,6 +27,7 @@ type Request struct {
 	FirstPageOnly bool
 	Backwards     bool // later pages are behind rel=prev
 	KeepEnvelope  bool // the row is the whole {items, meta} object
+	MayBeBare     bool // a paged answer may be one row, with no list around it
 	// Gather makes a listing read all its pages before any is used. It is needed
 	// where a target has several rows, which a page boundary could part.
 	Gather bool

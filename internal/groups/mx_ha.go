@@ -37,6 +37,7 @@ var _ = group.PollShared(group.Job{
 		Operation: "getOrganizationApplianceDevicesRedundancyByNetwork",
 		Path:      "/organizations/{organizationId}/appliance/devices/redundancy/byNetwork",
 		PerPage:   1000,
+		MayBeBare: true,
 	},
 	Rows:   mxListedNetworks,
 	Series: func(in group.In) float64 { return float64(2 + in.Network.Count(inventory.Appliance)) },

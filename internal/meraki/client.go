@@ -134,6 +134,8 @@ func (c *Client) exchange(ctx context.Context, call Call, u *url.URL, key string
 		return fail(Invalid, body.err.Error())
 	case body.err != nil:
 		return fail(Connectivity, "the answer was cut off: "+body.err.Error())
+	case errors.Is(err, wire.ErrTooManyRows):
+		return fail(Invalid, err.Error())
 	case errors.Is(err, wire.ErrNoBody):
 		x.empty = true
 	case errors.As(err, new(*wire.Errors)):

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -14,6 +15,12 @@ import (
 
 // ErrNoBody means that the answer held no document at all, as a 204 does.
 var ErrNoBody = errors.New("the answer is empty")
+
+// MaxRows bounds one page. The largest that we ask for has 100,000.
+const MaxRows = 100_000
+
+// ErrTooManyRows means that a page is past MaxRows.
+var ErrTooManyRows = fmt.Errorf("the answer is over the limit of %d rows", MaxRows)
 
 // Errors is Meraki's error object, which sometimes arrives with status 200.
 type Errors struct {
@@ -47,7 +54,21 @@ func decodeText(dec *jsontext.Decoder, text *string) error {
 // body may be a list, an {"items": [...]} envelope, a list of envelopes or a
 // single object. With unwrap false, an envelope is itself the row.
 func Rows[Row any](body io.Reader, unwrap bool) ([]Row, error) {
-	r := rowReader[Row]{unwrap: unwrap}
+	return (&rowReader[Row]{unwrap: unwrap}).read(body)
+}
+
+// List is Rows for a listing. An object that is no envelope, such as a
+// maintenance notice, is then an error: it must not read as an empty list.
+func List[Row any](body io.Reader) ([]Row, error) {
+	r := rowReader[Row]{unwrap: true}
+	rows, err := r.read(body)
+	if err == nil && !r.listed {
+		return nil, errors.New("the answer is an object, not a list")
+	}
+	return rows, err
+}
+
+func (r *rowReader[Row]) read(body io.Reader) ([]Row, error) {
 	dec := jsontext.NewDecoder(body, lenient)
 	var err error
 	switch kind := dec.PeekKind(); kind {
@@ -68,17 +89,20 @@ func Rows[Row any](body io.Reader, unwrap bool) ([]Row, error) {
 type rowReader[Row any] struct {
 	rows   []Row
 	unwrap bool
+	listed bool // a list or an envelope was found
 }
 
 func (r *rowReader[Row]) list(dec *jsontext.Decoder) error {
 	if _, err := dec.ReadToken(); err != nil {
 		return err
 	}
-	for dec.PeekKind() != ']' {
+	for r.listed = true; dec.PeekKind() != ']'; {
 		raw, err := dec.ReadValue()
 		switch {
 		case err != nil:
 			return err
+		case len(r.rows) >= MaxRows:
+			return ErrTooManyRows
 		case raw.Kind() != '{': // a null among the rows is no row
 		case r.unwrap && dec.StackDepth() == 1 && bytes.Contains(raw, []byte(`"items"`)):
 			if err := r.object(jsontext.NewDecoder(bytes.NewBuffer(raw.Clone()), lenient)); err != nil {
@@ -98,7 +122,7 @@ func (r *rowReader[Row]) object(dec *jsontext.Decoder) error {
 	if _, err := dec.ReadToken(); err != nil {
 		return err
 	}
-	members, enveloped := []byte{'{'}, false
+	members, enveloped, inList := []byte{'{'}, false, r.listed
 	for dec.PeekKind() != '}' {
 		raw, err := dec.ReadValue()
 		if err != nil {
@@ -106,7 +130,7 @@ func (r *rowReader[Row]) object(dec *jsontext.Decoder) error {
 		}
 		name := string(raw)
 		if r.unwrap && name == `"items"` {
-			enveloped = true
+			enveloped, r.listed = true, true
 			if dec.PeekKind() == '[' {
 				if err := r.list(dec); err != nil {
 					return err
@@ -117,8 +141,11 @@ func (r *rowReader[Row]) object(dec *jsontext.Decoder) error {
 		if raw, err = dec.ReadValue(); err != nil {
 			return err
 		}
-		if name == `"errors"` {
+		if name == `"errors"` && !inList { // a row's errors are its own, such as a port's
 			var reported Errors
+			if raw.Kind() == '"' && len(raw) > len(`""`) {
+				raw = slices.Concat([]byte("["), raw, []byte("]"))
+			}
 			if decode(raw, &reported.Errors); len(reported.Errors) > 0 {
 				return &reported
 			}
