@@ -121,4 +121,4 @@ clean: ## Remove what was built, but keep the tools
 
 .PHONY: explore
 explore: .tools/bin/prometheus ## Run a local Prometheus that holds the simulated organization, with EXPLORE as its flags
-	@go run ./infra/explore $(EXPLORE)
+	@go build -o bin/explore ./infra/explore && exec bin/explore $(EXPLORE)
