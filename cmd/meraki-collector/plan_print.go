@@ -60,7 +60,7 @@ func printPlan(w io.Writer, name string, r sizing.Report) {
 func printPlanGroups(w io.Writer, groups []sizing.Group) {
 	var hidden omitted
 	t := table{sides: "lrrrrrrl"}
-	t.add(bold, "group", "priority", "calls/poll", "floor", "interval", "calls/300s", "series", "")
+	t.add(bold, "group", "priority", "calls/sweep", "floor", "interval", "calls/300s", "series", "")
 	for _, g := range groups {
 		note, c := "", plain
 		switch idle := g.Sweep == 0 && g.Series == 0 && g.FedBy == ""; {

@@ -13,7 +13,7 @@ import (
 	"meraki-collector/internal/schedule"
 )
 
-// What a tick takes besides its calls. docs/sizing.md gives the measurements.
+// What a tick takes besides its calls. docs/sizing.md repeats these.
 const (
 	baseMemoryMB         = 35
 	memoryBytesPerSeries = 45
@@ -21,9 +21,9 @@ const (
 	seriesInSmallest     = 3_000_000 // each doubling of the series beyond it doubles the memory
 	tickOverheadSeconds  = 1.5
 
-	writeUnitsPerTick         = 35
-	writeUnitsPerPolledSeries = 1.3 / 1000
-	wireBytesPerSample        = 14
+	writeUnitsPerTick         = 25
+	writeUnitsPerPolledSeries = 1.5 / 1000
+	wireBytesPerSample        = 20
 )
 
 const secondsInMonth = 30 * 24 * 3600

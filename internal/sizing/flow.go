@@ -13,7 +13,7 @@ import (
 const (
 	ownSeriesBase         = 150
 	ownSeriesPerGroup     = 8
-	ownSeriesPerOperation = 12
+	ownSeriesPerOperation = 18
 )
 
 // A flow is what some jobs cost and yield.

@@ -33,6 +33,7 @@ func (s solution) excess() float64 {
 }
 
 func rankLevers(in Input, now solution, groups []Group) []Lever {
+	const worthListing = 0.02 // of the excess
 	var levers []Lever
 	before := now.excess()
 	for _, c := range slices.Concat(fixedChanges, collectorChanges(in.Config), pinChanges(groups)) {
@@ -40,8 +41,8 @@ func rankLevers(in Input, now solution, groups []Group) []Lever {
 		changed.Config = &cfg
 		c.apply(&changed)
 		s := solve(changed)
-		if saves := round((before - s.excess()) * Window.Seconds()); saves >= 1 {
-			levers = append(levers, Lever{"MERAKI_EXPORTER_" + c.setting, c.effect, saves, !s.OverBudget})
+		if saves := before - s.excess(); saves > worthListing*before {
+			levers = append(levers, Lever{"MERAKI_EXPORTER_" + c.setting, c.effect, round(saves * Window.Seconds()), !s.OverBudget})
 		}
 	}
 	slices.SortStableFunc(levers, func(a, b Lever) int { return cmp.Compare(b.Saves, a.Saves) })

@@ -129,7 +129,7 @@ func Estimate(in Input) Report {
 	r.Limits, r.Lambda = limitsFor(total), lambdaFor(total, budget.Configured(in.Config))
 	r.Cost = in.Prices.cost(total, r.Lambda, cmp.Or(in.Receiver, ReceiverAt(in.Config.RemoteWrite.URL), Managed))
 	if s.OverBudget {
-		r.Excess, r.Levers = round(s.excess()*window), rankLevers(in, s, r.Groups)
+		r.Excess, r.Levers = math.Ceil(s.excess()*window), rankLevers(in, s, r.Groups)
 	}
 	return r
 }
@@ -160,7 +160,7 @@ func (r Report) Refusal(cfg *config.Config) error {
 	if !r.OverBudget || cfg.Collectors.Profile != "" {
 		return nil
 	}
-	return fmt.Errorf("the plan is over budget by %.0f calls per 300 s: collect less, or set MERAKI_EXPORTER_COLLECTORS__PROFILE to accept deferred groups", math.Ceil(r.Excess))
+	return fmt.Errorf("the plan is over budget by %.0f calls per 300 s: collect less, or set MERAKI_EXPORTER_COLLECTORS__PROFILE to accept deferred groups", r.Excess)
 }
 
 func round(v float64) float64 { return math.Round(v*100) / 100 }

@@ -75,19 +75,12 @@ func (s *State) withoutInventory(subject string) Answer {
 	return answer(subject, NotYetPolled, "is not yet polled: the inventory is still being read")
 }
 
-func offReason(off string) Reason {
-	if strings.HasSuffix(off, " profile") {
-		return NotInProfile
-	}
-	return SwitchedOff
-}
-
 func (s *State) whyMetric(f *group.Family) Answer {
 	name, g := f.Name, f.Group
 	report := s.report.Groups[g.Name]
 	switch {
 	case report.Off != "":
-		return answer(name, offReason(report.Off), "is not collected: it comes from %s, and %s", g.Name, report.Off)
+		return answer(name, offReason(report.Off), "is not collected: it comes from %s, and %s", g.Name, explainOff(g, report.Off))
 	case slices.Contains(s.report.Disabled, name):
 		setting := "MERAKI_EXPORTER_CARDINALITY__DISABLED_METRICS"
 		if f.PerPort() {
@@ -110,7 +103,7 @@ func (s *State) whyMetric(f *group.Family) Answer {
 	case report.Targets == 0:
 		return answer(name, Unsupported, "is not supported here: the organization has nothing that %s applies to", g.Name)
 	case len(e.absent) > 0:
-		return answer(name, Unsupported, "is not supported here: Meraki answers %s that the feature is not available", g.Name)
+		return answer(name, Unsupported, "is not supported here: Meraki says that the feature behind %s is not available", g.Name)
 	}
 	return answer(name, Unsupported, "is not supported here, or has nothing to report: %s is polled, but Meraki's answers hold no value for it", g.Name)
 }
@@ -167,7 +160,7 @@ func (s *State) trouble(subject string, e evidence) (Answer, bool) {
 	case len(e.deferred) > 0:
 		return answer(subject, Deferred, "is deferred in %s, as the plan is over budget, and has %s", some(e.deferred), e), true
 	case len(e.unpolled) > 0:
-		return answer(subject, NotYetPolled, "is not yet polled, or not everywhere, by %s, and has %s", some(e.unpolled), e), true
+		return answer(subject, NotYetPolled, "is not yet polled in full by %s, and has %s", some(e.unpolled), e), true
 	}
 	return Answer{}, false
 }

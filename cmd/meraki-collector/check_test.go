@@ -1,0 +1,84 @@
+package main
+
+import (
+	"bytes"
+	"net/http"
+	"testing"
+
+	"github.com/klauspost/compress/snappy"
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"meraki-collector/internal/preflight"
+)
+
+func TestCheckPassesWithAFewCallsAndOneSample(t *testing.T) {
+	w := newWorld(t)
+	w.set("REMOTE_WRITE__URL=$URL/write")
+	stdout, _ := w.run(0, "check")
+	wantText(t, stdout, "ok settings", "ok key", "ok organization 123456 (Fixture & Co): 3 networks, 19 devices", "ok filter", "ok plan", "ok receiver", "Ready")
+	calls, writes := w.seen()
+	if calls > 5 || len(writes) != 1 {
+		t.Fatalf("%d calls and %d writes", calls, len(writes))
+	}
+	message, err := snappy.Decode(nil, writes[0])
+	if _, _, first := protowire.ConsumeField(message); err != nil || first != len(message) || !bytes.Contains(message, []byte(preflight.TestSeries)) {
+		t.Errorf("the write is not that one series: %q (%v)", message, err)
+	}
+}
+
+func TestCheckSaysWhatToChange(t *testing.T) {
+	setting := func(settings ...string) func(*world) { return func(w *world) { w.set(settings...) } }
+	answer := func(path string, status int, body string) func(*world) {
+		return func(w *world) { w.answer(path, status, body) }
+	}
+	const organizations, rate = "/api/v1/organizations", "API__RATE_LIMIT_REQUESTS_PER_SECOND=1"
+	for name, c := range map[string]struct {
+		arrange func(*world)
+		code    int
+		step    string
+		outcome preflight.Outcome
+		words   string
+	}{
+		"misspelt setting": {setting("MERAKI__ORGID=1"), exitUsage, "settings", preflight.Failed, "did you mean MERAKI_EXPORTER_MERAKI__ORG_ID"},
+		"idle setting":     {setting("SERVER__PORT=9099"), 0, "settings", preflight.Warning, "has no effect"},
+		"no key":           {setting("MERAKI__API_KEY="), exitUsage, "key", preflight.Failed, "MERAKI_EXPORTER_MERAKI__API_KEY"},
+		"no key, receiver": {setting("MERAKI__API_KEY="), exitUsage, "receiver", preflight.OK, "one sample"},
+		"no key, plan":     {setting("MERAKI__API_KEY="), exitUsage, "plan", preflight.Skipped, "needs the key"},
+		"wrong key":        {answer(organizations, http.StatusUnauthorized, ""), exitFailed, "key", preflight.Failed, "check MERAKI_EXPORTER_MERAKI__API_KEY"},
+		"wrong root":       {answer(organizations, http.StatusOK, "<html>"), exitFailed, "key", preflight.Failed, "API_BASE_URL"},
+		"no organization":  {answer(organizations, http.StatusOK, "[]"), exitFailed, "organization", preflight.Failed, "sees no organization"},
+		"several": {
+			answer(organizations, http.StatusOK, `[{"id":"1","name":"A"},{"id":"2","name":"B\u001b"}]`), exitFailed,
+			"organization", preflight.Failed, `1 (A), 2 (B\x1b)`,
+		},
+		"wrong id":     {setting("MERAKI__ORG_ID=999"), exitFailed, "organization", preflight.Failed, "ORG_ID to one of: 123456 (Fixture & Co)"},
+		"API off":      {answer(orgPath, http.StatusNotFound, ""), exitFailed, "organization", preflight.Failed, "API access"},
+		"empty filter": {setting("NETWORK_FILTER__INCLUDE_TAGS=west"), exitFailed, "filter", preflight.Failed, "NETWORK_FILTER__"},
+		"idle entry":   {setting("NETWORK_FILTER__INCLUDE_TAGS=north,west"), 0, "filter", preflight.Warning, `2 of 3 networks, with 10 devices, but no network matches "west" in`},
+		"over budget":  {setting(rate, "API__RATE_LIMIT_SHARED_FRACTION=0.1"), exitIncomplete, "plan", preflight.Failed, "COLLECTORS__PROFILE"},
+		"on purpose":   {setting(rate, "API__RATE_LIMIT_SHARED_FRACTION=0.1", "COLLECTORS__PROFILE=full"), 0, "plan", preflight.Warning, "deferred"},
+		"no receiver":  {setting("REMOTE_WRITE__URL="), exitUsage, "receiver", preflight.Failed, "REMOTE_WRITE__URL"},
+		"credentials":  {answer("/write", http.StatusUnauthorized, ""), exitFailed, "receiver", preflight.Failed, "credentials"},
+		"refused":      {answer("/write", http.StatusBadRequest, "too old"), exitFailed, "receiver", preflight.Failed, "too old"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.set("REMOTE_WRITE__URL=$URL/write")
+			c.arrange(w)
+			var report struct {
+				OK     bool               `json:"ok"`
+				Checks []preflight.Result `json:"checks"`
+			}
+			w.runJSON(c.code, "check", &report)
+			var got preflight.Result
+			for _, r := range report.Checks {
+				if r.Step == c.step {
+					got = r
+				}
+			}
+			if wantText(t, got.Detail, c.words); got.Outcome != c.outcome || report.OK != (c.code == 0) {
+				t.Errorf("%+v", report)
+			}
+		})
+	}
+}

@@ -1,0 +1,68 @@
+package main
+
+import (
+	"net/http"
+	"os"
+	"testing"
+)
+
+type planJSON struct {
+	Devices int     `json:"devices"`
+	Calls   float64 `json:"calls_per_300s"`
+	Series  int     `json:"series"`
+	Cost    struct {
+		Receiver float64 `json:"receiver"`
+	} `json:"monthly_cost_usd"`
+}
+
+func TestPlanOfALiveOrganization(t *testing.T) {
+	w := newWorld(t)
+	w.set("REMOTE_WRITE__URL=$URL/write")
+	var live, shape, filtered planJSON
+	w.runJSON(0, "plan", &live)
+	w.runJSON(0, "plan --shape tiny", &shape)
+	if calls, writes := w.seen(); calls != 4 || len(writes) > 0 || live != shape || live.Devices != 19 || live.Calls == 0 || live.Series == 0 {
+		t.Errorf("%d calls and %d writes gave %+v; the shape gives %+v", calls, len(writes), live, shape)
+	}
+	w.set("NETWORK_FILTER__INCLUDE_IDS=N_1003")
+	if w.runJSON(0, "plan", &filtered); filtered.Devices != 1 || filtered.Calls >= live.Calls {
+		t.Errorf("filtered: %+v", filtered)
+	}
+	w.set("NETWORK_FILTER__INCLUDE_IDS=N_0")
+	w.fails(exitFailed, "plan", "matches none")
+	w.set("MERAKI__API_KEY=")
+	w.fails(exitUsage, "plan", "MERAKI_EXPORTER_MERAKI__API_KEY", "--shape")
+}
+
+func TestPlanEscapesTextFromMeraki(t *testing.T) {
+	w := newWorld(t)
+	w.answer(orgPath, http.StatusOK, `{"name": "Red\u001b[31m"}`)
+	stdout, _ := w.run(0, "plan")
+	wantText(t, stdout, `Red\x1b[31m: 3 networks`)
+}
+
+func TestPlanFromCounts(t *testing.T) {
+	w := newWorld(t)
+	stdout, _ := w.run(0, "plan --wireless-networks 400 --aps 4000")
+	wantText(t, stdout, "nh_data_rates 3 400 5m 5m 400.0 800", "400 networks, 4,000 devices", "fits", "One sweep", "256 MB",
+		"Lambda $", "DynamoDB $", "egress $", "receiver (amp) $", "an estimate, from prices dated")
+
+	if err := os.WriteFile("prices.json", []byte(`{"self_hosted_thousand_series": 1000}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	var priced planJSON
+	if w.runJSON(0, "plan --aps 10 --receiver self-hosted --prices prices.json", &priced); int(priced.Cost.Receiver+0.5) != priced.Series {
+		t.Errorf("at a dollar a series: %+v", priced)
+	}
+}
+
+func TestPlanOverBudget(t *testing.T) {
+	w := newWorld(t)
+	const line = "plan --networks 3000 --aps 6000"
+	stdout, stderr := w.run(exitIncomplete, line)
+	wantText(t, stdout, "OVER BUDGET", "deferred", "stretched", "yes COLLECTORS__PROFILE=availability")
+	wantText(t, stderr, "over budget", "MERAKI_EXPORTER_COLLECTORS__PROFILE")
+	w.set("COLLECTORS__PROFILE=full")
+	stdout, _ = w.run(0, line)
+	wantText(t, stdout, "OVER BUDGET", "Levers")
+}

@@ -1,0 +1,103 @@
+package main
+
+import (
+	"bytes"
+	"net/http"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"meraki-collector/internal/fixture"
+)
+
+const orgPath = "/api/v1/organizations/" + fixture.OrgID
+
+func TestDemo(t *testing.T) {
+	w := newWorld(t)
+	stdout, _ := w.run(0, "demo --shape tiny --for 3m --metrics demo.prom")
+	wantText(t, stdout, "3 ticks", "API calls of a budget of 1440", "groups run", "meraki_device_up{", "Next:")
+	saved, err := os.ReadFile("demo.prom")
+	if calls, _ := w.seen(); err != nil || strings.Count(string(saved), "\nmeraki_device_up{") != 19 || calls > 0 {
+		t.Errorf("%v; %d calls left the process; saved:\n%s", err, calls, saved)
+	}
+}
+
+func TestDemoGoesOnFromItsStateAndSends(t *testing.T) {
+	w := newWorld(t)
+	w.set("REMOTE_WRITE__URL=$URL/write")
+	w.run(0, "demo --api $URL --for 1m --state s")
+	cold, _ := w.seen()
+	stdout, _ := w.run(0, "demo --api $URL --for 1m --state s")
+	wantText(t, stdout, "to the receiver")
+	if calls, writes := w.seen(); calls-cold > cold/3 || len(writes) == 0 {
+		t.Errorf("%d calls after %d, and %d writes", calls-cold, cold, len(writes))
+	}
+}
+
+func TestRunOnce(t *testing.T) {
+	w := newWorld(t)
+	w.set("API__RATE_LIMIT_ENABLED=false")
+	stdout, stderr := w.run(0, "run --once")
+	wantText(t, stdout, "# TYPE meraki_device_up gauge", "meraki_mx_ids_mode{")
+	if entries, _ := os.ReadDir("."); stderr != "" || len(entries) > 0 {
+		t.Errorf("it wrote %q, and left %v", stderr, entries)
+	}
+
+	w.set("REMOTE_WRITE__URL=$URL/write", "COLLECTORS__PROFILE=availability")
+	stdout, _ = w.run(0, "run --once")
+	if _, writes := w.seen(); stdout != "" || len(writes) == 0 {
+		t.Errorf("with a receiver: %d writes, and printed %q", len(writes), stdout)
+	}
+}
+
+func TestRunOncePrintsWhatItHasWhenAGroupFails(t *testing.T) {
+	w := newWorld(t)
+	w.set("COLLECTORS__PROFILE=availability")
+	w.answer(orgPath+"/assurance/alerts", http.StatusInternalServerError, "Boom")
+	stdout, stderr := w.run(exitIncomplete, "run --once")
+	wantText(t, stdout, "meraki_device_up{")
+	wantText(t, stderr, "alerts_assurance", "Boom")
+}
+
+func TestAWrongSettingGivesOneLineThatNamesIt(t *testing.T) {
+	for _, command := range []string{"run --once", "run"} {
+		t.Run(command, func(t *testing.T) {
+			w := newWorld(t)
+			w.set("COLLECTORS__PROFILE=availability", "REMOTE_WRITE__URL=$URL/write", "MERAKI__API_KEY=")
+			w.fails(exitUsage, command, "no Meraki API key", "MERAKI_EXPORTER_MERAKI__API_KEY")
+
+			w.set("MERAKI__API_KEY="+fixture.APIKey, "MERAKI__ORG_ID=999")
+			w.fails(exitFailed, command, `organization "999" was not found`, "MERAKI_EXPORTER_MERAKI__ORG_ID")
+
+			w.set("MERAKI__ORG_ID=" + fixture.OrgID)
+			w.handle("/write", func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
+			w.fails(exitFailed, command, "remote write to 127.0.0.1", "MERAKI_EXPORTER_REMOTE_WRITE__URL")
+		})
+	}
+	newWorld(t).fails(exitUsage, "run", "no receiver", "MERAKI_EXPORTER_REMOTE_WRITE__URL")
+}
+
+func TestProgressMakesWayForLogsAndLeavesNothing(t *testing.T) {
+	org, err := fixture.New("tiny")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var terminal bytes.Buffer
+	p := &progress{terminal: &terminal, next: org}
+	request, _ := http.NewRequest(http.MethodGet, fixture.BaseURL+"/organizations", nil)
+	response, err := p.RoundTrip(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	response.Body.Close()
+	_, _ = p.Write([]byte("a log line\n"))
+
+	started, ticks := time.Now(), make(chan time.Time)
+	stop := p.show("Polling", started, ticks)
+	ticks <- started.Add(70 * time.Second)
+	stop()
+	if want := eraseLine + "a log line\n" + eraseLine + "Polling: 1m10s, 1 API calls" + eraseLine; terminal.String() != want {
+		t.Errorf("got %q, want %q", &terminal, want)
+	}
+}

@@ -1,0 +1,87 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"meraki-collector/internal/fixture"
+	"meraki-collector/internal/state"
+	"meraki-collector/internal/status"
+	"meraki-collector/internal/testrig"
+	"meraki-collector/internal/ticktest"
+)
+
+func TestStatusOfAFolder(t *testing.T) {
+	w := newWorld(t)
+	w.fails(exitFailed, "status --state .state", "no organization was found in the folder .state")
+	w.run(0, "demo --shape tiny --for 1m --state .state")
+	stdout, _ := w.run(0, "status")
+	wantText(t, stdout, "group priority interval age", "mr_cpu_load 3 5m", "123456 Fixture & Co", "of 8.00", "Outbox empty", "Problems none")
+	stdout, _ = w.run(0, "status --all --state .state")
+	wantText(t, stdout, "123456 Fixture & Co", "empty ok")
+
+	if stdout, _ = w.run(0, "status --why meraki_device_up"); strings.Count(stdout, "\n") != 1 {
+		t.Errorf("not one sentence: %q", stdout)
+	}
+	var answer status.Answer
+	if w.runJSON(0, "status --why QFMR-0000-0001", &answer); answer.Reason != status.Fine {
+		t.Errorf("%+v", answer)
+	}
+	w.fails(exitUsage, "status --why meraki_nothing", "not a metric")
+	w.fails(exitUsage, "status --state .state --org 7", "--org", fixture.OrgID)
+}
+
+func TestStatusShowsAFailingGroup(t *testing.T) {
+	w := newWorld(t)
+	w.set("COLLECTORS__PROFILE=availability")
+	w.answer(orgPath+"/assurance/alerts", http.StatusInternalServerError, "Boom\x1b[2J")
+	w.run(0, "demo --api $URL --for 1m --state s")
+	stdout, _ := w.run(exitIncomplete, "status --state s")
+	wantText(t, stdout, "1 failing; last error:", "HTTP 500: Boom", "Problem failing: alerts_assurance")
+}
+
+// listExports answers as CloudFormation does, with one export a page.
+func listExports(exports ...[2]string) http.HandlerFunc {
+	return func(rw http.ResponseWriter, r *http.Request) {
+		page, next := len(r.FormValue("NextToken")), ""
+		if page+1 < len(exports) {
+			next = "<NextToken>" + strings.Repeat("x", page+1) + "</NextToken>"
+		}
+		fmt.Fprintf(rw, "<%[1]sResponse><%[1]sResult><Exports><member><Name>%s</Name><Value>%s</Value></member></Exports>%s</%[1]sResult></%[1]sResponse>",
+			r.FormValue("Action"), exports[page][0], exports[page][1], next)
+	}
+}
+
+func TestStatusOfDeployments(t *testing.T) {
+	db := testrig.StartDynamoDB(t)
+	rig := ticktest.New(t, "tiny", "COLLECTORS__PROFILE=availability")
+	rig.Store = state.NewDynamo(db.Client(), db.Table, fixture.OrgID)
+	series := rig.Ticks(1).Series
+
+	w := newWorld(t)
+	t.Setenv("AWS_ENDPOINT_URL_DYNAMODB", db.URL)
+	w.handle("/", listExports(
+		[2]string{"meraki-collector-fleet:name", db.Table}, [2]string{"meraki-collector:777:table", db.Table},
+		[2]string{"meraki-collector:" + fixture.OrgID + ":table", db.Table}, [2]string{"meraki-collector:888:table", "deleted"},
+	))
+	for _, line := range []string{"status --org 123456", "status --org 123456 --table " + db.Table} {
+		var s status.Summary
+		if w.runJSON(0, line, &s); s.Series != series || len(s.Groups) == 0 {
+			t.Errorf("%s: %+v", line, s)
+		}
+	}
+	stdout, stderr := w.run(exitIncomplete, "status --all")
+	if lines := strings.Split(strings.TrimSpace(stdout), "\n"); len(lines) != 4 {
+		t.Errorf("not a line each:\n%s", stdout)
+	}
+	wantText(t, stdout, "123456 Fixture & Co", "empty ok 777", "no tick has finished yet", "deleted")
+	wantText(t, stderr, "777, 888")
+	w.fails(exitUsage, "status --org 5", "in us-east-1: 123456, 777, 888")
+
+	w.answer("/", http.StatusForbidden, "<ErrorResponse><Error><Code>AccessDenied</Code></Error></ErrorResponse>")
+	w.fails(exitFailed, "status --all", "AccessDenied", "cloudformation:ListExports")
+	t.Setenv("AWS_REGION", "")
+	w.fails(exitUsage, "status --all", "AWS_REGION")
+}
