@@ -53,10 +53,10 @@ func near(t *testing.T, what string, got, want, tolerance float64) {
 
 func TestPredictionMatchesTicks(t *testing.T) {
 	rig := ticktest.New(t, "small")
-	rig.Ticks(1)
+	rig.Ticks(2) // the second has nothing to send again yet
 	r := sizing.Estimate(sizing.Input{Config: rig.Config, Groups: rig.Groups, Inventory: rig.Inventory()})
 
-	const ticks = 10
+	const ticks = 20
 	var calls, samples, series float64
 	for range ticks {
 		s := rig.Ticks(1)
