@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"net/http"
 	"net/url"
 	"os"
 	"os/signal"
@@ -40,9 +41,11 @@ func main() {
 func explore(ctx context.Context, t testrig.T) {
 	fmt.Printf("Filling a Prometheus with %.0f minutes of the %s fixture organization...\n", history.Minutes(), *shape)
 	prometheus := testrig.StartPrometheus(t)
-	queryPath, alertsPath := "/api/v1/query?query=", "/api/v1/alerts"
 	if *binary != "" {
 		prometheus.Replace(*binary)
+	}
+	queryPath, alertsPath := "/api/v1/query?query=", "/api/v1/alerts"
+	if hasWebPages(prometheus.URL) {
 		queryPath, alertsPath = "/graph?g0.expr=", "/alerts"
 	}
 	feed := prometheus.Feed(testrig.Build(t, "./cmd/meraki-collector"), "LOGGING__LEVEL=WARNING")
@@ -64,4 +67,14 @@ data source and import infra/dashboards/json/*.json.
 A tick runs each minute. Ctrl-C stops everything and deletes the data.
 `, example, prometheus.URL, queryPath+url.QueryEscape(example), alertsPath)
 	feed.Continue(ctx, *shape)
+}
+
+// hasWebPages is false for a Prometheus that was compiled without its assets.
+func hasWebPages(base string) bool {
+	resp, err := http.Get(base + "/graph")
+	if err != nil {
+		return false
+	}
+	defer resp.Body.Close()
+	return resp.StatusCode == http.StatusOK
 }
