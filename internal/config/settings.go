@@ -75,7 +75,7 @@ func (d *draft) remoteWriteSection() section {
 		{"REMOTE_WRITE__JOB", "meraki_dashboard", text(&w.Job), "The `job` label of every series."},
 		{"REMOTE_WRITE__INSTANCE", "", text(&w.Instance), "The `instance` label of every series. Unset, it is the organization id."},
 		{"REMOTE_WRITE__LABELS", "", labels(&w.Labels, d.known.Labels), "Extra labels for every series. A name starts with a lower-case letter and is not one that the collector uses."},
-		{"REMOTE_WRITE__RESEND_SECONDS", "120", seconds(&w.ResendPeriod, 60, 150), "How often a held value is sent again, to stay inside PromQL's 5-minute lookback. Longer means fewer samples and less room for a lost tick."},
+		{"REMOTE_WRITE__RESEND_SECONDS", "120", seconds(&w.ResendPeriod, 60, 130), "How often a held value is sent again, to stay inside PromQL's 5-minute lookback. Longer means fewer samples and less room for a lost tick."},
 		{"REMOTE_WRITE__OUTBOX_MAX_AGE_SECONDS", "1800", seconds(&w.OutboxMaxAge, 60, 3300), "The longest receiver outage after which polled values are still delivered."},
 		{"REMOTE_WRITE__TIMEOUT_SECONDS", "15", seconds(&w.Timeout, 1, 60), "Time allowed for one request."},
 		{"REMOTE_WRITE__MAX_SAMPLES_PER_REQUEST", "2000", integer(&w.MaxSamplesPerRequest, 1, 100_000), "Lower it if the receiver refuses large requests."},

@@ -29,10 +29,8 @@ func (l *Ledger) Cap(allow Allowance) error {
 					counts[i], trim = Count{c.Family, room, c.Dropped + c.Kept - room}, true
 				}
 			}
-			if roomier && e.Stamp != 0 {
-				record := e.Record
-				record.Stamp = 0
-				l.Amend(job, key, e.lane, record)
+			if roomier {
+				l.MakeDue(job, key)
 			}
 			if trim {
 				over, allowed = append(over, l.stage(job, key, e.lane)), append(allowed, counts)
@@ -57,5 +55,21 @@ func (l *Ledger) Cap(allow Allowance) error {
 		c.tally = l.tallies.intern(allowed[i])
 		l.publish(c)
 	}
+	return nil
+}
+
+// Drop ends those of a target's series that match, and keeps the rest.
+func (l *Ledger) Drop(job, key string, match func(series.Sample) bool) error {
+	e := l.Get(job, key)
+	if e == nil {
+		return nil
+	}
+	c := l.stage(job, key, e.lane)
+	if err := resolve([]*change{c}); err != nil {
+		return err
+	}
+	c.samples = slices.DeleteFunc(c.samples, match)
+	c.tally = l.tallies.of(c.samples)
+	l.publish(c)
 	return nil
 }

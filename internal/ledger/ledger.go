@@ -125,6 +125,12 @@ func (l *Ledger) load(ctx context.Context) error {
 		}
 		return false
 	})
+	// A target without a record is due by itself, but a listing's targets are due only with their listing.
+	if l.Lost > 0 {
+		for _, job := range l.Jobs() {
+			l.MakeDue(job, schedule.ListingKey)
+		}
+	}
 	return nil
 }
 
@@ -214,6 +220,15 @@ func (l *Ledger) Amend(job, key string, lane Lane, record schedule.Record) {
 	c := l.stage(job, key, lane)
 	c.record, c.gone = record, false
 	l.publish(c)
+}
+
+// MakeDue has a target polled again whatever its age, if it has an entry.
+func (l *Ledger) MakeDue(job, key string) {
+	if e := l.Get(job, key); e != nil && e.Stamp != 0 {
+		record := e.Record
+		record.Stamp = 0
+		l.Amend(job, key, e.lane, record)
+	}
 }
 
 // End removes a target, and ends its series.

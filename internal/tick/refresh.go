@@ -77,8 +77,10 @@ func (r *run) endAll(job string) {
 // ends what has expired or left the scope, derives, plans, and queues what is due.
 func (r *run) refresh(jobs []*job) {
 	r.agenda.Now = r.Clock.Now()
-	if r.loadInventory() {
-		jobs = r.jobs
+	if before := r.agenda.View.Inventory; r.loadInventory() {
+		if jobs = r.jobs; before != nil && r.inventory != nil {
+			r.followMoves(before)
+		}
 	}
 	for _, j := range jobs {
 		j.survey = nil

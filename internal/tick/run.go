@@ -63,7 +63,7 @@ func (r *run) work(ctx, storing context.Context) (failure, err error) {
 	sending, stopSending := r.outlasting(ctx, sendGrace, r.deadlines.send)
 	defer stopSending()
 	r.sender = r.newSender()
-	if err := r.sender.relabel(sending, func() error { return r.store(storing) }); err != nil {
+	if err := r.sender.relabel(sending, storing); err != nil {
 		return nil, err
 	}
 	if err := r.tidy(); err != nil {
@@ -80,7 +80,7 @@ func (r *run) work(ctx, storing context.Context) (failure, err error) {
 	}
 	if err != nil {
 		stopSending()
-		r.sender.finish()
+		_ = r.sender.finish() // err matters more
 		return nil, err
 	}
 	undelivered := r.sender.finish()

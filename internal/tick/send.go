@@ -3,7 +3,6 @@ package tick
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"meraki-collector/internal/ledger"
@@ -13,7 +12,8 @@ import (
 
 const (
 	// A series is sent again by the first tick that finds it within this of the
-	// period, since the next may be two minutes off.
+	// period, since the next may be two minutes off. If that one is killed, its lease
+	// stands for 90 s more; the longest period allowed is what still fits in the lookback.
 	resendTolerance = 45 * time.Second
 	// After a failure the receiver is left alone for this long.
 	sendRest = 10 * time.Second
@@ -176,43 +176,4 @@ func (s *sender) write(ctx context.Context, samples []series.Sample, stamp int64
 	}
 	s.metrics.WriteDropped.WithLabelValues(reason).Add(float64(result.Refused))
 	return result, err
-}
-
-// relabel moves to new job, instance or extra labels, once the receiver has every
-// series ended under the old ones. If it cannot be reached, the old ones stay for now.
-func (s *sender) relabel(ctx context.Context, commit func() error) error {
-	wanted := remotewrite.CommonLabels(s.Config)
-	if s.state.Labels == nil {
-		s.state.Labels = wanted
-	}
-	if slices.Equal(s.state.Labels, wanted) {
-		return nil
-	}
-	if s.note(s.endEverything(ctx)); s.err == nil {
-		s.state.Labels = wanted
-	}
-	s.stamp, s.resendAll = s.state.Stamp(s.Clock.Now()), true
-	return commit()
-}
-
-func (s *sender) endEverything(ctx context.Context) error {
-	for _, lane := range []ledger.Lane{ledger.Urgent, ledger.Own, ledger.Bulk} {
-		for _, c := range s.state.Undelivered(lane) {
-			if err := s.deliver(ctx, c); err != nil {
-				return err
-			}
-		}
-	}
-	for samples, err := range s.state.Live() {
-		if err != nil {
-			return err
-		}
-		for i := range samples {
-			samples[i].Value = series.StaleMarker
-		}
-		if _, err := s.write(ctx, samples, s.stamp, false); err != nil {
-			return err
-		}
-	}
-	return nil
 }
