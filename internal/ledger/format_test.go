@@ -1,0 +1,124 @@
+package ledger
+
+import (
+	"flag"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"meraki-collector/internal/budget"
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/schedule"
+	"meraki-collector/internal/series"
+)
+
+// Not -update: `make generate` must not rewrite what released versions have stored.
+var writeState = flag.Bool("write-state", false, "write testdata/state for the current format")
+
+// everyFeature commits a little of all that format 1 can hold.
+func everyFeature(t testing.TB) *bench {
+	b := newBench(t)
+	b.Labels = []series.Label{{Name: "instance", Value: "123456"}, {Name: "job", Value: "meraki_dashboard"}}
+	b.Ticks, b.Finished = []time.Time{start}, start.Add(time.Second)
+	b.Delivery = Delivery{Error: "down", RefusedAt: start, Refusal: "HTTP 400", Families: []string{"x"}}
+	b.Budget, b.Share = budget.State{EmptyAt: start, Rate: 4.5, RateAt: start, BackedOff: start}, budget.Limits{Rate: 3, Burst: 2}
+	b.Plan = schedule.Plan{
+		Groups: map[string]schedule.GroupPlan{"g": {Seconds: 300, Deferred: true}},
+		Budget: 8, Target: 7.2, Essential: 0.1, AtFloors: 20, Demand: 9, OverBudget: true,
+	}
+	b.Solved, b.Refusal = Solved{start, 9}, Refusal{6, start.Add(time.Minute), "refused"}
+	b.Slow, b.Collectors = map[string]int{"j": 4}, map[string]CollectorRuns{"DeviceCollector": {start.Unix(), 2}}
+	b.Buckets, b.Counters = []float64{0.5, 1}, []series.Sample{{Name: "ticks_total", Value: 3}}
+
+	for i, value := range []float64{0, -1, 0.1, 1.0 / 3, 1024e6, 1e300, 3.141592653589793} {
+		b.put(fmt.Sprint("Malmö ", i), value, "x", fmt.Sprint("y", i))
+	}
+	b.put("ends", 1, "x")
+	b.put("capped", 1, "over")
+	b.must(b.Cap(func(family string, offered int) int {
+		if family == "over" {
+			return 0
+		}
+		return offered
+	}))
+	b.commit()
+	b.deliver(false)
+	b.Resent(b.Chunks, start.Add(time.Second).UnixMilli())
+
+	b.now = b.now.Add(time.Minute)
+	b.End("j", "ends")
+	b.commit()
+	b.deliver(true)
+	b.put("Malmö 1", 2, "x")
+	_, err := b.Abandon(start)
+	b.must(err)
+	b.Put("self", group.OrgKey, Own, schedule.Record{Note: &group.StoredNote{JSON: []byte(`{"a":1}`)}}, b.Counters)
+	b.Put("listing", schedule.ListingKey, Urgent, schedule.Record{
+		Polled: 5, Minute: 4, Seconds: 300, Stamp: 1 << 31, Cost: 2, Absent: true, Expired: true,
+		Trouble: &schedule.Trouble{Failures: 1, Since: 2, RetryMinute: 3, Error: "no"}, Cursor: &schedule.Cursor{Next: "page", Minute: 4, Pages: 1},
+	}, nil)
+	b.commit()
+	b.Delivered(b.Undelivered(Own)[0], true)
+	b.commit()
+	return b
+}
+
+func stateDir(format int) string { return fmt.Sprintf("../../testdata/state/v%d", format) }
+
+func (b *bench) save(dir string) {
+	_, manifest, err := b.store.Manifest(b.t.Context())
+	b.must(err)
+	b.must(os.RemoveAll(dir))
+	b.must(os.MkdirAll(dir, 0o755))
+	b.must(os.WriteFile(filepath.Join(dir, "manifest"), manifest, 0o644))
+	for _, c := range b.Chunks {
+		b.must(os.WriteFile(filepath.Join(dir, c.Key), c.data, 0o644))
+	}
+}
+
+func (b *bench) restore(dir fs.FS) {
+	files, err := fs.ReadDir(dir, ".")
+	b.must(err)
+	for _, file := range files {
+		data, err := fs.ReadFile(dir, file.Name())
+		if b.must(err); file.Name() == "manifest" {
+			b.must(b.store.Commit(b.t.Context(), "", "restored", data))
+		} else {
+			b.must(b.store.PutChunks(b.t.Context(), map[string][]byte{file.Name(): data}, start.Add(chunkLife)))
+		}
+	}
+	b.reopen()
+}
+
+func TestStateOfFormat1OpensWhole(t *testing.T) {
+	want := everyFeature(t)
+	if *writeState {
+		want.save(stateDir(Format))
+	}
+	got := newBench(t)
+	if got.restore(os.DirFS(stateDir(1))); got.Lost > 0 {
+		t.Fatalf("%d parts of it could not be read", got.Lost)
+	}
+	if diff := cmp.Diff(want.Manifest, got.Manifest, cmpopts.IgnoreUnexported(Chunk{})); diff != "" {
+		t.Errorf("manifest (-want +got):\n%s", diff)
+	}
+	for _, job := range want.Jobs() {
+		for key, e := range want.Entries(job) {
+			if stored := got.Record(job, key); !reflect.DeepEqual(stored, &e.Record) {
+				t.Errorf("%s %q: got %+v, want %+v", job, key, stored, e.Record)
+			}
+		}
+	}
+	if !reflect.DeepEqual(got.Totals(), want.Totals()) {
+		t.Errorf("totals: got %v, want %v", got.Totals(), want.Totals())
+	}
+	got.wantLive(spell(want.live()))
+	got.wantDelivered("x/Malmö 1=2 x/ends=stale y1/Malmö 1=stale")
+}

@@ -1,0 +1,282 @@
+package ledger
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/schedule"
+	"meraki-collector/internal/series"
+	"meraki-collector/internal/state"
+)
+
+var start = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+
+// A bench is a ledger on a store that honours TTL.
+type bench struct {
+	*Ledger
+	t     testing.TB
+	store *expiring
+	now   time.Time
+}
+
+type expiring struct {
+	*state.Memory
+	expires map[string]time.Time
+}
+
+func (s *expiring) PutChunks(ctx context.Context, chunks map[string][]byte, expires time.Time) error {
+	for key := range chunks {
+		s.expires[key] = expires
+	}
+	return s.Memory.PutChunks(ctx, chunks, expires)
+}
+
+func newBench(t testing.TB) *bench {
+	b := &bench{t: t, store: &expiring{state.NewMemory(), map[string]time.Time{}}, now: start}
+	b.reopen()
+	return b
+}
+
+func (b *bench) must(err error) {
+	b.t.Helper()
+	if err != nil {
+		b.t.Fatal(err)
+	}
+}
+
+// reopen is a cold start, after TTL has taken what it may.
+func (b *bench) reopen() {
+	b.t.Helper()
+	b.must(b.store.Prune(b.t.Context(), func(key string) bool { return b.store.expires[key].After(b.now) }))
+	var err error
+	b.Ledger, err = Open(b.t.Context(), b.store, nil)
+	b.must(err)
+}
+
+func (b *bench) commit() {
+	b.t.Helper()
+	_, err := b.Commit(b.t.Context(), "token", b.now)
+	b.must(err)
+}
+
+// put gives a target of the job "j" a series for each name.
+func (b *bench) put(key string, value float64, names ...string) {
+	var samples []series.Sample
+	for _, name := range names {
+		samples = append(samples, series.Sample{Name: name, Labels: series.NewLabels(series.Label{Name: "key", Value: key}), Value: value})
+	}
+	b.Put("j", key, Bulk, schedule.Record{Polled: b.now.UnixMilli(), Stamp: 7}, samples)
+}
+
+// spell writes samples as "name/key=value", sorted.
+func spell(samples []series.Sample) string {
+	var words []string
+	for _, s := range samples {
+		value := fmt.Sprint(s.Value)
+		if series.IsStale(s.Value) {
+			value = "stale"
+		}
+		words = append(words, s.Name+"/"+s.Labels.Get("key")+"="+value)
+	}
+	slices.Sort(words)
+	return strings.Join(words, " ")
+}
+
+func (b *bench) live() (all []series.Sample) {
+	b.t.Helper()
+	for samples, err := range b.Live() {
+		b.must(err)
+		all = append(all, samples...)
+	}
+	return all
+}
+
+func (b *bench) wantLive(want string) {
+	b.t.Helper()
+	if got := spell(b.live()); got != want {
+		b.t.Errorf("live series: got %q, want %q", got, want)
+	}
+}
+
+// deliver empties the outbox, and returns what each chunk held.
+func (b *bench) deliver(refused bool) (chunks []string) {
+	b.t.Helper()
+	for _, c := range b.Undelivered(Bulk) {
+		samples, err := b.Samples(c, nil)
+		b.must(err)
+		chunks = append(chunks, spell(samples))
+		b.Delivered(c, refused)
+	}
+	return chunks
+}
+
+func (b *bench) wantDelivered(want ...string) {
+	b.t.Helper()
+	if got := b.deliver(false); !slices.Equal(got, want) {
+		b.t.Errorf("outbox: got %q, want %q", got, want)
+	}
+}
+
+func TestCommitKeepsRecordsAndSeries(t *testing.T) {
+	b := newBench(t)
+	record := schedule.Record{
+		Polled: 5, Minute: 4, Seconds: 300, Stamp: 1 << 31, Cost: 2, Absent: true, Expired: true, Note: &group.StoredNote{JSON: []byte(`"x"`)},
+		Trouble: &schedule.Trouble{Failures: 1, Since: 2, RetryMinute: 3, Error: "no"}, Cursor: &schedule.Cursor{Next: "page", Minute: 4, Pages: 1},
+	}
+	b.put("a", 1.5, "x", "y")
+	b.Amend("j", "a", Bulk, record)
+	b.wantLive("") // nothing counts before the commit
+	b.commit()
+	b.put("never committed", 1, "x")
+	b.reopen()
+	b.wantLive("x/a=1.5 y/a=1.5")
+	if got := b.Record("j", "a"); !reflect.DeepEqual(got, &record) {
+		t.Errorf("got %+v, want %+v", got, record)
+	}
+	if got := b.Totals(); len(got) != 2 || got["x"].Kept != 1 {
+		t.Errorf("totals: %v", got)
+	}
+}
+
+func TestOnlyOneOfTwoHoldersCommits(t *testing.T) {
+	b := newBench(t)
+	b.commit()
+	loser, err := Open(t.Context(), b.store, nil)
+	b.must(err)
+	b.put("a", 1, "x")
+	b.commit()
+	loser.Put("j", "a", Bulk, schedule.Record{}, []series.Sample{{Name: "other"}})
+	if _, err := loser.Commit(t.Context(), "loser", b.now); !errors.Is(err, state.ErrConflict) {
+		t.Errorf("got %v, want a conflict", err)
+	}
+	b.Ledger, err = Open(t.Context(), b.store, loser)
+	b.must(err)
+	b.wantLive("x/a=1")
+}
+
+func TestWarmLedgerIsUsedOnlyWhileItIsCurrent(t *testing.T) {
+	b := newBench(t)
+	b.commit()
+	warm := b.Ledger
+	reused := func() bool {
+		l, err := Open(t.Context(), b.store, warm)
+		b.must(err)
+		return l == warm
+	}
+	if !reused() {
+		t.Error("a current ledger was read again")
+	}
+	b.reopen()
+	if b.commit(); reused() {
+		t.Error("a ledger was used after another had committed")
+	}
+}
+
+func TestTimestampsRiseWhenTheClockDoesNot(t *testing.T) {
+	b := newBench(t)
+	b.put("a", 1, "x")
+	b.commit()
+	b.now = b.now.Add(-time.Minute)
+	b.reopen()
+	b.put("a", 2, "x")
+	b.commit()
+	if outbox := b.Undelivered(Bulk); outbox[1].Stamp <= outbox[0].Stamp {
+		t.Errorf("timestamp %d follows %d", outbox[1].Stamp, outbox[0].Stamp)
+	}
+}
+
+func TestChunksAreBounded(t *testing.T) {
+	b := newBench(t)
+	for i := range MaxChunkSeries/2 + 1 {
+		b.put(fmt.Sprint(i), 1, "x", "y")
+	}
+	b.commit()
+	if outbox := b.Undelivered(Bulk); len(outbox) != 2 || outbox[0].size() != MaxChunkSeries || outbox[1].size() != 2 {
+		t.Errorf("%d chunks, the first of %d series", len(outbox), outbox[0].size())
+	}
+}
+
+// noise does not compress.
+func noise(length int) []byte {
+	data := make([]byte, length)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(data) // never fails
+	return data
+}
+
+func TestOversizedTargetIsStoredInParts(t *testing.T) {
+	b := newBench(t)
+	note := noise(2*state.MaxItemBytes + 1)
+	b.Put("j", "big", Bulk, schedule.Record{Note: &group.StoredNote{JSON: note}}, nil)
+	b.commit()
+	b.must(b.Prune(t.Context()))
+	b.reopen()
+	if got, _ := b.Note("j", "big"); len(b.store.expires) != 3 || got == nil || !bytes.Equal(got.JSON, note) {
+		t.Fatalf("it did not come back from %d items", len(b.store.expires))
+	}
+	delete(b.store.expires, b.Chunks[0].itemKeys()[1])
+	if b.reopen(); b.Lost != 1 || b.Get("j", "big") != nil {
+		t.Errorf("with a part missing, %d chunks were lost", b.Lost)
+	}
+}
+
+func TestLostChunkMakesItsTargetsDue(t *testing.T) {
+	for name, damage := range map[string]func([]byte) []byte{
+		"emptied":   func([]byte) []byte { return nil },
+		"cut short": func(data []byte) []byte { return data[:len(data)-1] },
+		"flipped":   func(data []byte) []byte { data[len(data)/2] ^= 1; return data },
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := newBench(t)
+			b.put("lost", 1, "x")
+			b.commit()
+			b.put("kept", 1, "x")
+			b.put(schedule.ListingKey, 0)
+			b.commit()
+			c := b.Chunks[0]
+			b.must(b.store.Memory.PutChunks(t.Context(), map[string][]byte{c.Key: damage(c.data)}, time.Time{}))
+			if b.reopen(); b.Lost != 1 || b.Get("j", "lost") != nil {
+				t.Errorf("%d chunks were lost", b.Lost)
+			}
+			b.commit()
+			b.reopen()
+			b.wantLive("x/kept=1")
+			if b.Record("j", schedule.ListingKey).Stamp != 0 || b.Record("j", "kept").Stamp == 0 {
+				t.Error("want the listing, which may have had targets in that chunk, to be due, and nothing else")
+			}
+		})
+	}
+}
+
+func TestNewerFormatIsRefusedAndUntouched(t *testing.T) {
+	store, newer := state.NewMemory(), []byte{Format + 1, 'x'}
+	if err := store.Commit(t.Context(), "", "theirs", newer); err != nil {
+		t.Fatal(err)
+	}
+	if l, err := Open(t.Context(), store, nil); l != nil || !errors.Is(err, ErrNewerFormat) {
+		t.Errorf("got %v, want no ledger and ErrNewerFormat", err)
+	}
+	if revision, data, _ := store.Manifest(t.Context()); revision != "theirs" || !bytes.Equal(data, newer) {
+		t.Errorf("the manifest is now %s, %q", revision, data)
+	}
+}
+
+func TestDamagedManifestIsReplaced(t *testing.T) {
+	b := newBench(t)
+	b.must(b.store.Commit(t.Context(), "", "bad", []byte{Format, 'x'}))
+	if b.reopen(); b.Lost != 1 {
+		t.Errorf("%d parts were reported lost", b.Lost)
+	}
+	b.put("a", 1, "x")
+	b.commit()
+	b.reopen()
+	b.wantLive("x/a=1")
+}

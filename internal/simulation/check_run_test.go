@@ -1,0 +1,139 @@
+package simulation
+
+import (
+	"slices"
+	"time"
+)
+
+// check waits for the run to end, and makes every check that needs no second run.
+func (w *world) check() {
+	w.running.Wait()
+	w.checkEnvelope()
+	w.checkErrors()
+	w.checkPolls()
+	w.checkCounters()
+	w.checkGaps()
+	w.checkConflicts()
+	w.checkHoldTimes()
+	w.checkEndings()
+}
+
+// busiest returns the most requests in any window of a length, and when that began.
+func (h *history) busiest(window time.Duration) (most int, at time.Time) {
+	for _, from := range h.requests {
+		if n := instants(h.requests).within(from, from.Add(window)); n > most {
+			most, at = n, from
+		}
+	}
+	return most, at
+}
+
+// checkEnvelope allows a burst of 10 and 8 a second, which is inside Meraki's 20 and 30.
+func (w *world) checkEnvelope() {
+	for window, limit := range map[time.Duration]int{time.Second: 18, 2 * time.Second: 26} {
+		// An emptied table takes the bucket and the lease with it.
+		if most, at := w.busiest(window); most > limit && w.wipes.within(at.Add(-w.behind-functionTimeout), at.Add(window)) == 0 {
+			w.violate(rateEnvelope, "%d requests in the %s from %s", most, window, clockTime(at))
+		}
+	}
+}
+
+func (w *world) checkErrors() {
+	for _, v := range w.invocations {
+		if v.err != nil || !v.worked() {
+			continue
+		}
+		if v.written > 0 && v.stored == 0 {
+			w.violate(failsLoudly, "the tick at %s had none of its %d writes stored", clockTime(v.began), v.written)
+		}
+		// The failure of a tick's only request is not yet an outage.
+		if v.asked > 0 && w.answers.within(v.began.Add(-lookback), v.ended) == 0 {
+			w.violate(failsLoudly, "the tick at %s got no answer to %d requests, nor had any tick for 5 minutes", clockTime(v.began), v.asked)
+		}
+	}
+}
+
+const outboxAge = 30 * time.Minute
+
+// checkPolls looks for each committed answer to a tracer, under a timestamp of its own tick.
+func (w *world) checkPolls() {
+	arrived := map[int]time.Time{}
+	expired := 0.0
+	for _, s := range w.receiver.ordered {
+		for _, p := range s.points {
+			switch {
+			case p.stale():
+			case isTracer(s):
+				if first, ok := arrived[int(p.value())]; !ok || p.at().Before(first) {
+					arrived[int(p.value())] = p.at()
+				}
+			case s.name == "meraki_exporter_remote_write_dropped_samples_total" && s.labels["reason"] == "expired":
+				expired = max(expired, p.value())
+			}
+		}
+	}
+	dropped := 0
+	for number, answer := range w.polls {
+		at, skew := answer.committed, w.skew(answer.committed)
+		if first, ok := arrived[number]; at.IsZero() || answer.refused || ok && first.Before(at.Add(skew)) || w.forgotten(at) {
+			continue
+		}
+		hadChance := slices.ContainsFunc(w.invocations, func(v *invocation) bool {
+			return v.began.After(at) && v.ended.Before(answer.answeredAt.Add(outboxAge-skew)) && w.delivered(v)
+		})
+		if hadChance {
+			w.violate(pollsArrive, "poll %d of %s, committed at %s, never came with its own timestamp", number, answer.target, clockTime(at))
+		} else if w.wipes.within(at, w.now()) == 0 {
+			dropped++
+		}
+	}
+	if float64(dropped) > expired {
+		w.violate(pollsArrive, "%d polls were dropped for their age, but only %v samples were counted", dropped, expired)
+	}
+}
+
+// live returns what an instant query for the organization's series gives now.
+func (w *world) live() map[string]float64 {
+	values := map[string]float64{}
+	for _, s := range w.receiver.ordered {
+		if n := len(s.points); n > 0 && !isOwn(s) && !isTracer(s) && !s.points[n-1].stale() && w.now().Sub(s.points[n-1].at()) < lookback {
+			values[s.String()] = s.points[n-1].value()
+		}
+	}
+	return values
+}
+
+// cleanRun returns the series of a new collector, with new state, on the same organization and settings.
+func (w *world) cleanRun() map[string]float64 {
+	clean := newWorld(w.t, w.seed, w.settings)
+	clean.org = w.org
+	for settled := false; !settled; {
+		clean.quiet(1)
+		clean.running.Wait()
+		last := clean.invocations[len(clean.invocations)-1]
+		if settled = last.summary.Backlog == 0; last.err != nil {
+			w.t.Fatalf("the clean run failed: %v", last.err)
+		}
+	}
+	return clean.live()
+}
+
+// checkConvergence compares the receiver with a clean run. Some of the fixture's
+// values move with the time of day; a second clean run, later, tells which.
+func (w *world) checkConvergence() {
+	got, want := w.live(), w.cleanRun()
+	time.Sleep(17 * time.Minute)
+	later := w.cleanRun()
+	for id, value := range want {
+		if have, ok := got[id]; !ok {
+			w.violate(converges, "%s is missing", id)
+		} else if have != value && later[id] == value {
+			w.violate(converges, "%s is %v, not %v", id, have, value)
+		}
+	}
+	for id := range got {
+		if _, ok := want[id]; !ok {
+			w.violate(converges, "%s should not be there", id)
+		}
+	}
+}

@@ -1,0 +1,228 @@
+package simulation
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"net/http"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/klauspost/compress/snappy"
+)
+
+const (
+	receiverPassword = secretMark + "-password"
+	receiverURL      = "http://writer:" + receiverPassword + "@127.0.0.1/api/v1/write?token=" + secretMark + "-token"
+
+	lookback  = 5 * time.Minute
+	staleBits = 0x7ff0000000000002
+)
+
+type point struct {
+	millis int64
+	bits   uint64
+}
+
+func (p point) at() time.Time  { return time.UnixMilli(p.millis) }
+func (p point) value() float64 { return math.Float64frombits(p.bits) }
+func (p point) stale() bool    { return p.bits == staleBits }
+
+// A timeline is all that the receiver has stored of one series.
+type timeline struct {
+	name    string
+	labels  map[string]string
+	points  []point
+	refused instants // by an injected 400
+	request int      // the last to hold it
+}
+
+func (s *timeline) String() string { return s.identity() }
+
+// identity spells the series, less some labels.
+func (s *timeline) identity(without ...string) string {
+	var pairs []string
+	for _, name := range slices.Sorted(maps.Keys(s.labels)) {
+		if name != "__name__" && !slices.Contains(without, name) {
+			pairs = append(pairs, name+"="+s.labels[name])
+		}
+	}
+	return s.name + "{" + strings.Join(pairs, ",") + "}"
+}
+
+func (s *timeline) has(p point) bool {
+	i, found := slices.BinarySearchFunc(s.points, p, func(a, b point) int { return cmp.Compare(a.millis, b.millis) })
+	return found && s.points[i] == p
+}
+
+// A receiver stores a request whole or not at all, by Prometheus's rules.
+type receiver struct {
+	*world
+	series       map[string]*timeline // by encoded labels
+	ordered      []*timeline
+	writes       int
+	refuseAt     int  // the one write to refuse, by its number
+	losesMarkers bool // as if a proxy stripped them
+
+	message []byte
+	samples []wireSample
+	targets []*timeline
+}
+
+func newReceiver(w *world) *receiver { return &receiver{world: w, series: map[string]*timeline{}} }
+
+// decode reads a request into samples and targets.
+func (r *receiver) decode(header http.Header, body []byte) (err error) {
+	if header.Get("Content-Encoding") != "snappy" || header.Get("X-Prometheus-Remote-Write-Version") != "0.1.0" {
+		return errors.New("the headers are not those of remote write 1.0")
+	}
+	if r.message, err = snappy.DecodeStrict(r.message[:cap(r.message)], body); err != nil {
+		return err
+	}
+	if r.samples, err = decodeRequest(r.message, r.samples[:0]); err != nil {
+		return err
+	}
+	if r.losesMarkers {
+		r.samples = slices.DeleteFunc(r.samples, wireSample.stale)
+	}
+	r.writes++
+	r.targets = r.targets[:0]
+	for _, sample := range r.samples {
+		s := r.series[string(sample.labels)]
+		if s == nil {
+			labels, err := decodeLabels(sample.labels)
+			if err != nil {
+				return err
+			}
+			r.searchForSecrets("a label", sample.labels)
+			s = &timeline{name: labels["__name__"], labels: labels}
+			r.series[string(sample.labels)], r.ordered = s, append(r.ordered, s)
+		}
+		if s.request == r.writes {
+			return fmt.Errorf("%s is in the request twice", s)
+		}
+		s.request, r.targets = r.writes, append(r.targets, s)
+	}
+	return nil
+}
+
+// objection returns why Prometheus would refuse the decoded request, or "".
+func (r *receiver) objection() string {
+	// Other targets keep its head at the present.
+	earliest, latest := time.Now().Add(-time.Hour).UnixMilli(), time.Now().Add(10*time.Minute).UnixMilli()
+	for i, sample := range r.samples {
+		s := r.targets[i]
+		if sample.millis < earliest || sample.millis > latest {
+			return fmt.Sprintf("out of bounds: %s at %s", s, clockTime(sample.at()))
+		}
+		if n := len(s.points); n > 0 && sample.millis <= s.points[n-1].millis && sample.point != s.points[n-1] {
+			return fmt.Sprintf("out of order or duplicate: %s at %s, after %s", s, clockTime(sample.at()), clockTime(s.points[n-1].at()))
+		}
+	}
+	return ""
+}
+
+func (r *receiver) store() {
+	for i, sample := range r.samples {
+		if s := r.targets[i]; len(s.points) == 0 || s.points[len(s.points)-1] != sample.point {
+			s.points = append(s.points, sample.point)
+		}
+	}
+}
+
+// toReceiver is a process's transport to the receiver.
+type toReceiver struct{ *process }
+
+func (t toReceiver) RoundTrip(request *http.Request) (response *http.Response, err error) {
+	body, err := io.ReadAll(request.Body)
+	if err = errors.Join(err, t.patient(request.Context()).Err()); err != nil {
+		return nil, err
+	}
+	t.locked(func() {
+		if !t.dead {
+			t.requireLease("a remote write")
+		}
+	})
+	if err := t.step("before a remote write"); err != nil {
+		return nil, err
+	}
+	subject, f := fmt.Sprint(len(body), " bytes"), fault("")
+	t.locked(func() {
+		t.written++
+		if err = t.staleConnection("receiver"); err == nil {
+			f = t.strike(subject, receiverDown, receiverHangs, receiverThrottles, receiverRefuses, receiverStoresAndHangs, receiverWantsLess)
+			response, err = t.receive(request, body, f) //nolint:bodyclose // the collector closes it
+		}
+	})
+	wait := t.latency(subject, 5*time.Millisecond, 80*time.Millisecond)
+	if f == receiverHangs || f == receiverStoresAndHangs {
+		wait = time.Hour
+	}
+	if err := errors.Join(sleep(request.Context(), wait), t.step("after a remote write")); err != nil {
+		return nil, err
+	}
+	return response, err
+}
+
+// receive answers a request. Errors echo the credentials, as a careless proxy might.
+func (t toReceiver) receive(request *http.Request, body []byte, f fault) (*http.Response, error) {
+	r := t.receiver
+	_, password, _ := request.BasicAuth()
+	echo := fmt.Sprint(request.URL, " ", request.Header.Get("Authorization"), " ", password)
+	if f != "" && f != receiverWantsLess && f != receiverRefuses {
+		t.receiverFails = append(t.receiverFails, t.now())
+	}
+	switch {
+	case password != receiverPassword:
+		return respond(request, http.StatusUnauthorized, ""), nil
+	case f == receiverHangs || f == receiverDown && t.chance("how") < 0.5:
+		return nil, fmt.Errorf("post %s: %w", echo, syscall.ECONNREFUSED)
+	case f == receiverDown:
+		return respond(request, http.StatusServiceUnavailable, "no upstream for "+echo), nil
+	case f == receiverThrottles:
+		return respond(request, http.StatusTooManyRequests, "slow down, "+echo, "Retry-After", []string{"", "5"}[int(2*t.chance("pause"))]), nil
+	}
+	if err := r.decode(request.Header, body); err != nil {
+		t.violate(wellFormed, "at %s: %v", clockTime(t.now()), err)
+		return respond(request, http.StatusBadRequest, err.Error()), nil
+	}
+	if f == receiverWantsLess && len(r.samples) > 150 {
+		return respond(request, http.StatusRequestEntityTooLarge, echo), nil
+	}
+	if f == receiverRefuses || r.writes == r.refuseAt {
+		t.receiverFails = append(t.receiverFails, t.now())
+		for i, s := range r.targets {
+			if s.refused = append(s.refused, r.samples[i].at()); isTracer(s) && !r.samples[i].stale() {
+				t.polls[int(r.samples[i].value())].refused = true
+			}
+		}
+		return respond(request, http.StatusBadRequest, "refused "+echo), nil
+	}
+	if objection := r.objection(); objection != "" {
+		t.checkRefusal(objection)
+		return respond(request, http.StatusBadRequest, objection), nil
+	}
+	r.store()
+	t.stored++
+	return respond(request, http.StatusNoContent, ""), nil
+}
+
+// checkRefusal allows a refused request to hold only what the receiver has, or
+// has been made to refuse, before. A holder that has been replaced sends nothing
+// that counts: what it had committed, its successor sends.
+func (t toReceiver) checkRefusal(objection string) {
+	if t.lease != t.table.leases || t.wipes.within(t.began.Add(-functionTimeout-t.skew(t.now())), t.now()) > 0 {
+		return
+	}
+	for i, s := range t.receiver.targets {
+		if sample := t.receiver.samples[i]; !s.has(sample.point) && !slices.ContainsFunc(s.refused, sample.at().Equal) {
+			t.violate(noneRefused, "at %s, %s of %s was lost to: %s", clockTime(t.now()), s, clockTime(sample.at()), objection)
+			return
+		}
+	}
+}
