@@ -31,25 +31,19 @@ groups:
           summary: "The collector runs but cannot read organization {{ $labels.org_id }}."
 
       # The interval is the solved one, so slow and stretched groups are judged by
-      # their own pace. Some groups have a part that is read only hourly, such as
-      # port neighbours, so one with no errors gets an hour's grace.
+      # their own pace.
       # The age leaves out targets that a cold start has not reached, and restarts
       # when the change log confirms a configuration. Deferred groups belong to
       # MerakiOverBudget, and get half an hour to catch up afterwards.
       - alert: MerakiGroupStale
         expr: |
-          (
-            meraki_exporter_scheduler_group_data_age_seconds > 2 * meraki_exporter_scheduler_interval_seconds + 300
-            and meraki_exporter_scheduler_group_failing_targets > 0
-            or
-            meraki_exporter_scheduler_group_data_age_seconds > 2 * meraki_exporter_scheduler_interval_seconds + 3600
-          )
+          meraki_exporter_scheduler_group_overdue_seconds > meraki_exporter_scheduler_interval_seconds + 300
           unless max_over_time(meraki_exporter_scheduler_group_shed[30m]) == 1
           unless on (job, instance) up == 0
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: "Some of group {{ $labels.group }} at {{ $labels.instance }} was last confirmed {{ $value | humanizeDuration }} ago."
+          summary: "Some of group {{ $labels.group }} at {{ $labels.instance }} is {{ $value | humanizeDuration }} overdue."
 
       # A group that has never had an answer has no age to grow.
       - alert: MerakiGroupNeverCollected

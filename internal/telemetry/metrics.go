@@ -37,7 +37,7 @@ type Metrics struct {
 	CollectorUtilization                                                  *prometheus.GaugeVec
 	budget, effectiveBudget, budgetUtilization, overBudget                *prometheus.GaugeVec
 	demand, interval, stretch, shed, groupSuccess, groupAge, groupFailing *prometheus.GaugeVec
-	progress, backlog, tickSeconds                                        *prometheus.GaugeVec
+	groupOverdue, progress, backlog, tickSeconds                          *prometheus.GaugeVec
 	productSeries, ownSeries, exposedSeries, totalSeries, familyCount     *prometheus.GaugeVec
 	familySeries, outboxSamples, outboxAge, chunks, manifestBytes         *prometheus.GaugeVec
 }
@@ -109,6 +109,7 @@ func New(cfg *config.Config) *Metrics {
 	m.shed = gauge("scheduler_group_shed", "1 if the group is deferred to leftover budget, else 0.", "group")
 	m.groupSuccess = gauge("scheduler_group_success_timestamp_seconds", "Unix time at which any of the group's values was last confirmed.", "group")
 	m.groupAge = gauge("scheduler_group_data_age_seconds", "Time since the least recently confirmed of the group's targets was.", "group")
+	m.groupOverdue = gauge("scheduler_group_overdue_seconds", "How far the group's latest target is past its own interval, which for some calls is longer than the group's.", "group")
 	m.groupFailing = gauge("scheduler_group_failing_targets", "The group's targets whose last fetch failed.", "group")
 	m.GroupAttempts = counter("scheduler_group_attempts_total", "Ticks in which the group was polled.", "group")
 	m.GroupFailures = counter("scheduler_group_failures_total", "Ticks in which a fetch of the group failed.", "group")

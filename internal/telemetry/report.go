@@ -40,6 +40,7 @@ type GroupReport struct {
 	Newest    int    `json:",omitzero"`
 	Error     string `json:",omitempty"`
 
+	Overdue int     `json:"-"` // seconds by which its latest target is past that target's interval
 	Demand  float64 `json:"-"` // requests a second
 	Stretch float64 `json:"-"` // by the solver or a pin, in floors
 }
@@ -63,6 +64,7 @@ func (g *GroupReport) Merge(part GroupReport) {
 	g.Targets, g.Unpolled = g.Targets+part.Targets, g.Unpolled+part.Unpolled
 	g.Failing, g.Absent, g.Error = g.Failing+part.Failing, g.Absent+part.Absent, cmp.Or(g.Error, part.Error)
 	if part.Confirmed {
+		g.Overdue = max(g.Overdue, part.Overdue)
 		if !g.Confirmed {
 			g.Newest = part.Newest
 		}

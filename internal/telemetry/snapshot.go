@@ -125,6 +125,7 @@ func (m *Metrics) setGroups(s Snapshot) {
 		if r.Confirmed {
 			set(m.groupSuccess, s.Now.Unix()-int64(r.Newest), g.Name)
 			set(m.groupAge, r.Oldest, g.Name)
+			set(m.groupOverdue, r.Overdue, g.Name)
 		}
 		cadences[g.Collector.Label] = min(r.Seconds, cmp.Or(cadences[g.Collector.Label], r.Seconds))
 		targets, unpolled = targets+r.Targets, unpolled+r.Unpolled

@@ -128,7 +128,7 @@ func (r *run) condition(j *job, now time.Time) telemetry.GroupReport {
 	} else if j.Listing() {
 		targets = []group.Target{{Key: schedule.ListingKey}}
 	}
-	c := telemetry.GroupReport{Targets: len(targets)}
+	c, interval := telemetry.GroupReport{Targets: len(targets)}, int(r.ledger.Plan.Interval(j.Job).Seconds())
 	for _, t := range targets {
 		record := r.ledger.Record(j.Name, t.Key)
 		switch {
@@ -142,7 +142,7 @@ func (r *run) condition(j *job, now time.Time) telemetry.GroupReport {
 		}
 		if record.Polled > 0 && !record.Absent {
 			age := max(0, int(now.Sub(r.agenda.Confirmed(j.Job, t, record)).Seconds()))
-			c.Merge(telemetry.GroupReport{Confirmed: true, Oldest: age, Newest: age})
+			c.Merge(telemetry.GroupReport{Confirmed: true, Oldest: age, Newest: age, Overdue: age - interval})
 		}
 	}
 	return c

@@ -39,7 +39,7 @@ tests:
       - {series: 'up{job="node",instance="2"}', values: 0x40}
       - {series: 'meraki_exporter_org_collection_status{job="m",instance="1",org_id="1"}', values: 0x40}
       - {series: 'meraki_exporter_org_collection_status{job="m",instance="2",org_id="2"}', values: 0x40}
-      - {series: 'meraki_exporter_scheduler_group_data_age_seconds{job="m",instance="1",group="a"}', values: 9000+60x40}
+      - {series: 'meraki_exporter_scheduler_group_overdue_seconds{job="m",instance="1",group="a"}', values: 9000+60x40}
       - {series: 'meraki_exporter_scheduler_interval_seconds{job="m",instance="1",group="a"}', values: 300x40}
       - {series: 'meraki_exporter_scheduler_group_failing_targets{job="m",instance="1",group="b"}', values: 1x40}
     alert_rule_test:
@@ -52,48 +52,27 @@ tests:
       - {eval_time: 40m, alertname: MerakiGroupStale}
       - {eval_time: 40m, alertname: MerakiGroupNeverCollected}
 
-  - name: a failing group is stale; an hourly, a deferred and a just-resumed one are not
+  - name: a group that falls behind is stale; an hourly, a deferred and a just-resumed one are not
     interval: 1m
     input_series:
-      - {series: 'meraki_exporter_scheduler_group_data_age_seconds{instance="1",group="stuck"}', values: 0+60x90}
+      - {series: 'meraki_exporter_scheduler_group_overdue_seconds{instance="1",group="stuck"}', values: 0+60x90}
       - {series: 'meraki_exporter_scheduler_interval_seconds{instance="1",group="stuck"}', values: 300x90}
-      - {series: 'meraki_exporter_scheduler_group_failing_targets{instance="1",group="stuck"}', values: 1x90}
       - {series: 'meraki_exporter_scheduler_group_shed{instance="1",group="stuck"}', values: 0x90}
-      - {series: 'meraki_exporter_scheduler_group_data_age_seconds{instance="2",group="stuck"}', values: 1500+60x90}
+      - {series: 'meraki_exporter_scheduler_group_overdue_seconds{instance="2",group="stuck"}', values: 1500+60x90}
       - {series: 'meraki_exporter_scheduler_interval_seconds{instance="2",group="stuck"}', values: 3600x90}
-      - {series: 'meraki_exporter_scheduler_group_failing_targets{instance="2",group="stuck"}', values: 1x90}
-      - {series: 'meraki_exporter_scheduler_group_data_age_seconds{instance="1",group="deferred"}', values: 9000+60x90}
+      - {series: 'meraki_exporter_scheduler_group_overdue_seconds{instance="1",group="deferred"}', values: 9000+60x90}
       - {series: 'meraki_exporter_scheduler_interval_seconds{instance="1",group="deferred"}', values: 300x90}
-      - {series: 'meraki_exporter_scheduler_group_failing_targets{instance="1",group="deferred"}', values: 0x90}
       - {series: 'meraki_exporter_scheduler_group_shed{instance="1",group="deferred"}', values: 1x90}
-      - {series: 'meraki_exporter_scheduler_group_data_age_seconds{instance="1",group="resumed"}', values: 9000+60x90}
+      - {series: 'meraki_exporter_scheduler_group_overdue_seconds{instance="1",group="resumed"}', values: 9000+60x90}
       - {series: 'meraki_exporter_scheduler_interval_seconds{instance="1",group="resumed"}', values: 300x90}
-      - {series: 'meraki_exporter_scheduler_group_failing_targets{instance="1",group="resumed"}', values: 0x90}
       - {series: 'meraki_exporter_scheduler_group_shed{instance="1",group="resumed"}', values: 1x10 0x80}
     alert_rule_test:
-      - {eval_time: 25m, alertname: MerakiGroupStale}
-      - eval_time: 26m
+      - {eval_time: 20m, alertname: MerakiGroupStale}
+      - eval_time: 21m
         alertname: MerakiGroupStale
         exp_alerts:
           - exp_labels: {severity: warning, instance: "1", group: stuck}
-            exp_annotations: {summary: Some of group stuck at 1 was last confirmed 26m 0s ago.}
-
-  - name: a group that is never reached is stale; one with an hourly part is not
-    interval: 1m
-    input_series:
-      - {series: 'meraki_exporter_scheduler_group_data_age_seconds{instance="1",group="starved"}', values: 0+60x90}
-      - {series: 'meraki_exporter_scheduler_interval_seconds{instance="1",group="starved"}', values: 300x90}
-      - {series: 'meraki_exporter_scheduler_group_failing_targets{instance="1",group="starved"}', values: 0x90}
-      - {series: 'meraki_exporter_scheduler_group_data_age_seconds{instance="1",group="two_speed"}', values: 0+60x60 0+60x30}
-      - {series: 'meraki_exporter_scheduler_interval_seconds{instance="1",group="two_speed"}', values: 300x90}
-      - {series: 'meraki_exporter_scheduler_group_failing_targets{instance="1",group="two_speed"}', values: 0x90}
-    alert_rule_test:
-      - {eval_time: 60m, alertname: MerakiGroupStale}
-      - eval_time: 81m
-        alertname: MerakiGroupStale
-        exp_alerts:
-          - exp_labels: {severity: warning, instance: "1", group: starved}
-            exp_annotations: {summary: Some of group starved at 1 was last confirmed 1h 21m 0s ago.}
+            exp_annotations: {summary: Some of group stuck at 1 is 21m 0s overdue.}
 
   - name: a group that only fails, but not one that has data or has yet to be asked
     interval: 1m
