@@ -22,7 +22,8 @@ const (
 	tickOverheadSeconds  = 1.5
 
 	writeUnitsPerTick         = 25
-	writeUnitsPerPolledSeries = 1.5 / 1000
+	writeUnitsPerPolledSeries = 0.2 / 1000
+	writeUnitsPerCall         = 0.55 // a long tick commits more often
 	wireBytesPerSample        = 20
 )
 
@@ -145,7 +146,7 @@ func (p Prices) cost(f flow, l Lambda, receiver string) Cost {
 	ticks, samples := secondsInMonth/tick, f.samples*secondsInMonth
 	c := Cost{
 		Lambda:   round(ticks * (l.TickSeconds*float64(l.MemoryMB)/1024*p.LambdaGBSecond + p.LambdaMillionRequests/million)),
-		DynamoDB: round(ticks * (writeUnitsPerTick + writeUnitsPerPolledSeries*f.polled*tick) / million * p.MillionWriteUnits),
+		DynamoDB: round(ticks * (writeUnitsPerTick + (writeUnitsPerCall*f.calls+writeUnitsPerPolledSeries*f.polled)*tick) / million * p.MillionWriteUnits),
 		Egress:   round(samples * wireBytesPerSample / gigabyte * p.EgressGB),
 		PricedAs: receiver, Prices: p, Note: "an estimate, from prices dated " + p.Date,
 	}
