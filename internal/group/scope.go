@@ -1,6 +1,9 @@
 package group
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // A Scope lists a job's targets. A target that leaves the scope has its series ended.
 type Scope struct {
@@ -9,14 +12,29 @@ type Scope struct {
 	// candidates, and how many targets each is expected to give.
 	assume    func(*View) ([]Target, float64)
 	reachable bool
+	name      string // of a scope that many jobs have, which is listed once for them all
 }
 
 func newScope(list func(*View) []Target) Scope {
 	return Scope{list: list, assume: func(v *View) ([]Target, float64) { return list(v), 1 }}
 }
 
-// Targets returns the targets in a stable order, a network's together.
+// Targets returns the targets in a stable order, a network's together. Callers must not change them.
 func (s Scope) Targets(v *View) []Target { return s.list(v) }
+
+func (s Scope) sharedAs(name string) Scope {
+	list := s.list
+	s.name, s.list = name, func(v *View) []Target {
+		targets, ok := v.Listed[name]
+		if !ok {
+			if targets = list(v); v.Listed != nil {
+				v.Listed[name] = targets
+			}
+		}
+		return targets
+	}
+	return s
+}
 
 // Org is the organization; given products, only if it has a device of one of them.
 func Org(products ...string) Scope {
@@ -38,7 +56,7 @@ func Networks(products ...string) Scope {
 			}
 		}
 		return targets
-	})
+	}).sharedAs(fmt.Sprint("networks", products))
 }
 
 // NetworksHolding is the selected networks with at least this many devices of a product.
@@ -61,17 +79,33 @@ func Devices(products ...string) Scope {
 			targets[i] = Target{Key: d.Serial, Network: v.Inventory.Network(d.NetworkID), Device: d}
 		}
 		return targets
-	})
+	}).sharedAs(fmt.Sprint("devices", products))
 }
 
+// keepIf copies the targets only if some are left out.
 func keepIf(v *View, targets []Target, keep func(In) bool) []Target {
-	return slices.DeleteFunc(targets, func(t Target) bool { return !keep(In{View: v, Target: t}) })
+	kept, count := make([]bool, len(targets)), 0
+	for i, t := range targets {
+		if kept[i] = keep(In{View: v, Target: t}); kept[i] {
+			count++
+		}
+	}
+	if count == len(targets) {
+		return targets
+	}
+	narrowed := make([]Target, 0, count)
+	for i, t := range targets {
+		if kept[i] {
+			narrowed = append(narrowed, t)
+		}
+	}
+	return narrowed
 }
 
 // Where narrows the scope by the inventory or the settings.
 func (s Scope) Where(keep func(In) bool) Scope {
 	list, assume := s.list, s.assume
-	s.list = func(v *View) []Target { return keepIf(v, list(v), keep) }
+	s.name, s.list = "", func(v *View) []Target { return keepIf(v, list(v), keep) }
 	s.assume = func(v *View) ([]Target, float64) {
 		targets, each := assume(v)
 		return keepIf(v, targets, keep), each
@@ -83,7 +117,7 @@ func (s Scope) Where(keep func(In) bool) Scope {
 // Sizing assumes that the given share of targets is kept.
 func (s Scope) WhereNoted(share float64, keep func(In) bool) Scope {
 	list := s.list
-	s.list = func(v *View) []Target { return keepIf(v, list(v), keep) }
+	s.name, s.list = "", func(v *View) []Target { return keepIf(v, list(v), keep) }
 	return s.times(share)
 }
 
@@ -91,7 +125,7 @@ func (s Scope) WhereNoted(share float64, keep func(In) bool) Scope {
 // within it. Sizing assumes the typical number.
 func (s Scope) Items(typical float64, items func(In) []string) Scope {
 	list := s.list
-	s.list = func(v *View) []Target {
+	s.name, s.list = "", func(v *View) []Target {
 		var targets []Target
 		for _, t := range list(v) {
 			for _, item := range slices.Compact(slices.Sorted(slices.Values(items(In{View: v, Target: t})))) {
@@ -128,7 +162,11 @@ const typicalReachable = 0.96
 // and not known to be offline or dormant.
 func (s Scope) Reachable() Scope {
 	s.reachable = true
-	return s.Assigned().WhereNoted(typicalReachable, func(in In) bool { return in.Reachable(in.Device.Serial) })
+	up := s.Assigned().WhereNoted(typicalReachable, func(in In) bool { return in.Reachable(in.Device.Serial) })
+	if s.name == "" {
+		return up
+	}
+	return up.sharedAs("reachable " + s.name)
 }
 
 // Assigned keeps the devices that are in a network; calls about any other answer 404.

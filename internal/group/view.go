@@ -13,6 +13,8 @@ type View struct {
 	Inventory *inventory.Inventory
 	// Notes finds a target's note. It is nil when sizing a collector that has not run.
 	Notes func(job, key string) (note *StoredNote, expired bool)
+	// Listed, if not nil, keeps common scopes' targets. Clear it when the inventory or a device's status changes.
+	Listed map[string][]Target
 }
 
 // A Target is what series belong to and what falls due: the organization, a

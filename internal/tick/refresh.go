@@ -24,6 +24,7 @@ type job struct {
 	survey   *schedule.Survey // nil while the inventory is unknown
 	held     bool             // waiting for the first polls of a job that it requires
 	queue    []schedule.Task
+	unqueued int             // due requests beyond the queue, which is refilled when it runs dry
 	inFlight map[string]bool // by target key
 	running  int
 
@@ -76,7 +77,7 @@ func (r *run) endAll(job string) {
 // refresh brings jobs, given in dependency order, up to date with the notes: it
 // ends what has expired or left the scope, derives, plans, and queues what is due.
 func (r *run) refresh(jobs []*job) {
-	r.agenda.Now = r.Clock.Now()
+	r.agenda.Now, r.agenda.View.Listed = r.Clock.Now(), map[string][]group.Target{}
 	if before := r.agenda.View.Inventory; r.loadInventory() {
 		if jobs = r.jobs; before != nil && r.inventory != nil {
 			r.followMoves(before)
@@ -98,8 +99,8 @@ func (r *run) refresh(jobs []*job) {
 		jobs = r.jobs
 	}
 	for _, j := range jobs {
-		if j.queue = nil; j.survey != nil && !j.Derived() && !j.held {
-			j.queue = r.agenda.Due(j.survey, j.inFlight)
+		if j.queue, j.unqueued = nil, 0; j.survey != nil && !j.Derived() && !j.held {
+			j.queue, j.unqueued = r.agenda.Due(j.survey, j.inFlight)
 		}
 	}
 }

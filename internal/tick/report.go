@@ -30,7 +30,7 @@ func (r *run) countRuns(now time.Time) {
 	collectors := map[string]*activity{}
 	skipped := map[string]bool{}
 	for _, j := range r.jobs {
-		r.summary.Backlog += len(j.queue)
+		r.summary.Backlog += len(j.queue) + j.unqueued
 		if len(j.queue) > 0 && r.ledger.Plan.Groups[j.Lead.Name].Deferred {
 			skipped[j.Lead.Name] = true
 		}

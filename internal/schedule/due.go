@@ -1,0 +1,119 @@
+package schedule
+
+import (
+	"cmp"
+	"fmt"
+	"hash/crc32"
+	"hash/fnv"
+	"slices"
+	"time"
+
+	"meraki-collector/internal/group"
+)
+
+// A Task is the targets of one request, or a listing.
+type Task struct {
+	Targets []group.Target
+	First   bool    // some target has never been asked for
+	Overdue float64 // age in intervals; the greatest goes first
+	Waited  time.Duration
+}
+
+// unpolledOverdue ranks a target with no usable answer: behind those about to
+// expire, ahead of those merely due.
+const unpolledOverdue = 1.5
+
+// longestQueue bounds the tasks listed at once for a job. It is about what a tick
+// can start, where 50,000 devices can have a hundred times as many due.
+const longestQueue = 500
+
+// A dueTarget is small, as there may be very many.
+type dueTarget struct {
+	target  *group.Target
+	overdue float32
+	waited  int32 // seconds
+	first   bool
+}
+
+// Due returns the job's due work in full requests, the most overdue first, and
+// how many more requests are due behind those.
+func (a *Agenda) Due(s *Survey, inFlight map[string]bool) (tasks []Task, more int) {
+	j, interval := s.Job, a.Plan.Interval(s.Job)
+	due := a.appendDue(nil, j, s.unitsWhere(false), interval, inFlight)
+	due = a.appendDue(due, j, s.unitsWhere(true), max(interval, Sweep), inFlight)
+	slices.SortStableFunc(due, func(a, b dueTarget) int { return cmp.Compare(b.overdue, a.overdue) })
+
+	size := max(1, j.Request.Batch.Size)
+	targets := make([]group.Target, min(len(due), longestQueue*size))
+	for i := range targets {
+		targets[i] = *due[i].target
+	}
+	for _, batch := range j.Request.Pack(targets) {
+		tasks = append(tasks, Task{
+			Targets: batch, Overdue: float64(due[0].overdue), Waited: time.Duration(due[0].waited) * time.Second,
+			First: slices.ContainsFunc(due[:len(batch)], func(d dueTarget) bool { return d.first }),
+		})
+		due = due[len(batch):]
+	}
+	return tasks, (len(due) + size - 1) / size
+}
+
+func (a *Agenda) appendDue(due []dueTarget, j *Job, targets []group.Target, interval time.Duration, inFlight map[string]bool) []dueTarget {
+	var changes group.Changes
+	if interval >= Sweep { // these are the targets that wait for a change
+		changes, _ = group.ChangesNote.Get(group.In{View: a.View}, group.OrgKey)
+	}
+	consider := func(t *group.Target, phase float64) {
+		r, d := a.Records(j.Name, t.Key), dueTarget{target: t, overdue: unpolledOverdue}
+		switch {
+		case inFlight[t.Key] || r != nil && r.waiting(a.Minute):
+			return
+		case r == nil || r.Polled == 0:
+			d.first = r == nil || r.Trouble == nil
+		case r.Stamp != a.Stamp(j, *t) || changes.Marked(*t).UnixMilli() > r.Polled:
+		case r.Cursor != nil || r.Trouble != nil || r.Expired || gridPassed(r.Minute, a.Minute, interval, phase):
+			age := time.Duration(a.Minute-r.Minute) * time.Minute
+			d.overdue, d.waited = float32(age)/float32(interval), int32(max(0, age-interval).Seconds())
+		default:
+			return
+		}
+		due = append(due, d)
+	}
+	// Single targets hash their phase, which no change of scope disturbs. Batches
+	// take evenly spaced ones, which keeps them full and the load level.
+	if j.Request.Batch.Size == 0 {
+		for i := range targets {
+			consider(&targets[i], phaseOf(j.Name+targets[i].Key))
+		}
+		return due
+	}
+	batches := j.Request.Pack(targets)
+	for i, batch := range batches {
+		phase := phaseOf(j.Name) + float64(i)/float64(len(batches))
+		for k := range batch {
+			consider(&batch[k], phase)
+		}
+	}
+	return due
+}
+
+func phaseOf(name string) float64 {
+	h := fnv.New64a()
+	h.Write([]byte(name))
+	// FNV leaves names that differ only at the end close together; the multiplier spreads them.
+	return float64(h.Sum64()*0x9e3779b97f4a7c15>>11) / (1 << 53)
+}
+
+// Stamp digests what a target's series depend on besides the answer. When it
+// changes the target is due, so that a move or a new setting shows at once.
+func (a *Agenda) Stamp(j *Job, t group.Target) uint32 {
+	switch {
+	case t.Device != nil:
+		return crc32.Update(j.stamp, crc32.IEEETable, []byte(t.Device.NetworkID+t.Device.Model))
+	case t.Network == nil:
+		return crc32.Update(j.stamp, crc32.IEEETable, fmt.Append(nil, a.View.Config.NetworkFilter))
+	case j.Steady != nil:
+		return j.stamp ^ t.Network.Digest
+	}
+	return j.stamp
+}
