@@ -2,6 +2,7 @@ package simulation
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -114,7 +115,9 @@ func (m toMeraki) noteAnswer(r *http.Request, response *http.Response) {
 		body, _ := io.ReadAll(response.Body) // from memory
 		response.Body = io.NopCloser(bytes.NewReader(body))
 		for _, serial := range serialPattern.FindAll(body, -1) {
-			m.statuses[string(serial)] = append(m.statuses[string(serial)], m.newPoll(string(serial)))
+			row := m.newPoll(string(serial))
+			row.heldUntil = m.began.Add(hold(cmp.Or(m.collector.Config.Scheduler.Pins["device_availability"], 2*time.Minute)))
+			m.statuses[row.target] = append(m.statuses[row.target], row)
 		}
 	case strings.HasSuffix(r.URL.Path, tracerSuffix):
 		response.Body = io.NopCloser(strings.NewReader(fmt.Sprintf(`{"number":%d}`, len(m.polls))))

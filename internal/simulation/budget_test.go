@@ -23,6 +23,8 @@ func (w *world) overload() {
 	w.settings["SCHEDULER__MAX_STRETCH_FACTOR"], w.api.slowest = "1", 200*time.Millisecond
 }
 
+func (w *world) overloaded() bool { return slices.Contains(w.groups, loadTracer) }
+
 func TestEnvelopeHoldsAcrossTicks(t *testing.T) {
 	t.Parallel()
 	simulate(t, 1, availabilityOnly, func(w *world) {
@@ -35,6 +37,12 @@ func TestEnvelopeHoldsAcrossTicks(t *testing.T) {
 		w.minute(arrival{}, arrival{30 * time.Second, cold})
 		w.minute(arrival{time.Second, mishap{killAt: 100}})
 		w.minute(arrival{0, mishap{cancelAfter: 45 * time.Second}}, arrival{time.Second, cold})
+		// Short ticks, each of which would spend a whole burst if it found one.
+		w.running.Wait()
+		time.Sleep(time.Minute)
+		for range 8 {
+			w.invoke(time.Now(), mishap{cold: true, cancelAfter: 200 * time.Millisecond})
+		}
 		for range 5 {
 			w.minute(arrival{s.jitter(), mishap{cold: s.IntN(2) == 0}}, arrival{s.jitter(), cold})
 		}

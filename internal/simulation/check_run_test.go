@@ -1,7 +1,6 @@
 package simulation
 
 import (
-	"slices"
 	"time"
 )
 
@@ -30,7 +29,7 @@ func (h *history) busiest(window time.Duration) (most int, at time.Time) {
 
 // checkEnvelope allows a burst of 10 and 8 a second, which is inside Meraki's 20 and 30.
 func (w *world) checkEnvelope() {
-	for window, limit := range map[time.Duration]int{time.Second: 18, 2 * time.Second: 26} {
+	for window, limit := range map[time.Duration]int{time.Second: 18, 2 * time.Second: 26, 3 * time.Minute: 1450} {
 		// An emptied table takes the bucket and the lease with it.
 		if most, at := w.busiest(window); most > limit && w.wipes.within(at.Add(-w.behind-functionTimeout), at.Add(window)) == 0 {
 			w.violate(rateEnvelope, "%d requests in the %s from %s", most, window, clockTime(at))
@@ -78,10 +77,7 @@ func (w *world) checkPolls() {
 		if first, ok := arrived[number]; at.IsZero() || answer.refused || ok && first.Before(at.Add(skew)) || w.forgotten(at) {
 			continue
 		}
-		hadChance := slices.ContainsFunc(w.invocations, func(v *invocation) bool {
-			return v.began.After(at) && v.ended.Before(answer.answeredAt.Add(outboxAge-skew)) && w.delivered(v)
-		})
-		if hadChance {
+		if !w.mayHaveExpired(answer.answeredAt, at) {
 			w.violate(pollsArrive, "poll %d of %s, committed at %s, never came with its own timestamp", number, answer.target, clockTime(at))
 		} else if w.wipes.within(at, w.now()) == 0 {
 			dropped++
@@ -103,10 +99,10 @@ func (w *world) live() map[string]float64 {
 	return values
 }
 
-// cleanRun returns the series of a new collector, with new state, on the same organization and settings.
+// cleanRun returns the series of a new collector, with new state, with the same organization, settings and clock.
 func (w *world) cleanRun() map[string]float64 {
 	clean := newWorld(w.t, w.seed, w.settings)
-	clean.org = w.org
+	clean.org, clean.behind, clean.latest = w.org, w.behind, w.now()
 	for settled := false; !settled; {
 		clean.quiet(1)
 		clean.running.Wait()

@@ -58,6 +58,13 @@ func (w *world) delivered(v *invocation) bool {
 	return v.worked() && v.stored > 0 && w.receiverFails.within(v.began, v.ended) == 0
 }
 
+// mayHaveExpired reports whether something committed between two times can have outlived the outbox.
+func (w *world) mayHaveExpired(from, to time.Time) bool {
+	return !slices.ContainsFunc(w.invocations, func(v *invocation) bool {
+		return v.began.After(to) && v.ended.Before(from.Add(outboxAge-w.skew(from))) && w.delivered(v)
+	}) && w.now().Sub(from) > outboxAge
+}
+
 func (w *world) checkGaps() {
 	var lost instants
 	for _, slot := range w.slots {
@@ -145,7 +152,7 @@ func (w *world) checkSuccession(old, next *timeline) {
 			if n.from.Before(o.from) || !n.from.Before(o.to) {
 				continue
 			}
-			if old.refused.within(o.from, o.to) == 0 && !w.forgotten(lastSent[i]) {
+			if old.refused.within(o.from, o.to) == 0 && !w.forgotten(lastSent[i]) && !w.mayHaveExpired(lastSent[i], n.from) {
 				w.violate(noConflict, "%s began at %s, but %s lasted until %s", next, clockTime(n.from), old, clockTime(o.to))
 			}
 		}
@@ -188,7 +195,9 @@ func longestIntervals() map[string]time.Duration {
 // true of each device when. Of any other sample it knows when Meraki last answered at all.
 func (w *world) checkHoldTimes() {
 	intervals := longestIntervals()
-	intervals[urgentTracer.Name], intervals[bulkTracer.Name] = urgentTracer.Floor, bulkTracer.Floor
+	for _, g := range w.groups {
+		intervals[g.Name] = g.Floor
+	}
 	for _, s := range w.receiver.ordered {
 		if isOwn(s) {
 			continue
@@ -233,8 +242,12 @@ func (w *world) checkEndings() {
 			moved := slices.ContainsFunc(w.statesOf(s.labels["serial"], s.points[0].at().Add(-time.Hour), to), func(d deviceState) bool {
 				return d.network != s.labels["network_id"]
 			})
-			// The shortest hold time here is 210 s, from a request that retries may have put 80 s before its answer.
-			expired := committedWithin(w.statuses[s.labels["serial"]], p.at().Add(skew-130*time.Second), p.at()) == 0
+			expired := true
+			for _, row := range w.statuses[s.labels["serial"]] {
+				if !row.committed.IsZero() && row.answeredAt.Before(p.at()) {
+					expired = to.After(row.heldUntil)
+				}
+			}
 			if !moved && !expired && !w.redeployed(from, to) && w.stateLosses.within(from.Add(-lookback), to) == 0 {
 				w.violate(noFalseEnd, "%s was ended at %s", s, clockTime(p.at()))
 			}

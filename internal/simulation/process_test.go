@@ -35,10 +35,11 @@ type mishap struct {
 // An invocation is one call of Tick.
 type invocation struct {
 	mishap
-	cancel       context.CancelFunc
-	began, ended time.Time
-	summary      tick.Summary
-	err          error
+	cancel        context.CancelFunc
+	began, ended  time.Time
+	behindAtStart time.Duration
+	summary       tick.Summary
+	err           error
 
 	lease int // its place among all that have held the lease; 0 before it does
 	steps int
@@ -89,7 +90,7 @@ func (w *world) invoke(scheduled time.Time, m mishap) *invocation {
 	v := &invocation{mishap: m, cancel: cancel, staleConnections: map[string]bool{}}
 	var p *process
 	w.locked(func() {
-		v.began, w.invocations = w.now(), append(w.invocations, v)
+		v.began, v.behindAtStart, w.invocations = w.now(), w.behind, append(w.invocations, v)
 		w.idle = slices.DeleteFunc(w.idle, func(p *process) bool { return m.cold || p.deployment != len(w.deploys) })
 		if n := len(w.idle); n > 0 {
 			// Any of them, so that caches go out of date.
@@ -173,9 +174,11 @@ func (p *process) patient(ctx context.Context) context.Context {
 	return context.WithoutCancel(ctx)
 }
 
-// requireLease checks a request that is leaving the process. One that a freeze caught on its way is let off.
+// requireLease checks a request that is leaving the process. One that a freeze caught on its
+// way is let off, and so is a process whose clock went back while it was frozen: it cannot know.
 func (p *process) requireLease(what string) {
-	if p.lease != p.table.leases && time.Now().After(p.thaw) && p.wipes.within(p.began, p.now()) == 0 {
+	misled := !p.thaw.IsZero() && p.behind != p.behindAtStart
+	if p.lease != p.table.leases && time.Now().After(p.thaw) && !misled && p.wipes.within(p.began, p.now()) == 0 {
 		p.violate(oneWriter, "at %s, holder %d made %s although holder %d had the lease", clockTime(p.now()), p.lease, what, p.table.leases)
 	}
 }

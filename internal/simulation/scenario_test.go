@@ -87,6 +87,7 @@ var changeable = map[string][]string{
 func (s scenario) drawSelection() {
 	profile, collectors := "availability", pick(s, "device", "device,organization,alerts")
 	switch n := s.IntN(50); {
+	case s.overloaded(): // it has series enough
 	case n == 0:
 		profile, collectors = "", ""
 	case n < 3:
@@ -188,6 +189,9 @@ func (s scenario) arrivals(odds int) []arrival {
 		return []arrival{first}
 	}
 	step := 1 + s.IntN(32)
+	if s.overloaded() { // its ticks are long
+		step = 1 + s.IntN(550)
+	}
 	f := pick(s, killed, killed, killed, frozen, frozen, cancelled, coldStart, tickOverlaps, tickRepeated, tickLate, tickMissing)
 	switch f {
 	case killed:
@@ -244,6 +248,12 @@ const settling = 75 * time.Minute
 // play runs a seed's whole scenario.
 func (w *world) play(length time.Duration) {
 	s := scenario{w, rand.New(rand.NewPCG(w.seed, 0))}
+	// Slow answers, or more work than fits, make ticks last their whole window and commit several times.
+	if n := s.IntN(100); n < 2 {
+		w.overload()
+	} else if n < 15 {
+		w.api.slowest = 12 * time.Second
+	}
 	s.drawSelection()
 	s.deploy()
 	// Some runs are stormy, so that faults pile up, and some calm, so that little is excused.

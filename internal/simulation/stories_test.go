@@ -175,6 +175,52 @@ func TestMovedDeviceIsNeverInTwoNetworks(t *testing.T) {
 	})
 }
 
+func TestValuesAreHeldThroughAMerakiOutageAndThenEnded(t *testing.T) {
+	t.Parallel()
+	for _, f := range []fault{merakiThrottles, merakiFails, merakiSendsHTML, merakiResets, merakiHangs, pageCutOff} {
+		t.Run(string(f), func(t *testing.T) {
+			story(t, func(w *world) {
+				w.quiet(2)
+				w.locked(func() { w.cast(f, time.Hour, 1) })
+				w.quiet(9)
+			})
+		})
+	}
+}
+
+// Without the device collector, the only calls that are always needed come every 15 minutes.
+func TestOutageIsAnErrorWhateverIsCollected(t *testing.T) {
+	t.Parallel()
+	story(t, func(w *world) {
+		w.redeploy("COLLECTORS__ENABLED_COLLECTORS", "mtsensor")
+		w.redeploy("SCHEDULER__GROUP_INTERVAL_OVERRIDES", "inventory=86400")
+		w.quiet(1)
+		w.locked(func() { w.cast(merakiFails, time.Hour, 1) })
+		w.quiet(10)
+	})
+}
+
+func TestClockStepsBackDuringAPause(t *testing.T) {
+	t.Parallel()
+	story(t, func(w *world) {
+		w.overload()
+		w.after(10*time.Second, func() {
+			w.cast(merakiThrottles, time.Second, 1)
+			w.after(time.Second, func() { w.stepClockBack(3 * time.Minute) })
+		})
+		w.quiet(6)
+	})
+}
+
+func TestClockStepsBackDuringARequest(t *testing.T) {
+	t.Parallel()
+	story(t, func(w *world) {
+		w.quiet(2)
+		w.after(45*time.Millisecond, func() { w.stepClockBack(20 * time.Second) })
+		w.quiet(2)
+	})
+}
+
 func TestRotatedKeyIsReadWithoutADeploy(t *testing.T) {
 	t.Parallel()
 	story(t, func(w *world) {

@@ -37,6 +37,7 @@ type poll struct {
 	received   time.Time // in true time
 	answeredAt time.Time
 	committed  time.Time // zero if it never was
+	heldUntil  time.Time // at least; of a row only
 	refused    bool      // by an injected 400
 }
 

@@ -22,7 +22,7 @@ func (m *Metrics) Gather(running *[]series.Sample) (gauges []series.Sample, err 
 	}
 	add := func(name string, labels series.Labels, v float64) {
 		id := series.ID{Name: name, Labels: labels}
-		v, m.gathered[id] = v-m.gathered[id], v
+		v, m.gathered[id] = max(0, v-m.gathered[id]), v // a clock that steps back gives negative durations
 		if i, ok := at[id]; ok {
 			totals[i].Value += v
 		} else {

@@ -72,12 +72,23 @@ func (r *run) refuses(res result) bool {
 	return true
 }
 
+// suspectOutage has the next tick ask for the organization's own record, if this one had
+// only failures. They may be of one operation or of all, and that call tells which.
+func (r *run) suspectOutage() {
+	if slices.ContainsFunc(r.jobs, func(j *job) bool { return j.failed > 0 }) && !r.anySucceeded() {
+		r.ledger.MakeDue(group.OrgNote.Job(), group.OrgKey)
+	}
+}
+
+func (r *run) anySucceeded() bool {
+	return slices.ContainsFunc(r.jobs, func(j *job) bool { return j.succeeded > 0 })
+}
+
 // collectionFailure says why the tick collected nothing, if that is so.
 func (r *run) collectionFailure() error {
 	if r.halted != nil {
 		return r.halted
 	}
-	succeeded := slices.ContainsFunc(r.jobs, func(j *job) bool { return j.succeeded > 0 })
 	for _, j := range r.jobs {
 		key := group.OrgKey
 		if j.Listing() {
@@ -94,7 +105,7 @@ func (r *run) collectionFailure() error {
 		switch {
 		case r.inventory == nil:
 			return fmt.Errorf("the inventory could not be read: %w", cause)
-		case !succeeded:
+		case !r.anySucceeded():
 			return fmt.Errorf("nothing could be collected: %w", cause)
 		case j.Leaves == group.NetworksNote.Topic:
 			return nil // an old list of networks cannot condemn the filter

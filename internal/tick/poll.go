@@ -31,6 +31,7 @@ func (j *job) tripped() bool { return j.failedInARow >= failuresToTrip }
 // there, so that urgent work never queues behind other work.
 func (r *run) poll(ctx, storing context.Context) error {
 	fetching, cancel := context.WithTimeout(ctx, r.deadlines.fetch.Sub(r.Clock.Now()))
+	defer context.AfterFunc(storing, cancel)() // answers that cannot be stored are not worth waiting for
 	r.results = make(chan result, mostInFlight)
 	defer func() {
 		for cancel(); r.inFlight > 0; r.inFlight-- {
@@ -49,7 +50,8 @@ func (r *run) poll(ctx, storing context.Context) error {
 		}
 		now := r.Clock.Now()
 		var next *job
-		if open = open && ctx.Err() == nil && !now.After(r.deadlines.poll); open {
+		// The timer closes the window too, in case the clock has stepped back.
+		if open = open && fetching.Err() == nil && !now.After(r.deadlines.poll); open {
 			next = r.choose(now)
 		}
 		if next == nil {
@@ -129,7 +131,7 @@ func (r *run) choose(now time.Time) *job {
 		if slow := time.Duration(r.ledger.Slow[j.Name]) * time.Second; !j.first.IsZero() && now.Add(slow).After(r.deadlines.poll.Add(overrun)) {
 			continue
 		}
-		if class := r.class(j); best[class] == nil || j.queue[0].Overdue > best[class].queue[0].Overdue {
+		if class := r.class(j); best[class] == nil || j.precedes(best[class]) {
 			best[class] = j
 		}
 	}
@@ -143,6 +145,14 @@ func (r *run) choose(now time.Time) *job {
 		}
 	}
 	return nil
+}
+
+// precedes orders two jobs of a class: the more overdue first, and equals in turn.
+func (j *job) precedes(other *job) bool {
+	if mine, theirs := j.queue[0].Overdue, other.queue[0].Overdue; mine != theirs {
+		return mine > theirs
+	}
+	return j.succeeded+j.failed+j.running < other.succeeded+other.failed+other.running
 }
 
 func (r *run) runningFor(g *group.Group) int {

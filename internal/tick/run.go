@@ -162,7 +162,9 @@ func (r *run) conclude(ctx context.Context, snapshot telemetry.Snapshot) (failur
 	if err := r.applyCaps(); err != nil {
 		return nil, err
 	}
-	failure = r.collectionFailure()
+	if failure = r.collectionFailure(); failure == nil {
+		r.suspectOutage()
+	}
 	r.countRuns(now)
 	report := r.report(now)
 	if failure != nil {

@@ -44,7 +44,7 @@ func (c *Collector) WriteText(w io.Writer) error {
 			for _, i := range indexes {
 				text = series.AppendLine(text, name, labels[i], samples[i].Value)
 			}
-			scratch = s2.Encode(scratch[:cap(scratch)], text)
+			scratch = s2.EncodeSnappy(scratch[:cap(scratch)], text)
 			pieces[name] = append(pieces[name], slices.Clone(scratch))
 		}
 		clear(rows)
