@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"hash/fnv"
+	"math"
 	"slices"
 	"time"
 
@@ -63,8 +64,12 @@ func (a *Agenda) appendDue(due []dueTarget, j *Job, targets []group.Target, inte
 	if interval >= Sweep { // these are the targets that wait for a change
 		changes, _ = group.ChangesNote.Get(group.In{View: a.View}, group.OrgKey)
 	}
+	unpolled := float32(unpolledOverdue)
+	if a.Plan.Groups[j.Lead.Name].Deferred {
+		unpolled = math.MaxFloat32 // on leftovers everything is far overdue, and would always go first
+	}
 	consider := func(t *group.Target, phase float64) {
-		r, d := a.Records(j.Name, t.Key), dueTarget{target: t, overdue: unpolledOverdue}
+		r, d := a.Records(j.Name, t.Key), dueTarget{target: t, overdue: unpolled}
 		switch {
 		case inFlight[t.Key] || r != nil && r.waiting(a.Minute):
 			return

@@ -103,6 +103,14 @@ func TestOverBudgetKeepsCollectingAndNamesTheProfileThatFits(t *testing.T) {
 	}
 }
 
+func TestDeferredGroupsReachEveryTarget(t *testing.T) {
+	rig := ticktest.New(t, "small", "API__RATE_LIMIT_REQUESTS_PER_SECOND=1", "API__RATE_LIMIT_SHARED_FRACTION=0.15",
+		"SCHEDULER__MODE=fixed", "SCHEDULER__TARGET_UTILIZATION=0.1", "COLLECTORS__PORT_SERIES=none")
+	rig.Ticks(120) // about 4 calls a minute are left over, for a first sweep of about 400
+	rig.Want("meraki_exporter_scheduler_over_budget", nil, 1)
+	rig.Want("meraki_exporter_cold_start_progress_ratio", nil, 1)
+}
+
 func TestProfilesSaveCallsAndEndSeries(t *testing.T) {
 	rig := ticktest.New(t, "tiny")
 	rig.Ticks(1)
