@@ -38,6 +38,7 @@ func (w *world) setStatus(status string) {
 
 // latestOf returns the last value of one of the collector's own series, or 0.
 func (w *world) latestOf(name, reason string) float64 {
+	w.running.Wait()
 	for _, s := range slices.Backward(w.receiver.ordered) {
 		if s.name == "meraki_exporter_"+name && s.labels["reason"] == reason && len(s.points) > 0 {
 			return s.points[len(s.points)-1].value()
