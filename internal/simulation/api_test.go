@@ -162,7 +162,8 @@ func (a *api) answer(r *http.Request, f fault) (response *http.Response, good bo
 			return nil, false, err
 		}
 	}
-	if f == pageCutOff {
+	good = f == "" || response.StatusCode != http.StatusOK // "not available here" is an answer, whatever its body
+	if !good {
 		body, _ := io.ReadAll(response.Body) // from memory
 		var cut io.Reader = bytes.NewReader(body[:(len(body)+1)/2])
 		if a.chance("noticed") < 0.5 { // otherwise only the JSON shows it
@@ -170,7 +171,7 @@ func (a *api) answer(r *http.Request, f fault) (response *http.Response, good bo
 		}
 		response.Body = io.NopCloser(cut)
 	}
-	return response, f == "", nil
+	return response, good, nil
 }
 
 // cutPage gives even a small organization listings that can break half way. The cursor is a

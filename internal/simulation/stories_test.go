@@ -70,12 +70,17 @@ func TestReceiverOutage(t *testing.T) {
 func TestNewLabelsAfterALongPause(t *testing.T) {
 	t.Parallel()
 	story(t, func(w *world) {
+		w.redeploy("SCHEDULER__GROUP_INTERVAL_OVERRIDES", "device_availability=60")
 		w.quiet(1)
+		w.setStatus("offline")
 		w.locked(func() { w.cast(receiverDown, 2*time.Minute, 1) })
 		w.quiet(2)
+		w.setStatus("online")
 		for range 90 {
 			w.minute()
 		}
+		// Neither the outbox nor the values, both too old by now, may go out on the way to the new labels.
+		w.locked(func() { w.cast(merakiFails, time.Minute, 1) })
 		w.redeploy("REMOTE_WRITE__JOB", "renamed")
 		w.quiet(2)
 	})

@@ -21,7 +21,7 @@ func (s *sender) relabel(sending, storing context.Context) error {
 	}
 	// As with any stale marker, those that are refused get a second try.
 	for range 2 {
-		// Markers that earlier ticks still owe are for the old labels, so they join the outbox first.
+		// Markers that are still owed are for the old labels, so they join the outbox first.
 		if err := s.tidy(); err != nil {
 			return err
 		}

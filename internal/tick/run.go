@@ -63,15 +63,16 @@ func (r *run) work(ctx, storing context.Context) (failure, err error) {
 	sending, stopSending := r.outlasting(ctx, sendGrace, r.deadlines.send)
 	defer stopSending()
 	r.sender = r.newSender()
-	if err := r.sender.relabel(sending, storing); err != nil {
-		return nil, err
-	}
 	if err := r.tidy(); err != nil {
 		return nil, err
 	}
 	before.Outbox = l.Outbox()
 	r.openBucket(ctx)
 	r.begin()
+	// Only now that what has expired is ended, since this commits.
+	if err := r.sender.relabel(sending, storing); err != nil {
+		return nil, err
+	}
 
 	r.sender.start(sending)
 	err = r.poll(ctx, storing)
