@@ -85,6 +85,7 @@ func (l *Ledger) seal(token string, now time.Time) ([]*Chunk, error) {
 	if err := resolve(changes); err != nil {
 		return nil, err
 	}
+	handOver(changes)
 	changes = slices.DeleteFunc(changes, func(c *change) bool { return c.gone && len(c.markers) == 0 })
 	// Blocks polled together fall due together, so that a chunk dies whole.
 	slices.SortFunc(changes, func(a, b *change) int {
@@ -158,4 +159,28 @@ func resolve(changes []*change) error {
 		}
 	}
 	return nil
+}
+
+// handOver withdraws the markers of series that another target takes up in the same
+// commit, as when a setting swaps one job for another. They go on, and are sent once.
+func handOver(changes []*change) {
+	taken := map[series.ID]bool{}
+	for _, c := range changes {
+		for _, marker := range c.markers {
+			taken[marker.ID()] = false
+		}
+	}
+	if len(taken) == 0 {
+		return
+	}
+	for _, c := range changes {
+		for _, s := range c.samples {
+			if _, ending := taken[s.ID()]; ending {
+				taken[s.ID()] = true
+			}
+		}
+	}
+	for _, c := range changes {
+		c.markers = slices.DeleteFunc(c.markers, func(marker series.Sample) bool { return taken[marker.ID()] })
+	}
 }

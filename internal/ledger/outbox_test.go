@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"meraki-collector/internal/schedule"
 	"meraki-collector/internal/series"
 )
 
@@ -29,6 +30,17 @@ func TestOutboxKeepsEveryCommitInOrder(t *testing.T) {
 	if b.ChunkCount() != 1 {
 		t.Errorf("%d chunks, though the first is delivered and superseded", b.ChunkCount())
 	}
+}
+
+func TestSeriesThatChangesOwnerIsNotEnded(t *testing.T) {
+	b := newBench(t)
+	b.put("a", 1, "x", "y")
+	b.commit()
+	b.deliver(false)
+	b.Put("other job", "a", Bulk, schedule.Record{}, b.live()[:1])
+	b.End("j", "a")
+	b.commit()
+	b.wantDelivered("x/a=1 y/a=stale")
 }
 
 func TestResendsLeaveOutWhatIsPendingFreshOrReplaced(t *testing.T) {

@@ -172,12 +172,33 @@ func TestMovedDeviceIsNeverInTwoNetworks(t *testing.T) {
 			w.recordDevices()
 		})
 		w.quiet(2)
-		w.running.Wait()
-		for id := range w.live() {
-			if strings.Contains(id, "network_id=N_1001") && strings.Contains(id, "serial="+w.org.Devices()[0].Serial) {
-				t.Errorf("%s is still in the network that it left", id)
-			}
+		w.wantNoSeries(w.org.Devices()[0].Serial, "N_1001")
+	})
+}
+
+func (w *world) wantNoSeries(serial, network string) {
+	w.running.Wait()
+	for id := range w.live() {
+		if strings.Contains(id, "network_id="+network) && strings.Contains(id, "serial="+serial) {
+			w.t.Errorf("%s is not where the inventory has the device", id)
 		}
+	}
+}
+
+func TestAnswerThatKnowsOfAMoveBeforeTheInventory(t *testing.T) {
+	t.Parallel()
+	story(t, func(w *world) {
+		w.redeploy("COLLECTORS__PROFILE", "")
+		w.redeploy("SCHEDULER__GROUP_INTERVAL_OVERRIDES", "inventory=86400,ms_dhcp_security=120")
+		w.quiet(1)
+		w.locked(func() {
+			devices := w.org.Devices()
+			w.org.Edit("QFMS-0000-0001", func(d *fixture.Device) { d.Network = devices[1].Network })
+			w.org.Edit("QFMS-0000-0002", func(d *fixture.Device) { d.Network = devices[0].Network })
+			w.recordDevices()
+		})
+		w.quiet(3)
+		w.wantNoSeries("QFMS-0000-0001", "N_1002")
 	})
 }
 

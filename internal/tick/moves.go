@@ -28,14 +28,18 @@ func (r *run) followMoves(before *inventory.Inventory) {
 				continue
 			}
 			r.ledger.MakeDue(j.Name, t.Key)
-			err := r.ledger.Drop(j.Name, t.Key, func(s series.Sample) bool {
-				d := r.inventory.Device(s.Labels.Get("serial"))
-				return d != nil && d.NetworkID != t.Network.ID
-			})
-			if err != nil {
+			if err := r.ledger.Drop(j.Name, t.Key, r.elsewhere(t.Network)); err != nil {
 				r.Log.Warn("a moved device keeps its old series until the next poll", "job", j.Name, "error", err)
 			}
 		}
+	}
+}
+
+// elsewhere matches the series about devices that the inventory puts in another network.
+func (r *run) elsewhere(n *inventory.Network) func(series.Sample) bool {
+	return func(s series.Sample) bool {
+		d := r.inventory.Device(s.Labels.Get("serial"))
+		return d != nil && d.NetworkID != n.ID
 	}
 }
 

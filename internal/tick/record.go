@@ -106,6 +106,10 @@ func (r *run) keep(res result, t group.Target, record schedule.Record) {
 		r.fail(res, []group.Target{t}, res.fault(meraki.Invalid, r.out.Err.Error()))
 		return
 	}
+	// An answer can know of a move before the inventory does; followMoves then asks again.
+	if t.Device == nil && t.Network != nil && r.inventory != nil && j.namesDevices() {
+		r.out.Samples = slices.DeleteFunc(r.out.Samples, r.elsewhere(t.Network))
+	}
 	before, expired := r.ledger.Note(j.Name, t.Key)
 	if record.Note = r.out.Note; before != nil && record.Note != nil && bytes.Equal(before.JSON, record.Note.JSON) {
 		record.Note = before // already decoded
