@@ -44,6 +44,9 @@ go to standard output as Prometheus text or, if a URL is set, to the receiver.`,
 			if once {
 				return runOnce(cmd, a)
 			}
+			if a.Config.State.Table != "" || a.Config.Egress.Group != "" {
+				a.Log.Warn("run uses no AWS table, so MERAKI_EXPORTER_STATE__TABLE and MERAKI_EXPORTER_EGRESS__GROUP have no effect on it")
+			}
 			c, err := a.Collector(cmd.Context())
 			if err != nil {
 				return err

@@ -142,6 +142,7 @@ func (a *App) Receiver() (*remotewrite.Client, error) {
 	if transport == nil {
 		t := http.DefaultTransport.(*http.Transport).Clone()
 		t.MaxIdleConnsPerHost, t.IdleConnTimeout = cfg.Concurrency, 30*time.Second
+		t.WriteBufferSize = 128 << 10 // a whole request, in one write
 		transport = t
 	}
 	return remotewrite.New(cfg, remotewrite.Credentials{

@@ -15,7 +15,12 @@ type Family struct {
 	Name, Help string
 	Labels     []string // besides org_id, which every family has
 	Group      *Group
-	fields     [][]int // where each label is in the label struct
+	fields     []labelField // sorted by name
+}
+
+type labelField struct {
+	name  string
+	index []int // in the label struct; nil for org_id
 }
 
 // PerPort reports whether the family has a series for each switch port.
@@ -27,7 +32,7 @@ type Metric[L comparable] struct{ *Family }
 // Gauge declares a family of g. L is a struct of strings tagged `label:"name"`,
 // which may embed other such structs.
 func Gauge[L comparable](g *Group, name, help string) Metric[L] {
-	f := &Family{Name: name, Help: help, Group: g}
+	f := &Family{Name: name, Help: help, Group: g, fields: []labelField{{name: "org_id"}}}
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[L]()) {
 		if field.Anonymous {
 			continue
@@ -36,8 +41,9 @@ func Gauge[L comparable](g *Group, name, help string) Metric[L] {
 		if label == "" || field.Type.Kind() != reflect.String || slices.Contains(f.Labels, label) {
 			panic(fmt.Sprintf("%s: field %s is not a string with a label tag of its own", name, field.Name))
 		}
-		f.Labels, f.fields = append(f.Labels, label), append(f.fields, field.Index)
+		f.Labels, f.fields = append(f.Labels, label), append(f.fields, labelField{label, field.Index})
 	}
+	slices.SortFunc(f.fields, func(a, b labelField) int { return strings.Compare(a.name, b.name) })
 	g.Families = append(g.Families, f)
 	return Metric[L]{f}
 }
@@ -67,16 +73,22 @@ func AddAll[L comparable](out *Out, labels L, metrics []Metric[L], values []wire
 
 // claim packs the labels, and reports whether the series is new to the target.
 func (m Metric[L]) claim(out *Out, labels L) (series.Labels, bool) {
-	set, ok := out.labelSets[labels]
-	if !ok {
-		set = out.intern(m.Family, labels)
+	var set series.Labels
+	for _, recent := range out.recent {
+		if same, ok := recent.labelStruct.(L); ok && same == labels {
+			set = recent.set
+			break
+		}
+	}
+	if set == "" {
+		set = out.pack(m.Family, labels)
 	}
 	known := len(out.seen)
 	out.seen[seriesKey{m.Family, set}] = struct{}{}
 	if len(out.seen) == known {
 		out.Repeats++
 	}
-	return out.packed[set], len(out.seen) > known
+	return set, len(out.seen) > known
 }
 
 // Info emits a 1: a series that exists for its labels.

@@ -99,12 +99,9 @@ func encodeChunk(blocks []*block) ([]byte, []span, error) {
 		numbers                          packed.Writer
 		last                             schedule.Record
 		spans                            = make([]span, len(blocks))
-		total                            int
+		runs                             = make([][]series.Sample, 0, 2*len(blocks))
+		at                               int32
 	)
-	for _, b := range blocks {
-		total += len(b.samples) + len(b.markers)
-	}
-	samples := make([]series.Sample, 0, total)
 	for i, b := range blocks {
 		r := b.record
 		var note, extra []byte
@@ -135,9 +132,8 @@ func encodeChunk(blocks []*block) ([]byte, []span, error) {
 			numbers.Int(n)
 		}
 		last = r
-		spans[i].start, samples = int32(len(samples)), append(samples, b.samples...)
-		spans[i].markers, samples = int32(len(samples)), append(samples, b.markers...)
-		spans[i].end = int32(len(samples))
+		spans[i] = span{at, at + int32(len(b.samples)), at + int32(len(b.samples)+len(b.markers))}
+		at, runs = spans[i].end, append(runs, b.samples, b.markers)
 	}
 	var header, w packed.Writer
 	header.Count(len(blocks))
@@ -146,7 +142,7 @@ func encodeChunk(blocks []*block) ([]byte, []span, error) {
 	}
 	header.Bytes(numbers)
 	w.Bytes(header)
-	w.Bytes(series.Pack(samples))
+	w.Bytes(series.Pack(runs...))
 	return compressor.EncodeAll(w, nil), spans, nil
 }
 

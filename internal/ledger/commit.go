@@ -131,7 +131,10 @@ func (l *Ledger) seal(token string, now time.Time) ([]*Chunk, error) {
 func resolve(changes []*change) error {
 	byOld := map[*Chunk][]*change{}
 	for _, c := range changes {
-		byOld[c.old] = append(byOld[c.old], c)
+		// New values for the same series, which is nearly every change, need no comparing.
+		if c.unchanged || len(c.markers) > 0 || c.shape == 0 || c.shape != c.oldShape {
+			byOld[c.old] = append(byOld[c.old], c)
+		}
 	}
 	var buffer []series.Sample
 	for old, replacements := range byOld {

@@ -29,6 +29,7 @@ type Entry struct {
 	Tally *Tally
 
 	chunk *Chunk // nil until it is committed
+	shape uint64 // of its series, if this process has seen them
 	block int32
 	lane  Lane
 }
@@ -56,10 +57,11 @@ type target struct{ job, key string }
 // A change is a target's next block, not yet committed.
 type change struct {
 	block
-	lane      Lane
-	unchanged bool   // its samples are still those of the old block
-	old       *Chunk // where its committed block is, if it has one
-	oldBlock  int32
+	lane            Lane
+	unchanged       bool   // its samples are still those of the old block
+	old             *Chunk // where its committed block is, if it has one
+	oldBlock        int32
+	shape, oldShape uint64
 }
 
 // Open reads the stored state. A ledger left by the previous tick is used again
@@ -195,6 +197,7 @@ func (l *Ledger) stage(job, key string, lane Lane) *change {
 	c := &change{block: block{job: job, key: key, gone: true, tally: l.tallies.of(nil)}, lane: lane}
 	if e := l.Get(job, key); e != nil {
 		c.record, c.tally, c.gone, c.unchanged, c.old, c.oldBlock = e.Record, e.Tally, false, true, e.chunk, e.block
+		c.shape, c.oldShape = e.shape, e.shape
 		l.mu.Lock()
 		e.chunk.superseded[e.block] = true
 		l.mu.Unlock()
@@ -203,8 +206,12 @@ func (l *Ledger) stage(job, key string, lane Lane) *change {
 	return c
 }
 
+// publish shows a change in the index. It must follow every edit of its samples.
 func (l *Ledger) publish(c *change) {
-	l.replace(c.job, c.key, &Entry{Record: c.record, Tally: c.tally, lane: c.lane})
+	if !c.unchanged {
+		c.shape = series.Shape(c.samples)
+	}
+	l.replace(c.job, c.key, &Entry{Record: c.record, Tally: c.tally, shape: c.shape, lane: c.lane})
 }
 
 // Put replaces a target's record and series. It copies the samples.
@@ -236,6 +243,7 @@ func (l *Ledger) End(job, key string) {
 	if e := l.Get(job, key); e != nil {
 		c := l.stage(job, key, e.lane)
 		c.record, c.samples, c.tally, c.gone, c.unchanged = schedule.Record{}, nil, l.tallies.of(nil), true, false
+		c.shape = 0
 		l.replace(job, key, nil)
 	}
 }

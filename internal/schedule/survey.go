@@ -76,6 +76,11 @@ func (s *Survey) unitsWhere(swept bool) []group.Target {
 		return s.units
 	}
 	var units []group.Target
+	if !slices.Contains(s.isSwept, swept) {
+		return nil
+	} else if !swept {
+		units = make([]group.Target, 0, len(s.units))
+	}
 	for i, t := range s.units {
 		if s.isSwept[i] == swept {
 			units = append(units, t)

@@ -1,49 +1,80 @@
 package series
 
-import "meraki-collector/internal/packed"
+import (
+	"slices"
+	"sync"
+
+	"meraki-collector/internal/packed"
+)
 
 // Pack lays samples out in columns, ready for compression. Each label set is
 // stored once, as a row across one column for each label name; each sample is a
 // family and a label set; and values are stored by family.
-func Pack(samples []Sample) []byte {
-	var (
-		families      []string
-		familyIndexes = map[string]int{}
-		values        [][]float64
-		sets          []Labels
-		setIndexes    = make(map[Labels]int, len(samples)/8)
-		references    = make(packed.Writer, 0, 2*len(samples))
-		lastSet       int
-	)
-	for _, s := range samples {
-		family, ok := familyIndexes[s.Name]
-		if !ok {
-			family = len(families)
-			familyIndexes[s.Name], families, values = family, append(families, s.Name), append(values, nil)
+// The samples may come in several runs, which are joined.
+func Pack(runs ...[]Sample) []byte {
+	p := packers.Get().(*packer)
+	defer packers.Put(p)
+	count := 0
+	for _, samples := range runs {
+		for _, s := range samples {
+			p.add(s)
 		}
-		values[family] = append(values[family], s.Value)
-
-		set := lastSet
-		if len(sets) == 0 || sets[set] != s.Labels {
-			if set, ok = setIndexes[s.Labels]; !ok {
-				set = len(sets)
-				setIndexes[s.Labels], sets = set, append(sets, s.Labels)
-			}
-		}
-		references.Count(family)
-		references.Int(int64(set - lastSet))
-		lastSet = set
+		count += len(samples)
 	}
 
-	var w packed.Writer
-	packLabels(&w, sets)
-	w.Count(len(families))
-	for i, name := range families {
+	w := make(packed.Writer, 0, 2*len(p.references)+8*len(p.sets))
+	packLabels(&w, p.sets)
+	w.Count(len(p.families))
+	for i, name := range p.families {
 		w.Text(name)
-		w.Bytes(packValues(values[i]))
+		w.Bytes(packValues(p.values[i]))
 	}
-	w.Count(len(samples))
-	return append(w, references...)
+	w.Count(count)
+	w = append(w, p.references...)
+	p.reset()
+	return w
+}
+
+// A packer is Pack's working memory, which is kept for the next call.
+type packer struct {
+	families      []string
+	familyIndexes map[string]int
+	values        [][]float64 // by family
+	sets          []Labels
+	setIndexes    map[Labels]int32
+	references    packed.Writer
+	lastSet       int32
+}
+
+var packers = sync.Pool{New: func() any { return &packer{familyIndexes: map[string]int{}, setIndexes: map[Labels]int32{}} }}
+
+func (p *packer) add(s Sample) {
+	family, ok := p.familyIndexes[s.Name]
+	if !ok {
+		family = len(p.families)
+		p.familyIndexes[s.Name], p.families = family, append(p.families, s.Name)
+		p.values = slices.Grow(p.values, 1)[:family+1]
+		p.values[family] = p.values[family][:0]
+	}
+	p.values[family] = append(p.values[family], s.Value)
+
+	set := p.lastSet
+	if len(p.sets) == 0 || p.sets[set] != s.Labels {
+		if set, ok = p.setIndexes[s.Labels]; !ok {
+			set = int32(len(p.sets))
+			p.setIndexes[s.Labels], p.sets = set, append(p.sets, s.Labels)
+		}
+	}
+	p.references.Count(family)
+	p.references.Int(int64(set - p.lastSet))
+	p.lastSet = set
+}
+
+func (p *packer) reset() {
+	clear(p.familyIndexes)
+	clear(p.setIndexes)
+	clear(p.sets)
+	p.families, p.values, p.sets, p.references, p.lastSet = p.families[:0], p.values[:0], p.sets[:0], p.references[:0], 0
 }
 
 func packLabels(w *packed.Writer, sets []Labels) {

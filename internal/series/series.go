@@ -3,6 +3,7 @@
 package series
 
 import (
+	"hash/maphash"
 	"iter"
 	"math"
 	"slices"
@@ -85,6 +86,21 @@ func (l Labels) Get(name string) string {
 		}
 	}
 	return ""
+}
+
+var shapeSeed = maphash.MakeSeed()
+
+// Shape digests which series the samples are of, in order. It is never 0, and
+// is comparable only within a process.
+func Shape(samples []Sample) uint64 {
+	var shape, labels uint64
+	for i, s := range samples {
+		if i == 0 || s.Labels != samples[i-1].Labels {
+			labels = maphash.String(shapeSeed, string(s.Labels))
+		}
+		shape = maphash.Comparable(shapeSeed, [3]uint64{shape, labels, maphash.String(shapeSeed, s.Name)})
+	}
+	return shape | 1
 }
 
 // Ended returns a stale marker for each series of before that after lacks.

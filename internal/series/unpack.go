@@ -1,7 +1,9 @@
 package series
 
 import (
+	"slices"
 	"strings"
+	"sync"
 
 	"meraki-collector/internal/packed"
 )
@@ -36,10 +38,9 @@ func unpack(data []byte, reuse []Sample, choose func(count int) []Range) ([]Samp
 		}
 		wanted += part.End - part.Start
 	}
-	samples, sets := reuse[:0], make([]int32, 0, wanted)
-	if cap(samples) < wanted {
-		samples = make([]Sample, 0, wanted)
-	}
+	s := unpackScratches.Get().(*unpackScratch)
+	defer unpackScratches.Put(s)
+	samples, sets := slices.Grow(reuse[:0], wanted), slices.Grow(s.sets[:0], wanted)
 	at, set, lastNeeded := 0, uint64(0), -1
 	needed := make([]bool, table.rows)
 	for _, part := range ranges {
@@ -55,12 +56,20 @@ func unpack(data []byte, reuse []Sample, choose func(count int) []Range) ([]Samp
 			}
 		}
 	}
-	labels := table.build(needed[:lastNeeded+1])
+	s.sets, s.labels = sets, table.build(s.labels[:0], needed[:lastNeeded+1])
 	for i, set := range sets {
-		samples[i].Labels = labels[set]
+		samples[i].Labels = s.labels[set]
 	}
+	clear(s.labels)
 	return samples, r.Err()
 }
+
+type unpackScratch struct {
+	sets   []int32 // each sample's row in the label table
+	labels []Labels
+}
+
+var unpackScratches = sync.Pool{New: func() any { return new(unpackScratch) }}
 
 type labelTable struct {
 	rows    int
@@ -79,22 +88,21 @@ func readLabelTable(r *packed.Reader) labelTable {
 	return t
 }
 
-// build returns the label sets that are needed, by row, and steps over the others.
-func (t labelTable) build(needed []bool) []Labels {
+// build appends a label set for each row, which is empty for those not needed.
+func (t labelTable) build(sets []Labels, needed []bool) []Labels {
 	type column struct {
 		lead   string // the name and its separator
 		values *packed.ColumnReader
 	}
 	const slabBytes = 16 << 10
 	var (
-		sets     = make([]Labels, len(needed))
 		bySchema = map[string][]column{}
 		schema   string
 		columns  []column
 		set      []byte
 		slab     strings.Builder // sets are cut from it, which saves an allocation each
 	)
-	for i := range sets {
+	for i := range needed {
 		if next := t.schemas.Next(); next != schema {
 			var known bool
 			schema = next
@@ -115,10 +123,10 @@ func (t labelTable) build(needed []bool) []Labels {
 		}
 		if slab.Cap()-slab.Len() < len(set) {
 			slab.Reset()
-			slab.Grow(max(min(slabBytes, len(set)*(len(sets)-i)), len(set)))
+			slab.Grow(max(min(slabBytes, len(set)*(len(needed)-i)), len(set)))
 		}
 		slab.Write(set)
-		sets[i] = Labels(slab.String()[slab.Len()-len(set):])
+		sets = append(sets, Labels(slab.String()[slab.Len()-len(set):]))
 	}
 	return sets
 }

@@ -237,8 +237,8 @@ func (r *run) replan() bool {
 	if r.inventory == nil && l.Plan.Groups != nil {
 		return false
 	}
-	var loads []schedule.Load
-	settings := fmt.Sprint(cfg, budget.Configured(r.Config))
+	loads := make([]schedule.Load, 0, len(r.jobs))
+	settings := fmt.Append(nil, cfg, budget.Configured(r.Config))
 	for _, j := range r.jobs {
 		load := schedule.Load{Job: j.Job}
 		if j.survey != nil {
@@ -247,9 +247,9 @@ func (r *run) replan() bool {
 		if j.held && r.inventory != nil && len(r.ledger.Entries(j.Name)) == 0 {
 			load = schedule.Estimate(j.Job, r.agenda.View, r.agenda.ChangeLogReadable())
 		}
-		loads, settings = append(loads, load), settings+j.Name
+		loads, settings = append(loads, load), append(settings, j.Name...)
 	}
-	solved := ledger.Solved{At: now, Settings: crc32.ChecksumIEEE([]byte(settings))}
+	solved := ledger.Solved{At: now, Settings: crc32.ChecksumIEEE(settings)}
 	spendable, full := schedule.Spendable(r.bucket.Read().Limits), schedule.Spendable(budget.Configured(r.Config))
 	const demandDrift = 0.02
 	if solved.Settings == l.Solved.Settings && now.Sub(l.Solved.At).Abs() < cfg.ResolveInterval &&

@@ -29,13 +29,18 @@ type Errors struct {
 
 func (e *Errors) Error() string { return strings.Join(e.Errors, "; ") }
 
-var lenient = json.JoinOptions(
-	json.MatchCaseInsensitiveNames(true),
-	jsontext.AllowDuplicateNames(true),
-	jsontext.AllowInvalidUTF8(true),
-	// A field of the wrong type stays at its zero value, and decoding goes on.
-	jsonv1.ReportErrorsWithLegacySemantics(true),
-	json.WithUnmarshalers(json.UnmarshalFromFunc(decodeText)),
+var (
+	tolerant = json.JoinOptions(
+		json.MatchCaseInsensitiveNames(true),
+		jsontext.AllowDuplicateNames(true),
+		jsontext.AllowInvalidUTF8(true),
+	)
+	lenient = json.JoinOptions(
+		tolerant,
+		// A field of the wrong type stays at its zero value, and decoding goes on.
+		jsonv1.ReportErrorsWithLegacySemantics(true),
+		json.WithUnmarshalers(json.UnmarshalFromFunc(decodeText)),
+	)
 )
 
 // decodeText keeps a number's digits as they came: ids of 18 digits do not survive a float.
@@ -89,6 +94,7 @@ func (r *rowReader[Row]) read(body io.Reader) ([]Row, error) {
 type rowReader[Row any] struct {
 	rows   []Row
 	unwrap bool
+	odd    bool // a row had a field of an unexpected type
 	listed bool // a list or an envelope was found
 }
 
@@ -165,7 +171,12 @@ func (r *rowReader[Row]) object(dec *jsontext.Decoder) error {
 func (r *rowReader[Row]) add(raw []byte) {
 	var zero Row
 	r.rows = append(r.rows, zero)
-	decode(raw, &r.rows[len(r.rows)-1])
+	row := &r.rows[len(r.rows)-1]
+	// Leniency takes a third longer, so it starts with the first row that needs it.
+	if r.odd = r.odd || json.Unmarshal(raw, row, tolerant) != nil; r.odd {
+		*row = zero
+		decode(raw, row)
+	}
 }
 
 // decode reads JSON that is known to be well formed, so any error is about a
