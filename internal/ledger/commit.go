@@ -82,6 +82,9 @@ func (l *Ledger) Prune(ctx context.Context) error {
 func (l *Ledger) seal(token string, now time.Time) ([]*Chunk, error) {
 	changes := slices.Collect(maps.Values(l.changes))
 	l.changes, l.staged = map[target]*change{}, 0
+	for _, c := range changes {
+		l.supersede(c)
+	}
 	if err := resolve(changes); err != nil {
 		return nil, err
 	}

@@ -187,8 +187,7 @@ func (l *Ledger) Totals() map[string]Count { return l.totals }
 // Staged returns how many samples await the next commit.
 func (l *Ledger) Staged() int { return l.staged }
 
-// stage starts or resumes a target's change. Its committed block is superseded
-// from here on, so that it is not sent again behind its replacement.
+// stage starts or resumes a target's change.
 func (l *Ledger) stage(job, key string, lane Lane) *change {
 	t := target{job, key}
 	if c := l.changes[t]; c != nil {
@@ -198,12 +197,19 @@ func (l *Ledger) stage(job, key string, lane Lane) *change {
 	if e := l.Get(job, key); e != nil {
 		c.record, c.tally, c.gone, c.unchanged, c.old, c.oldBlock = e.Record, e.Tally, false, true, e.chunk, e.block
 		c.shape, c.oldShape = e.shape, e.shape
-		l.mu.Lock()
-		e.chunk.superseded[e.block] = true
-		l.mu.Unlock()
 	}
 	l.changes[t] = c
 	return c
+}
+
+// supersede stops the re-sending of the block that a change replaces. That waits
+// for the commit, which may fail, unless the change ends all of its series.
+func (l *Ledger) supersede(c *change) {
+	if c.old != nil {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		c.old.superseded[c.oldBlock] = true
+	}
 }
 
 // publish shows a change in the index. It must follow every edit of its samples.
@@ -218,7 +224,9 @@ func (l *Ledger) publish(c *change) {
 func (l *Ledger) Put(job, key string, lane Lane, record schedule.Record, samples []series.Sample) {
 	c := l.stage(job, key, lane)
 	c.record, c.samples, c.tally, c.gone, c.unchanged = record, slices.Clone(samples), l.tallies.of(samples), false, false
-	l.staged += 1 + len(samples)
+	if l.staged += 1 + len(samples); len(samples) == 0 {
+		l.supersede(c)
+	}
 	l.publish(c)
 }
 
@@ -244,6 +252,7 @@ func (l *Ledger) End(job, key string) {
 		c := l.stage(job, key, e.lane)
 		c.record, c.samples, c.tally, c.gone, c.unchanged = schedule.Record{}, nil, l.tallies.of(nil), true, false
 		c.shape = 0
+		l.supersede(c)
 		l.replace(job, key, nil)
 	}
 }

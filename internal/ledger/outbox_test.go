@@ -56,6 +56,11 @@ func TestResendsLeaveOutWhatIsPendingFreshOrReplaced(t *testing.T) {
 	b.put("a", 2, "x")
 	due := b.SentBefore(Bulk, later)
 	samples, err := b.LiveSamples(due[0], nil)
+	if b.must(err); spell(samples) != "x/a=1 x/b=1" {
+		t.Errorf("sending %q again before the replacement is committed, which may fail", spell(samples))
+	}
+	b.commit()
+	samples, err = b.LiveSamples(due[0], nil)
 	if b.must(err); spell(samples) != "x/b=1" {
 		t.Errorf("sending %q again", spell(samples))
 	}

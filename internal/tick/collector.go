@@ -130,8 +130,8 @@ func (c *Collector) tick(ctx context.Context, scheduled time.Time, once bool) (S
 
 	failure, err := r.work(ctx, storing)
 	if err != nil {
-		// What was spent and sent is not on record, so the lease is left to run out.
 		c.ledger = nil
+		r.abandon(storing)
 		return r.logged(err)
 	}
 	if err := c.ledger.Prune(storing); err != nil {

@@ -76,6 +76,16 @@ func (r *run) release(ctx context.Context) {
 	}
 }
 
+// abandon cuts short the lease of a tick that could not commit. It is not
+// released, since what the tick spent is not on record and its last write may yet
+// land: the next one must wait for the bucket to fill, and take the lease over.
+func (r *run) abandon(ctx context.Context) {
+	const cooling = 5 * time.Second
+	if now := r.Clock.Now(); now.Add(cooling).Before(r.deadlines.end) {
+		_, _ = r.Store.Acquire(ctx, r.token, now, now.Add(cooling)) // failing that, it runs its course
+	}
+}
+
 // open loads the state. After a takeover it first moves the manifest's revision
 // on, so that the old holder, should it wake, can commit nothing.
 func (r *run) open(ctx context.Context, tookOver bool) error {

@@ -15,6 +15,7 @@ import (
 	"meraki-collector/internal/ledger"
 	"meraki-collector/internal/meraki"
 	"meraki-collector/internal/schedule"
+	"meraki-collector/internal/state"
 	"meraki-collector/internal/telemetry"
 )
 
@@ -80,7 +81,9 @@ func (r *run) work(ctx, storing context.Context) (failure, err error) {
 		failure, err = r.conclude(storing, before)
 	}
 	if err != nil {
-		stopSending()
+		if errors.Is(err, state.ErrConflict) { // otherwise the lease is still ours, and re-sends can finish
+			stopSending()
+		}
 		_ = r.sender.finish() // err matters more
 		return nil, err
 	}
