@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Active reports whether any of the filter's lists is set.
@@ -26,15 +28,18 @@ func (f NetworkFilter) Matcher() func(id, name string, tags []string) bool {
 	}
 }
 
+// anyOf compares composed forms, since some editors save "ö" as two characters.
 func anyOf(ids, globs, wanted []string) func(id, name string, tags []string) bool {
 	patterns := make([]*regexp.Regexp, len(globs))
 	for i, glob := range globs {
-		patterns[i] = compileGlob(glob)
+		patterns[i] = compileGlob(norm.NFC.String(glob))
 	}
 	return func(id, name string, tags []string) bool {
 		return slices.Contains(ids, id) ||
-			slices.ContainsFunc(tags, func(tag string) bool { return slices.Contains(wanted, tag) }) ||
-			slices.ContainsFunc(patterns, func(p *regexp.Regexp) bool { return p.MatchString(name) })
+			slices.ContainsFunc(tags, func(tag string) bool {
+				return slices.ContainsFunc(wanted, func(w string) bool { return norm.NFC.String(w) == norm.NFC.String(tag) })
+			}) ||
+			slices.ContainsFunc(patterns, func(p *regexp.Regexp) bool { return p.MatchString(norm.NFC.String(name)) })
 	}
 }
 

@@ -8,6 +8,7 @@ func TestGlobs(t *testing.T) {
 		{"HQ", "HQ", "HQ 2"},
 		{"EU*", "EU/Paris\n", "xEU"},
 		{"Caf?", "Café", "Caf"},
+		{"Malmo\u0308*", "Malmö 1", "Malmo"},
 		{"a.b+", "a.b+", "axbb"},
 		{"{a,b}", "{a,b}", "a"},
 		{`a\*`, `a\b`, "a*"},

@@ -17,11 +17,6 @@ func PerPort(n float64) Estimate {
 	return func(in In) float64 { return n * float64(in.Device.Ports()) }
 }
 
-// PerNetwork is n for each selected network of the organization.
-func PerNetwork(n float64) Estimate {
-	return func(in In) float64 { return n * float64(len(in.Inventory.Networks)) }
-}
-
 // PerDevice is n for each device in the target network, or else in the
 // organization; given products, for each device of those.
 func PerDevice(n float64, products ...string) Estimate {
