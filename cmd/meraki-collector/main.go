@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -32,14 +31,8 @@ type exitError struct {
 	code int
 }
 
-// memoryLimit makes the collector work harder at freeing memory as it nears this.
-// Only organizations of tens of thousands of devices come close.
-const memoryLimit = 300 << 20
-
 func main() {
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(memoryLimit)
-	}
+	app.LimitMemory(300 << 20) // only tens of thousands of devices come close
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal kills
 	code := execute(ctx, newRoot())

@@ -3,7 +3,6 @@ package main
 
 import (
 	"os"
-	"runtime/debug"
 	"strconv"
 
 	"github.com/aws/aws-lambda-go/lambda"
@@ -13,9 +12,7 @@ import (
 
 func main() {
 	// The function is killed at its memory size, part of which is the binary and the runtime.
-	megabytes, err := strconv.ParseInt(os.Getenv("AWS_LAMBDA_FUNCTION_MEMORY_SIZE"), 10, 64)
-	if err == nil && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(megabytes << 20 * 3 / 4)
-	}
+	megabytes, _ := strconv.ParseInt(os.Getenv("AWS_LAMBDA_FUNCTION_MEMORY_SIZE"), 10, 64) // 0, and no limit, if unset
+	app.LimitMemory(megabytes << 20 * 3 / 4)
 	lambda.Start(&app.Handler{})
 }

@@ -55,7 +55,7 @@ func (b *bench) steady(shape string, ticks int) {
 	demo := func(env []string, minutes int, more ...string) outcome {
 		return b.command(env, 0, append([]string{"demo", "--api", api.url, "--state", dir, "--for", fmt.Sprint(minutes, "m")}, more...)...)
 	}
-	warmUp := 120
+	warmUp := 40 // the larger shapes are over budget, and never catch up
 	if shape == "small" || shape == "large" {
 		warmUp = 180
 	}

@@ -94,6 +94,15 @@ func (r *run) open(ctx context.Context, tookOver bool) error {
 		if err != nil {
 			return err
 		}
+		// State from after this lease's end means that the clock has stepped back, and
+		// perhaps that this process slept through a takeover. Only the store can tell.
+		if l.LastStamp > r.deadlines.end.UnixMilli() {
+			if tookOver, err = r.Store.Acquire(ctx, r.token, r.Clock.Now(), r.deadlines.end); err != nil {
+				return fmt.Errorf("confirming the lease: %w", err)
+			} else if !tookOver {
+				return errors.New("the lease was lost while this tick was frozen")
+			}
+		}
 		if r.ledger = l; !tookOver {
 			return nil
 		}

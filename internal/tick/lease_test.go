@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"meraki-collector/internal/clock"
 	"meraki-collector/internal/state"
 	"meraki-collector/internal/ticktest"
 )
@@ -28,5 +29,34 @@ func TestATickThatCannotCommitDoesNotHoldUpTheNext(t *testing.T) {
 	rig.Store = store
 	if next := rig.Ticks(1); next.Skipped != "" || next.Seconds > 5 {
 		t.Errorf("the next tick waited for the lease: %+v", next)
+	}
+}
+
+// overtaken runs something between a tick's taking the lease and its reading the manifest.
+type overtaken struct {
+	state.Store
+	meanwhile func()
+}
+
+func (o overtaken) Manifest(ctx context.Context) (string, []byte, error) {
+	o.meanwhile()
+	return o.Store.Manifest(ctx)
+}
+
+// The sleeper's own clock, having stepped back, does not show that its lease ran out.
+func TestATickThatSleptThroughATakeoverCommitsNothing(t *testing.T) {
+	rig := ticktest.New(t, "tiny", "COLLECTORS__PROFILE=availability")
+	sleeper, store := rig.Collector, rig.Store
+	rig.Restart("COLLECTORS__PROFILE=availability")
+	var revision string
+	sleeper.Clock = clock.NewFastForward(ticktest.Start)
+	sleeper.Store = overtaken{store, func() {
+		rig.Skip(5 * time.Minute)
+		rig.Ticks(1)
+		revision, _, _ = store.Manifest(t.Context())
+	}}
+	_, err := sleeper.Tick(t.Context(), ticktest.Start)
+	if after, _, _ := store.Manifest(t.Context()); err == nil || after != revision {
+		t.Errorf("error %v; revision %q became %q", err, revision, after)
 	}
 }
