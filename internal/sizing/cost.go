@@ -16,9 +16,9 @@ import (
 // What a tick takes besides its calls. docs/sizing.md repeats these.
 const (
 	baseMemoryMB         = 35
-	memoryBytesPerSeries = 45
+	memoryBytesPerSeries = 30
+	memoryBytesPerDevice = 5000
 	smallestMemoryMB     = 256
-	seriesInSmallest     = 3_000_000 // each doubling of the series beyond it doubles the memory
 	tickOverheadSeconds  = 1.5
 
 	writeUnitsPerTick         = 25
@@ -36,10 +36,10 @@ type Lambda struct {
 	TickSeconds float64 `json:"tick_seconds"`
 }
 
-func lambdaFor(f flow, limits budget.Limits) Lambda {
-	l := Lambda{MemoryMB: smallestMemoryMB, PeakMB: baseMemoryMB + int(f.series*memoryBytesPerSeries)>>20}
-	const largestMemoryMB = 10240
-	for room := float64(seriesInSmallest); f.series > room; room *= 2 {
+func lambdaFor(f flow, devices int, limits budget.Limits) Lambda {
+	l := Lambda{MemoryMB: smallestMemoryMB, PeakMB: baseMemoryMB + (int(f.series*memoryBytesPerSeries)+devices*memoryBytesPerDevice)>>20}
+	const spareMB, largestMemoryMB = 100, 10240
+	for l.PeakMB+spareMB > l.MemoryMB && l.MemoryMB < largestMemoryMB {
 		l.MemoryMB = min(2*l.MemoryMB, largestMemoryMB)
 	}
 	// Waiting for tokens is billed like any other time.

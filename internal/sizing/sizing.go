@@ -126,7 +126,7 @@ func Estimate(in Input) Report {
 	total.calls = min(total.calls, s.Budget) // priorities 1 and 2 alone can want more
 	r.Calls, r.Sweep, r.SweepSeconds = round(total.calls*window), round(total.sweep), math.Ceil(total.sweep/s.Budget)
 	r.Series, r.OwnSeries, r.SamplesPerSecond = int(math.Round(total.series)), int(own.series), round(total.samples)
-	r.Limits, r.Lambda = limitsFor(total), lambdaFor(total, budget.Configured(in.Config))
+	r.Limits, r.Lambda = limitsFor(total), lambdaFor(total, len(in.Inventory.Devices), budget.Configured(in.Config))
 	r.Cost = in.Prices.cost(total, r.Lambda, cmp.Or(in.Receiver, ReceiverAt(in.Config.RemoteWrite.URL), Managed))
 	if s.OverBudget {
 		r.Excess, r.Levers = math.Ceil(s.excess()*window), rankLevers(in, s, r.Groups)
