@@ -86,8 +86,8 @@ var _ = group.PollShared(group.Job{
 	}
 	for _, slug := range slices.Sorted(maps.Keys(apps)) {
 		labels, app := clientAppLabels{clientLabels{network(in.Network), in.Item}, slug}, apps[slug]
-		clientAppSent.Add(out, labels, app.Sent.Times(orgKilobyte))
-		clientAppRecv.Add(out, labels, app.Received.Times(orgKilobyte))
-		clientAppTotal.Add(out, labels, app.Sent.Plus(app.Received).Times(orgKilobyte))
+		clientAppSent.Add(out, labels, app.Sent.Times(trafficKilobyte))
+		clientAppRecv.Add(out, labels, app.Received.Times(trafficKilobyte))
+		clientAppTotal.Add(out, labels, app.Sent.Plus(app.Received).Times(trafficKilobyte))
 	}
 })

@@ -103,9 +103,9 @@ var _ = group.Poll(group.Job{
 		clientInfo.Info(out, clientInfoLabels{
 			labels, orgClip(row.MAC), clientText(row.Description), clientText(orUnknown(cmp.Or(row.Description, row.IP))), row.ssid(),
 		})
-		clientSent.Add(out, labels, row.Usage.Sent.Times(orgKilobyte))
-		clientRecv.Add(out, labels, row.Usage.Recv.Times(orgKilobyte))
-		clientTotal.Add(out, labels, total.Times(orgKilobyte))
+		clientSent.Add(out, labels, row.Usage.Sent.Times(trafficKilobyte))
+		clientRecv.Add(out, labels, row.Usage.Recv.Times(trafficKilobyte))
+		clientTotal.Add(out, labels, total.Times(trafficKilobyte))
 		if total.True() || !total.Known() {
 			roster.Active = append(roster.Active, row.ID)
 		}

@@ -54,11 +54,11 @@ var _ = group.Poll(group.Job{
 		if row.Name == "" {
 			continue
 		}
-		labels, total := orgSSIDLabels{row.Name}, row.Usage.Total.Times(orgMegabyte)
+		labels, total := orgSSIDLabels{row.Name}, row.Usage.Total.Times(unconfirmedMegabyte)
 		orgTopSSID.Add(out, labels, total.If(rank < orgTopCount))
 		orgSSIDTotal.Add(out, labels, total)
-		orgSSIDDownstream.Add(out, labels, row.Usage.Downstream.Times(orgMegabyte))
-		orgSSIDUpstream.Add(out, labels, row.Usage.Upstream.Times(orgMegabyte))
+		orgSSIDDownstream.Add(out, labels, row.Usage.Downstream.Times(unconfirmedMegabyte))
+		orgSSIDUpstream.Add(out, labels, row.Usage.Upstream.Times(unconfirmedMegabyte))
 		orgSSIDPercent.Add(out, labels, row.Usage.Percentage)
 		orgSSIDClients.Add(out, labels, row.Clients.Counts.Total)
 	}

@@ -120,7 +120,6 @@ func msEmitUsage(in group.In, rows []msUsageRow, out *group.Out) {
 }
 
 func msEmitTraffic(port wiredPortLabels, intervals []msUsageInterval, out *group.Out) {
-	const kilobyte, kilobit = 1000, 125
 	var rx, tx, total wire.Num
 	var rxRate, txRate wire.Mean
 	for _, i := range intervals {
@@ -130,10 +129,10 @@ func msEmitTraffic(port wiredPortLabels, intervals []msUsageInterval, out *group
 		txRate.Add(i.Bandwidth.Usage.Upstream)
 	}
 	msPortTraffic.Add(out, wiredDirectionLabels{port, "rx"}, rxRate.Num().Times(kilobit))
-	msPortBytes.Add(out, wiredDirectionLabels{port, "rx"}, rx.Times(kilobyte))
+	msPortBytes.Add(out, wiredDirectionLabels{port, "rx"}, rx.Times(trafficKilobyte))
 	msPortTraffic.Add(out, wiredDirectionLabels{port, "tx"}, txRate.Num().Times(kilobit))
-	msPortBytes.Add(out, wiredDirectionLabels{port, "tx"}, tx.Times(kilobyte))
-	msPortBytes.Add(out, wiredDirectionLabels{port, "total"}, total.Times(kilobyte))
+	msPortBytes.Add(out, wiredDirectionLabels{port, "tx"}, tx.Times(trafficKilobyte))
+	msPortBytes.Add(out, wiredDirectionLabels{port, "total"}, total.Times(trafficKilobyte))
 }
 
 type msClientsRow struct {

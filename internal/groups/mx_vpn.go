@@ -128,7 +128,7 @@ var _ = group.PollShared(group.Job{
 	}),
 	Rows: mxListedNetworks, Series: group.About(2 * mxTypicalPeers),
 }, mxVPNUsageRow.owner, func(in group.In, rows []mxVPNUsageRow, out *group.Out) {
-	const scale = float64(1000 * 15 * time.Minute / mxVPNBucket)
+	const scale = unconfirmedKilobyte * float64(15*time.Minute) / float64(mxVPNBucket)
 	for _, p := range rows[0].MerakiVpnPeers {
 		if labels := (mxPeerLabels{network(in.Network), p.NetworkID}); p.NetworkID != "" {
 			mxPeerSent.Add(out, labels, p.UsageSummary.SentInKilobytes.Times(scale))

@@ -55,9 +55,9 @@ var _ = group.Poll(group.Job{
 	}
 	for _, slug := range slices.Sorted(maps.Keys(sums)) {
 		labels, sum := orgCategoryLabels{slug}, sums[slug]
-		orgCategoryTotal.Add(out, labels, sum.Total.Times(orgMegabyte))
-		orgCategoryDownstream.Add(out, labels, sum.Downstream.Times(orgMegabyte))
-		orgCategoryUpstream.Add(out, labels, sum.Upstream.Times(orgMegabyte))
+		orgCategoryTotal.Add(out, labels, sum.Total.Times(unconfirmedMegabyte))
+		orgCategoryDownstream.Add(out, labels, sum.Downstream.Times(unconfirmedMegabyte))
+		orgCategoryUpstream.Add(out, labels, sum.Upstream.Times(unconfirmedMegabyte))
 		orgCategoryPercent.Add(out, labels, sum.Percentage)
 	}
 })

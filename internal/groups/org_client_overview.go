@@ -50,7 +50,7 @@ var _ = group.Poll(group.Job{
 		return
 	}
 	orgClients.Add(out, org, row.Counts.Total)
-	orgUsageTotal.Add(out, org, usage.Total.Times(orgKilobyte))
-	orgUsageDownstream.Add(out, org, usage.Downstream.Times(orgKilobyte))
-	orgUsageUpstream.Add(out, org, usage.Upstream.Times(orgKilobyte))
+	orgUsageTotal.Add(out, org, usage.Total.Times(trafficKilobyte))
+	orgUsageDownstream.Add(out, org, usage.Downstream.Times(trafficKilobyte))
+	orgUsageUpstream.Add(out, org, usage.Upstream.Times(trafficKilobyte))
 })

@@ -10,12 +10,6 @@ import (
 	"meraki-collector/internal/group"
 )
 
-// The API's units of traffic, in bytes.
-const (
-	orgKilobyte = 1e3
-	orgMegabyte = 1e6
-)
-
 type orgStatusCodeLabels struct {
 	Code string `label:"status_code"`
 }

@@ -416,7 +416,7 @@ func TestClientsWorthACall(t *testing.T) {
 		{"id":"k2","recentDeviceConnection":"Wireless","status":"Offline","usage":null},
 		{"id":"k3","recentDeviceConnection":"Wired","status":"Online","usage":{"sent":0,"recv":1}},
 		{"id":"k4","recentDeviceConnection":"Wireless","status":"Online","usage":{"sent":0,"recv":0}}]`).
-		want("client_usage_total_bytes", "k1 0", "k3 1000", "k4 0")
+		want("client_usage_total_bytes", "k1 0", "k3 1024", "k4 0")
 	orgEqual(t, "application targets", b.targets("clients_app_usage"), "N_1/k2 N_1/k3")
 	orgEqual(t, "signal targets", b.targets("clients_signal_quality"), "N_1/k1 N_1/k4")
 
@@ -426,7 +426,7 @@ func TestClientsWorthACall(t *testing.T) {
 }
 
 func TestClientApplicationsBeyondTheTop(t *testing.T) {
-	for bucket, other := range map[bool][]string{true: {"k1 __other__ 14000"}, false: nil} {
+	for bucket, other := range map[bool][]string{true: {"k1 __other__ 14336"}, false: nil} {
 		b := newOrgBench(t, "", func(c *config.Config) {
 			c.Clients.ApplicationTopN, c.Clients.ApplicationAllowlist, c.Clients.ApplicationOtherBucket = 1, []string{"Pay/Roll"}, bucket
 		})
@@ -434,7 +434,7 @@ func TestClientApplicationsBeyondTheTop(t *testing.T) {
 		b.poll("clients_app_usage", "N_1/k1", `[{"clientId":"k1","applicationUsage":[
 			{"application":"B","sent":5,"received":5},{"application":"A","sent":9,"received":1},
 			{"application":"C","sent":2,"received":2},{"application":"Pay roll","sent":0,"received":1}]}]`).
-			want("client_application_usage_total_bytes", append(other, "k1 a 10000", "k1 pay_roll 1000")...)
+			want("client_application_usage_total_bytes", append(other, "k1 a 10240", "k1 pay_roll 1024")...)
 	}
 }
 

@@ -51,7 +51,7 @@ var _ = group.Poll(group.Job{
 	Series: group.About(orgTopCount),
 }, func(_ group.In, rows []orgTopClientRow, out *group.Out) {
 	for _, row := range rows {
-		orgTopClient.Add(out, orgTopClientLabels{row.ID}, row.Usage.Total.Times(orgMegabyte).If(row.ID != ""))
+		orgTopClient.Add(out, orgTopClientLabels{row.ID}, row.Usage.Total.Times(unconfirmedMegabyte).If(row.ID != ""))
 	}
 })
 
@@ -70,6 +70,6 @@ var _ = group.Poll(group.Job{
 	Series: group.About(orgTopCount),
 }, func(_ group.In, rows []orgTopManufacturerRow, out *group.Out) {
 	for _, row := range rows {
-		orgTopManufacturer.Add(out, orgTopManufacturerLabels{row.Name}, row.Usage.Total.Times(orgMegabyte).If(row.Name != ""))
+		orgTopManufacturer.Add(out, orgTopManufacturerLabels{row.Name}, row.Usage.Total.Times(unconfirmedMegabyte).If(row.Name != ""))
 	}
 })
