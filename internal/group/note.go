@@ -95,14 +95,14 @@ var (
 // Changes is what the organization's change log has shown. The cursor and the
 // marks are one note, so that they are committed together.
 type Changes struct {
-	Read time.Time // the log is known up to here
+	LogCursor
 
 	// Marks are the times at which a change was noticed, by our clock.
-	Networks  map[string]time.Time
-	Templates time.Time // a template, and so perhaps any bound network
-	Org       time.Time // a setting of the organization itself
+	Networks   map[string]time.Time
+	Templates  time.Time // a template, and so perhaps any bound network
+	Org        time.Time // a setting of the organization itself
+	AnyNetwork time.Time // a change that names no network, but can touch any
 
-	Seen   []uint64       // digests of the rows that the next, overlapping read will return again
 	Recent []RecentChange // the last day's rows
 }
 
@@ -120,7 +120,10 @@ func (c Changes) Marked(t Target) time.Time {
 	}
 	mark := c.Networks[t.Network.ID]
 	if t.Network.Bound && c.Templates.After(mark) {
-		return c.Templates
+		mark = c.Templates
+	}
+	if c.AnyNetwork.After(mark) {
+		mark = c.AnyNetwork
 	}
 	return mark
 }

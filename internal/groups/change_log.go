@@ -2,11 +2,9 @@ package groups
 
 import (
 	"cmp"
-	"hash/fnv"
 	"maps"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -22,8 +20,6 @@ var changeLog = register(group.Group{
 
 const (
 	day = 24 * time.Hour
-	// Meraki does not say how late a row can appear, so reads overlap.
-	changeLogOverlap = 15 * time.Minute
 	// Steady targets are read daily, so no older mark can matter.
 	changeMarkLife = 3 * day
 )
@@ -40,7 +36,8 @@ var _ = group.Poll(group.Job{
 		Operation: "getOrganizationConfigurationChanges",
 		Path:      "/organizations/{organizationId}/configurationChanges",
 		Params: func(in group.In) url.Values {
-			return url.Values{"t0": {timestamp(changeLogStart(in))}}
+			last, _ := group.ChangesNote.Get(in, group.OrgKey)
+			return changeLogOf(in).Query(last.LogCursor, in.Now)
 		},
 		PerPage:   100000,
 		Backwards: true,
@@ -49,89 +46,62 @@ var _ = group.Poll(group.Job{
 
 func timestamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 
-func changeLogStart(in group.In) time.Time {
-	last, ok := group.ChangesNote.Get(in, group.OrgKey)
-	if !ok {
-		return in.Now.Add(-day)
+func changeLogOf(in group.In) group.Log[changeRow] {
+	leftOut := leftOutNetworks(in)
+	identify := func(r changeRow) group.LogEntry {
+		entry := group.LogEntry{At: r.Ts.Time, Digest: group.LogDigest(r.Ts.Time, r.NetworkID, r.Page, r.Label)}
+		if leftOut[r.NetworkID] {
+			entry.Kind = "filtered out"
+		}
+		return entry
 	}
-	return in.Now.Add(-min(max(in.Now.Sub(last.Read), 0)+changeLogOverlap, changeMarkLife))
+	return group.Log[changeRow]{First: day, CatchUp: changeMarkLife, Identify: identify}
+}
+
+// leftOutNetworks returns the ids of the networks that the filter leaves out.
+func leftOutNetworks(in group.In) map[string]bool {
+	leftOut := map[string]bool{}
+	for _, n := range in.Inventory.AllNetworks {
+		if !n.Selected {
+			leftOut[n.ID] = true
+		}
+	}
+	return leftOut
 }
 
 func emitChanges(in group.In, rows []changeRow, out *group.Out) {
 	last, _ := group.ChangesNote.Get(in, group.OrgKey)
-	next := group.Changes{Read: in.Now, Networks: map[string]time.Time{}, Templates: last.Templates, Org: last.Org}
+	news, cursor := changeLogOf(in).Advance(last.LogCursor, in.Now, rows)
+
+	next := last
+	next.LogCursor = cursor
+	next.Recent = recentChanges(last.Recent, news.New, in.Now)
+	next.Networks = map[string]time.Time{}
 	maps.Copy(next.Networks, last.Networks)
 	maps.DeleteFunc(next.Networks, func(_ string, mark time.Time) bool { return in.Now.Sub(mark) > changeMarkLife })
-
-	known := map[string]bool{}
-	for _, n := range in.Inventory.AllNetworks {
-		known[n.ID] = true
-	}
-	// Rows have no id, and two can be alike, so they are matched by count.
-	seen := map[uint64]int{}
-	for _, digest := range last.Seen {
-		seen[digest]++
-	}
-	recent := map[group.RecentChange]int{}
-	for _, r := range last.Recent {
-		recent[group.RecentChange{At: r.At, Network: r.Network}] = r.Rows
-	}
-	for _, row := range rows {
-		dated := !row.Ts.IsZero()
-		if dated && row.Ts.Before(last.Read.Add(-changeLogOverlap)) {
-			continue // from before the overlap, so an earlier read has had it
-		}
-		digest := row.digest()
-		if !dated || in.Now.Sub(row.Ts.Time) <= changeLogOverlap+time.Minute {
-			next.Seen = append(next.Seen, digest)
-		}
-		if seen[digest] > 0 {
-			seen[digest]--
-			continue
-		}
-		recent[group.RecentChange{At: row.Ts.Unix(), Network: row.NetworkID}]++
-		switch id := row.network(in); {
-		case known[id]:
-			next.Networks[id] = in.Now
-		case id != "": // an id that is no network's is taken to be a template's
-			next.Templates, next.Org = in.Now, in.Now
-		default:
-			next.Org = in.Now
-		}
-	}
-	for r, count := range recent {
-		if r.Rows = count; in.Now.Sub(time.Unix(r.At, 0)) <= day {
-			next.Recent = append(next.Recent, r)
-		}
-	}
-	slices.SortFunc(next.Recent, func(a, b group.RecentChange) int {
-		return cmp.Or(cmp.Compare(a.At, b.At), strings.Compare(a.Network, b.Network))
-	})
+	// A mark too many costs a read, and one too few leaves old values for a day.
+	markChanges(in, slices.Concat(news.New, news.Unsure), &next)
 	group.ChangesNote.Leave(out, next)
 }
 
-func (r changeRow) digest() uint64 {
-	h := fnv.New64a()
-	h.Write([]byte(strconv.FormatInt(r.Ts.UnixMicro(), 10) + "\n" + r.NetworkID + "\n" + r.Page + "\n" + r.Label))
-	return h.Sum64()
-}
-
-// network returns the network or template that a row is about. A change made
-// through the API may name it only in its label, which is the method and path.
-func (r changeRow) network(in group.In) string {
-	if r.NetworkID != "" {
-		return r.NetworkID
+// recentChanges adds new rows to the last day's, and drops those that are older.
+func recentChanges(last []group.RecentChange, rows []changeRow, now time.Time) []group.RecentChange {
+	counts := map[group.RecentChange]int{}
+	for _, change := range last {
+		counts[group.RecentChange{At: change.At, Network: change.Network}] = change.Rows
 	}
-	segments := strings.Split(r.Label, "/")
-	for i, id := range segments[1:] {
-		switch segments[i] {
-		case "networks", "configTemplates":
-			return id
-		case "devices":
-			if d := in.Inventory.Device(id); d != nil {
-				return d.NetworkID
-			}
+	for _, row := range rows {
+		counts[group.RecentChange{At: row.Ts.Unix(), Network: row.NetworkID}]++
+	}
+	var recent []group.RecentChange
+	for change, count := range counts {
+		change.Rows = count
+		if now.Sub(time.Unix(change.At, 0)) <= day {
+			recent = append(recent, change)
 		}
 	}
-	return ""
+	slices.SortFunc(recent, func(a, b group.RecentChange) int {
+		return cmp.Or(cmp.Compare(a.At, b.At), strings.Compare(a.Network, b.Network))
+	})
+	return recent
 }

@@ -151,12 +151,7 @@ var _ = group.Derive(group.Job{
 		return
 	}
 	// A template's id is no network's, so its rows count whatever the filter.
-	leftOut := map[string]bool{}
-	for _, n := range in.Inventory.AllNetworks {
-		if !n.Selected {
-			leftOut[n.ID] = true
-		}
-	}
+	leftOut := leftOutNetworks(in)
 	count := 0
 	for _, change := range log.Recent {
 		if !leftOut[change.Network] && in.Now.Sub(time.Unix(change.At, 0)) <= day {

@@ -2,6 +2,7 @@ package groups
 
 import (
 	"net/url"
+	"slices"
 	"time"
 
 	"meraki-collector/internal/group"
@@ -13,66 +14,70 @@ var orgAvailabilityHistory = register(group.Group{
 })
 
 var orgStatusChanges = group.Gauge[productStatusLabels](orgAvailabilityHistory, "meraki_org_devices_availability_changes_count",
-	"Device status changes since the previous poll, normally 5 minutes ago, by product type and new status.")
+	"Device status changes that Meraki has shown since the previous poll, normally 5 minutes ago, by product type and new status.")
 
 type orgStatusChangeRow struct {
 	Ts      wire.Time
 	Network idRef
-	Device  struct{ ProductType string }
+	Device  struct{ Serial, ProductType string }
 	Details struct {
 		New []struct{ Name, Value string }
 	}
 }
 
-type orgStatusWindow struct {
-	End     time.Time
-	Counted []productStatusLabels
-}
-
-var orgStatusWindowNote = group.NewNote[orgStatusWindow]()
-
-// orgStatusWindowOf starts where the last window ended, so that each change is
-// counted once. After a long pause it looks back only so far: days of changes
-// in one sample would look like a storm.
-func orgStatusWindowOf(in group.In) (start, end time.Time) {
-	end = in.Now.Truncate(time.Second)
-	span := in.Interval
-	if last, ok := orgStatusWindowNote.Get(in, in.Key); ok {
-		span = min(max(end.Sub(last.End), time.Second), max(time.Hour, 2*in.Interval))
+func (r orgStatusChangeRow) labels() productStatusLabels {
+	status := ""
+	for _, detail := range r.Details.New {
+		if detail.Name == "status" {
+			status = detail.Value
+		}
 	}
-	const longest = 30 * day // the API looks back 31 days
-	return end.Add(-min(span, longest)).Truncate(time.Second), end
+	return productStatusLabels{orUnknown(r.Device.ProductType), orUnknown(status)}
 }
+
+func (r orgStatusChangeRow) identify() group.LogEntry {
+	labels := r.labels()
+	kind := labels.Product + " " + labels.Status
+	return group.LogEntry{At: r.Ts.Time, Kind: kind, Digest: group.LogDigest(r.Ts.Time, r.Device.Serial, kind)}
+}
+
+type orgStatusHistory struct {
+	Cursor  group.LogCursor
+	Counted []productStatusLabels
+	// End is all the cursor that the first release has: it counts the rows from here on.
+	End time.Time
+}
+
+func (h orgStatusHistory) cursor() group.LogCursor {
+	if h.Cursor.Read.IsZero() {
+		return group.LogCursorAt(h.End)
+	}
+	return h.Cursor
+}
+
+var orgStatusHistoryNote = group.NewNote[orgStatusHistory]()
 
 var _ = group.Poll(group.Job{
-	Group: orgAvailabilityHistory, Scope: group.Org(), Leaves: orgStatusWindowNote.Topic,
+	Group: orgAvailabilityHistory, Scope: group.Org(), Leaves: orgStatusHistoryNote.Topic,
 	Request: group.Request{
 		Operation: "getOrganizationDevicesAvailabilitiesChangeHistory",
 		Path:      "/organizations/{organizationId}/devices/availabilities/changeHistory",
 		Params: func(in group.In) url.Values {
-			start, _ := orgStatusWindowOf(in)
-			return url.Values{"t0": {timestamp(start)}}
+			last, _ := orgStatusHistoryNote.Get(in, in.Key)
+			return countedLog(in, orgStatusChangeRow.identify).Query(last.cursor(), in.Now)
 		},
 		PerPage: 1000,
 	},
 	Series: group.About(2),
 }, func(in group.In, rows []orgStatusChangeRow, out *group.Out) {
-	start, end := orgStatusWindowOf(in)
+	selected := slices.DeleteFunc(slices.Clone(rows), func(row orgStatusChangeRow) bool { return !in.Inventory.Allows(row.Network.ID) })
+	last, _ := orgStatusHistoryNote.Get(in, in.Key)
+	news, next := countedLog(in, orgStatusChangeRow.identify).Advance(last.cursor(), in.Now, selected)
 	counts := map[productStatusLabels]int{}
-	for _, row := range rows {
-		outside := !row.Ts.IsZero() && (row.Ts.Before(start) || !row.Ts.Before(end))
-		if outside || !in.Inventory.Allows(row.Network.ID) {
-			continue
-		}
-		status := ""
-		for _, detail := range row.Details.New {
-			if detail.Name == "status" {
-				status = detail.Value
-			}
-		}
-		counts[productStatusLabels{orUnknown(row.Device.ProductType), orUnknown(status)}]++
+	for _, row := range news.New {
+		counts[row.labels()]++
 	}
-	last, _ := orgStatusWindowNote.Get(in, in.Key)
-	orgStatusWindowNote.Leave(out, orgStatusWindow{end, orgZeroVanished(counts, last.Counted)})
+	counted := orgZeroVanished(counts, last.Counted)
 	orgStatusChanges.AddCounts(out, counts)
+	orgStatusHistoryNote.Leave(out, orgStatusHistory{Cursor: next, Counted: counted, End: in.Now})
 })

@@ -33,6 +33,10 @@ const specFile = "../../../shared/reference/meraki-openapi-1.73.json.gz"
 var specDifferences = map[string]string{
 	"getDeviceCameraAnalyticsZones ZoneID":             "the API sends zoneId where the spec has id",
 	"getOrganizationApplianceSecurityEvents DeviceMac": "rows are untyped; the spec's example has it",
+	"getOrganizationApplianceSecurityEvents Ts":        "rows are untyped; the spec's example has it",
+	"getOrganizationApplianceSecurityEvents Signature": "rows are untyped; the spec's example has it",
+	"getOrganizationApplianceSecurityEvents SrcIP":     "rows are untyped; the spec's example has it",
+	"getOrganizationApplianceSecurityEvents DestIP":    "rows are untyped; the spec's example has it",
 	"getOrganizationApplianceSecurityEvents EventType": "rows are untyped; the spec's example has it",
 	"getOrganizationApplianceSecurityEvents NetworkID": "rows are untyped; used if it is there, with deviceMac to fall back on",
 }

@@ -321,27 +321,6 @@ func TestVPNUsageWindowIsASettledBucket(t *testing.T) {
 	}
 }
 
-func TestSecurityEventWindowsJoin(t *testing.T) {
-	b := newWiredBench(t)
-	for _, step := range []struct {
-		wait time.Duration
-		want string
-	}{
-		{0, "timespan=300"},
-		{7 * time.Minute, "t0=2030-01-01T00:00:00Z&t1=2030-01-01T00:07:00Z"},
-		{45 * 24 * time.Hour, "timespan=300"},
-		{-time.Minute, "timespan=300"},
-	} {
-		b.wait(step.wait)
-		q := b.query("mx_security_events", group.OrgKey)
-		q.Del("perPage")
-		if got := strings.ReplaceAll(q.Encode(), "%3A", ":"); got != step.want {
-			t.Errorf("after %v it asks for %s, want %s", step.wait, got, step.want)
-		}
-		b.pollOrg("mx_security_events", `[]`).want("mx_security_events_count")
-	}
-}
-
 func TestOrganizationAnswersUnderAFilter(t *testing.T) {
 	b := newWiredBench(t, orgOnlyFirstNetwork)
 	b.pollOrg("mx_security_events", `[

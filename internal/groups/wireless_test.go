@@ -59,7 +59,7 @@ func TestWirelessAnswers(t *testing.T) {
 			"meraki_network_wireless_download_bytes_per_second", nil, nil,
 		}, {
 			"a null rate spares the other", "/dataRateHistory", `[{"endTs":"2030-01-01T00:05:00Z","downloadKbps":null,"uploadKbps":40}]`,
-			"meraki_network_wireless_upload_bytes_per_second", wirelessSite1, []float64{40000},
+			"meraki_network_wireless_upload_bytes_per_second", wirelessSite1, []float64{5000},
 		}, {
 			"access points of one network are told apart", "/clients/overview/byDevice",
 			`{"items":[{"serial":"` + wirelessCatalyst + `","counts":{"byStatus":{"online":4}}},{"serial":"` + wirelessAlerting + `","counts":{"byStatus":{"online":11}}}]}`,

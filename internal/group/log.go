@@ -1,0 +1,130 @@
+package group
+
+import (
+	"hash/fnv"
+	"net/url"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// LogOverlap is how late a row may appear in a log and still be found. Meraki
+// documents no limit.
+const LogOverlap = 15 * time.Minute
+
+// A Log is one of Meraki's logs, whose rows have no id and can appear late. It
+// is read in overlapping windows, and a cursor tells which rows are new.
+type Log[Row any] struct {
+	// First is how far the first read looks back.
+	First time.Duration
+	// CatchUp is the longest pause that is made up in full. After a longer one,
+	// a read looks back only this far.
+	CatchUp time.Duration
+	// Identify describes a row to the cursor.
+	Identify func(Row) LogEntry
+}
+
+// A LogEntry is what a cursor knows of a row.
+type LogEntry struct {
+	At time.Time // zero if the row has no time
+	// Kind is what the row is counted under. Each kind's count is exact even in a
+	// storm. Kinds are stored, so there must be few, and none may be private.
+	Kind string
+	// Digest comes from LogDigest. Identical rows share one, and each of them counts.
+	Digest uint64
+}
+
+// LogDigest digests a row's time and the fields that tell it from its neighbours.
+// Digests are stored, so a log whose fields change counts its overlap twice.
+func LogDigest(at time.Time, fields ...string) uint64 {
+	h := fnv.New64a()
+	h.Write(strconv.AppendInt(nil, at.UnixMicro(), 10))
+	for _, field := range fields {
+		h.Write([]byte("\n" + field))
+	}
+	return h.Sum64()
+}
+
+// LogNews is what one read found, oldest first.
+type LogNews[Row any] struct {
+	// New holds each row once over all reads.
+	New []Row
+	// Unsure is empty except in a storm, when the cursor knows only how many rows
+	// of a minute and kind it has seen. New then gets the latest of them, and Unsure
+	// the others. Counting needs only New; what must miss no row takes both.
+	Unsure []Row
+}
+
+// Query returns the parameters of the next read.
+func (l Log[Row]) Query(cursor LogCursor, now time.Time) url.Values {
+	// Some operations leave out a row that is stamped exactly t0.
+	t0 := l.start(cursor, now).Add(-time.Second)
+	return url.Values{"t0": {t0.UTC().Format(time.RFC3339)}}
+}
+
+// start returns the time of the oldest row that a read takes.
+func (l Log[Row]) start(cursor LogCursor, now time.Time) time.Time {
+	cursor = cursor.upgraded()
+	now = now.Truncate(time.Second)
+	switch {
+	case cursor.Read.IsZero():
+		return now.Add(-l.First)
+	case now.Sub(cursor.Read) > l.CatchUp:
+		return now.Add(-l.CatchUp)
+	case cursor.From.Sub(now) > time.Second: // the clock has stepped back, and the API refuses a t0 in the future
+		return now
+	}
+	return cursor.From
+}
+
+// Advance takes the answer to Query, and returns its new rows and the next
+// cursor. It changes neither the rows nor the cursor that it is given.
+func (l Log[Row]) Advance(cursor LogCursor, now time.Time, rows []Row) (LogNews[Row], LogCursor) {
+	cursor = cursor.upgraded()
+	start := l.start(cursor, now)
+	entries := l.entries(rows, start, now)
+
+	from := nextWindow(cursor.Read, now, len(rows) == 0)
+	if from.Before(start) {
+		from = start
+	}
+	verdicts, tallies := matchLog(cursor.Seen, entries)
+
+	var news LogNews[Row]
+	for i, entry := range entries {
+		switch verdicts[i] {
+		case rowIsNew:
+			news.New = append(news.New, rows[entry.row])
+		case rowMayBeNew:
+			news.Unsure = append(news.Unsure, rows[entry.row])
+		}
+	}
+	return news, LogCursor{Read: now, From: from, Seen: worthKeeping(tallies, from)}
+}
+
+// nextWindow returns where the window after a read starts. That is a whole
+// minute, so that the window holds all of a tally's rows.
+func nextWindow(previousRead, now time.Time, empty bool) time.Time {
+	read := now
+	// An empty answer can be a stray one. After a pause no overlap would make up for it, so the time is read once more.
+	if empty && now.Sub(previousRead) > LogOverlap {
+		read = previousRead
+	}
+	return read.Add(-LogOverlap).Truncate(time.Minute)
+}
+
+// entries identifies the rows of the window, oldest first.
+func (l Log[Row]) entries(rows []Row, start, now time.Time) []placedEntry {
+	// A row from further ahead than any clock errs waits for its time, or it would be stored until then.
+	end := now.Add(LogOverlap)
+	entries := make([]placedEntry, 0, len(rows))
+	for i, row := range rows {
+		entry := l.Identify(row)
+		inWindow := !entry.At.Before(start) && entry.At.Before(end)
+		if inWindow || entry.At.IsZero() {
+			entries = append(entries, placedEntry{entry, i})
+		}
+	}
+	slices.SortStableFunc(entries, func(a, b placedEntry) int { return a.At.Compare(b.At) })
+	return entries
+}
