@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"meraki-collector/internal/group"
@@ -16,7 +17,7 @@ var orgFirmwareCompliance = register(group.Group{
 })
 
 var orgFirmwareUpToDate = group.Gauge[networkLabels](orgFirmwareCompliance, "meraki_network_firmware_up_to_date",
-	"1 if no switch or access point of the network has an upgrade scheduled or under way, else 0.")
+	"0 if a switch or access point of the network has an upgrade pending or is not running its configured version, else 1.")
 
 type orgDeviceUpgradeRow struct {
 	Serial, DeviceStatus string
@@ -50,6 +51,21 @@ var _ = group.Poll(group.Job{
 		}
 	}
 	for _, n := range orgUpgradableNetworks(in) {
-		orgFirmwareUpToDate.Add(out, network(n), wire.Flag(!pending[n.ID]))
+		orgFirmwareUpToDate.Add(out, network(n), orgUpToDate(n, pending[n.ID]))
 	}
 })
+
+// orgUpToDate goes by the devices too: where a version would be, the API says in
+// words when a device is not on the network's, and no upgrade need be pending for it.
+func orgUpToDate(n *inventory.Network, pending bool) wire.Num {
+	anySays := func(words string) bool {
+		return slices.ContainsFunc(n.Devices, func(d *inventory.Device) bool {
+			covered := d.Product == inventory.Switch || d.Product == inventory.Wireless
+			return covered && strings.Contains(strings.ToLower(d.Firmware), words)
+		})
+	}
+	if pending || anySays("not running configured version") {
+		return wire.Flag(false)
+	}
+	return wire.Flag(true).If(!anySays("firmware locked")) // its version is not told
+}
