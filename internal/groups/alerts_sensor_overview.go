@@ -16,9 +16,12 @@ var alertsSensorOverview = register(group.Group{
 })
 
 var sensorAlertsRaised = group.Gauge[sensorMetricLabels](alertsSensorOverview, "meraki_sensor_alerts_count",
-	"Sensor alerts raised in the last hour, by what was measured.")
+	"Sensor alerts raised in the last hour, by what was measured; those of an hourly bucket that began earlier count by its share of the hour.")
 
-type sensorAlertBucket struct{ Counts map[string]sensorAlertCount }
+type sensorAlertBucket struct {
+	bucketSpan
+	Counts map[string]sensorAlertCount
+}
 
 var sensorAlertedNote = group.NewNote[bool]()
 
@@ -33,20 +36,27 @@ var _ = group.Poll(group.Job{
 	},
 	Series: group.About(sensorAlertMetrics),
 }, func(in group.In, buckets []sensorAlertBucket, out *group.Out) {
-	sums, alerted := map[string]wire.Num{}, false
+	totals := map[string]*hourTotal{}
+	add := func(metric string, bucket sensorAlertBucket, count wire.Num) {
+		if totals[metric] == nil {
+			totals[metric] = &hourTotal{now: in.Now}
+		}
+		totals[metric].add(bucket.bucketSpan, count)
+	}
+	alerted := false
 	for _, bucket := range buckets { // the hour can lie across two
 		for metric, count := range bucket.Counts {
 			alerted = alerted || count.total.True()
 			if count.parts == nil {
-				sums[metric] = sums[metric].PlusKnown(count.total)
+				add(metric, bucket, count.total)
 			}
 			for part, n := range count.parts {
-				sums[metric+"_"+part] = sums[metric+"_"+part].PlusKnown(n)
+				add(metric+"_"+part, bucket, n)
 			}
 		}
 	}
-	for _, metric := range slices.Sorted(maps.Keys(sums)) {
-		sensorAlertsRaised.Add(out, sensorMetricLabels{network(in.Network), metric}, sums[metric])
+	for _, metric := range slices.Sorted(maps.Keys(totals)) {
+		sensorAlertsRaised.Add(out, sensorMetricLabels{network(in.Network), metric}, totals[metric].count())
 	}
 	sensorAlertedNote.Leave(out, alerted)
 })

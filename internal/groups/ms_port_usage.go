@@ -29,21 +29,27 @@ var (
 		"PoE energy that the network's switches supplied in an hour, in joules.")
 )
 
-const msJoulesPerWattHour = 3600
+const (
+	msJoulesPerWattHour = 3600
+	// msUsualBucket is the weight of a bucket that does not give its times.
+	msUsualBucket = 20 * time.Minute
+)
 
 type msUsageRow struct {
 	serialRef
-	Ports []struct {
-		PortID    string
-		Intervals []msUsageInterval
-	}
+	Ports []msUsagePort
+}
+
+type msUsagePort struct {
+	PortID    string
+	Intervals []msUsageInterval
 }
 
 type msUsageInterval struct {
-	StartTs, EndTs wire.Time
-	Data           struct {
+	bucketSpan
+	Data struct {
 		Usage struct{ Total, Upstream, Downstream wire.Num }
-	} // kB
+	} // kilobytes
 	Bandwidth struct {
 		Usage struct{ Upstream, Downstream wire.Num }
 	} // kbit/s
@@ -88,51 +94,79 @@ func msEmitUsage(in group.In, rows []msUsageRow, out *group.Out) {
 		msUsageNote.Leave(out, msUsage{Joules: wire.Known(0)})
 		return
 	}
-	var (
-		note     msUsage
-		from, to time.Time // what the energy readings cover
-	)
+	var note msUsage
 	for _, p := range ports {
-		var wattHours wire.Num
+		wattHours := hourTotal{now: in.Now}
+		for _, i := range p.Intervals {
+			wattHours.add(i.bucketSpan, i.Energy.Usage.Total)
+		}
+		joules := wattHours.flow().Times(msJoulesPerWattHour)
+		note.Joules = note.Joules.PlusKnown(joules)
+		if msAnyPorts(in.Config) && kept(p.PortID) {
+			note.Ports.add(p.PortID)
+			msPortEnergy.Add(out, wiredPortLabels{labels, p.PortID}, joules)
+			msEmitTraffic(wiredPortLabels{labels, p.PortID}, p.Intervals, in.Now, out)
+		}
+	}
+	msSwitchEnergy.Add(out, labels, note.Joules)
+	msSwitchPower.Add(out, labels, msMeanWatts(ports, in.Now))
+	msUsageNote.Leave(out, note)
+}
+
+// msMeanWatts divides the ports' energy by the time that its readings cover.
+func msMeanWatts(ports []msUsagePort, now time.Time) wire.Num {
+	var wattHours wire.Num
+	var from, to time.Time
+	for _, p := range ports {
 		for _, i := range p.Intervals {
 			wattHours = wattHours.PlusKnown(i.Energy.Usage.Total)
-			if !i.Energy.Usage.Total.Known() || i.StartTs.IsZero() {
+			if !i.Energy.Usage.Total.Known() || !i.dated() {
 				continue
 			}
 			if from.IsZero() || i.StartTs.Before(from) {
 				from = i.StartTs.Time
 			}
-			if i.EndTs.After(to) {
-				to = i.EndTs.Time
+			if i.end(now).After(to) {
+				to = i.end(now)
 			}
 		}
-		joules := wattHours.Times(msJoulesPerWattHour)
-		note.Joules = note.Joules.PlusKnown(joules)
-		if msAnyPorts(in.Config) && kept(p.PortID) {
-			note.Ports.add(p.PortID)
-			msPortEnergy.Add(out, wiredPortLabels{labels, p.PortID}, joules)
-			msEmitTraffic(wiredPortLabels{labels, p.PortID}, p.Intervals, out)
-		}
 	}
-	msSwitchEnergy.Add(out, labels, note.Joules)
-	msSwitchPower.Add(out, labels, note.Joules.Over(to.Sub(from).Seconds()).If(to.After(from)))
-	msUsageNote.Leave(out, note)
+	return wattHours.Times(msJoulesPerWattHour).Over(to.Sub(from).Seconds()).If(to.After(from))
 }
 
-func msEmitTraffic(port wiredPortLabels, intervals []msUsageInterval, out *group.Out) {
-	var rx, tx, total wire.Num
+func msEmitTraffic(port wiredPortLabels, intervals []msUsageInterval, now time.Time, out *group.Out) {
+	rx := hourTotal{now: now}
+	tx := hourTotal{now: now}
+	total := hourTotal{now: now}
 	var rxRate, txRate wire.Mean
 	for _, i := range intervals {
 		data := i.Data.Usage
-		rx, tx, total = rx.PlusKnown(data.Downstream), tx.PlusKnown(data.Upstream), total.PlusKnown(data.Total)
-		rxRate.Add(i.Bandwidth.Usage.Downstream)
-		txRate.Add(i.Bandwidth.Usage.Upstream)
+		rx.add(i.bucketSpan, data.Downstream)
+		tx.add(i.bucketSpan, data.Upstream)
+		total.add(i.bucketSpan, data.Total)
+		msAddRate(&rxRate, i.bucketSpan, now, i.Bandwidth.Usage.Downstream, data.Downstream)
+		msAddRate(&txRate, i.bucketSpan, now, i.Bandwidth.Usage.Upstream, data.Upstream)
 	}
-	msPortTraffic.Add(out, wiredDirectionLabels{port, "rx"}, rxRate.Num().Times(kilobit))
-	msPortBytes.Add(out, wiredDirectionLabels{port, "rx"}, rx.Times(trafficKilobyte))
-	msPortTraffic.Add(out, wiredDirectionLabels{port, "tx"}, txRate.Num().Times(kilobit))
-	msPortBytes.Add(out, wiredDirectionLabels{port, "tx"}, tx.Times(trafficKilobyte))
-	msPortBytes.Add(out, wiredDirectionLabels{port, "total"}, total.Times(trafficKilobyte))
+	msPortTraffic.Add(out, wiredDirectionLabels{port, "rx"}, rxRate.Num())
+	msPortBytes.Add(out, wiredDirectionLabels{port, "rx"}, rx.flow().Times(trafficKilobyte))
+	msPortTraffic.Add(out, wiredDirectionLabels{port, "tx"}, txRate.Num())
+	msPortBytes.Add(out, wiredDirectionLabels{port, "tx"}, tx.flow().Times(trafficKilobyte))
+	msPortBytes.Add(out, wiredDirectionLabels{port, "total"}, total.flow().Times(trafficKilobyte))
+}
+
+// msAddRate adds a bucket's bytes a second to a mean, weighted by the time that it covers.
+func msAddRate(mean *wire.Mean, span bucketSpan, now time.Time, kilobitsPerSecond, kilobytes wire.Num) {
+	rate := kilobitsPerSecond.Times(kilobit)
+	if !span.dated() {
+		mean.AddWeighted(rate, msUsualBucket.Seconds())
+		return
+	}
+	seconds := span.covered(now).Seconds()
+	if span.filling(now) {
+		// Meraki's own rate may be spread over the part that is still to come.
+		rate = kilobytes.Times(trafficKilobyte).Over(seconds).Or(rate)
+	}
+	mean.AddWeighted(rate, seconds)
 }
 
 type msClientsRow struct {

@@ -88,17 +88,21 @@ func (n Num) Max(other Num) Num {
 }
 
 // A Mean averages the known values added to it.
-type Mean struct{ sum, count float64 }
+type Mean struct{ sum, weight float64 }
 
 // Add includes n if it is known.
-func (m *Mean) Add(n Num) {
+func (m *Mean) Add(n Num) { m.AddWeighted(n, 1) }
+
+// AddWeighted includes n, if it is known, as if it were added weight times.
+func (m *Mean) AddWeighted(n Num, weight float64) {
 	if n.known {
-		m.sum, m.count = m.sum+n.value, m.count+1
+		m.sum += n.value * weight
+		m.weight += weight
 	}
 }
 
 // Num returns the mean, unknown if nothing was added.
-func (m Mean) Num() Num { return Known(m.sum).Over(m.count) }
+func (m Mean) Num() Num { return Known(m.sum).Over(m.weight) }
 
 // UnmarshalJSON accepts a number, a boolean, or either in a string ("12", "40%").
 // Anything else is unknown rather than an error, which would cost the row.
