@@ -68,7 +68,7 @@ var (
 // variable of its own, so that following a link never selects a switch as the sensor.
 type product struct {
 	variable, label string
-	types           string // a pattern for device_type
+	models          string // a pattern for model; device_type would take a C9120 access point for a switch
 }
 
 func (p product) choice() variable {
@@ -76,7 +76,7 @@ func (p product) choice() variable {
 }
 
 func (p product) statuses() string {
-	return fmt.Sprintf(`meraki_device_status_info{device_type=~%q}`, p.types)
+	return fmt.Sprintf(`meraki_device_status_info{model=~%q}`, p.models)
 }
 
 // choice is a variable that shows one label of the series and yields another.

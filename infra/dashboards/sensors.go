@@ -2,7 +2,7 @@ package main
 
 import "github.com/grafana/grafana-foundation-sdk/go/units"
 
-var sensor = product{"sensor", "Sensor", "MT"}
+var sensor = product{"sensor", "Sensor", "MT.*"}
 
 func reading(title, unit, metric string) panel {
 	return graph(title, "Empty if the model does not measure it.", unit, curve{"reading", sensor.selected(metric)})

@@ -6,7 +6,7 @@ import (
 	"github.com/grafana/grafana-foundation-sdk/go/units"
 )
 
-var networkSwitch = product{"switch", "Switch", "MS|C9"}
+var networkSwitch = product{"switch", "Switch", "(MS|C9[2-6]).*"}
 
 // Meraki reports every unplugged or disabled port as an error.
 const portErrors = `meraki_ms_port_error_active{error_type!~"Port disconnected|Port disabled"}`
@@ -49,7 +49,7 @@ var switching = board{
 			number("PoE supplied", "The mean over an hour.", units.Watt, sum(perDevice("meraki_ms_power_usage_watts"))),
 		}, {
 			graph("Switches not online", "Alerting, offline and dormant.", count,
-				curve{"switches", sum(perDevice(`meraki_device_up{device_type=~"`+networkSwitch.types+`"}`) + " == bool 0")}),
+				curve{"switches", sum(perDevice(`meraki_device_up{model=~"`+networkSwitch.models+`"}`) + " == bool 0")}),
 			graph("PoE over time", "The mean over the hour before each point.", units.Watt, curve{"supplied", sum(perDevice("meraki_ms_power_usage_watts"))}),
 		}}},
 		{"Worst first", [][]panel{{

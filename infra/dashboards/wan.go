@@ -6,7 +6,7 @@ import (
 	"github.com/grafana/grafana-foundation-sdk/go/units"
 )
 
-var appliance = product{"appliance", "Appliance", "MX|Z.|[Vv]M|C8"}
+var appliance = product{"appliance", "Appliance", "([Vv]?MX|Z[0-9]|C8).*"}
 
 // Uplink usage is in bytes over 5 minutes.
 const toBitRate = " * 8 / 300"

@@ -7,7 +7,7 @@ import (
 	"github.com/grafana/grafana-foundation-sdk/go/units"
 )
 
-var accessPoint = product{"ap", "Access point", "MR|CW"}
+var accessPoint = product{"ap", "Access point", "(MR|CW9[^8]|C91).*"}
 
 // eachBand gathers the channel utilization families, which have the band in their
 // names, under a band label. The level is "ap" or "network".

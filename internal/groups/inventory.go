@@ -1,7 +1,6 @@
 package groups
 
 import (
-	"cmp"
 	"time"
 
 	"meraki-collector/internal/group"
@@ -57,13 +56,8 @@ var _ = group.Poll(group.Job{
 
 type deviceRow struct {
 	Serial, Name, Model, ProductType, NetworkID, Firmware, MAC string
+	SwitchProfileID                                            string
 	Tags                                                       []string
-}
-
-// productOfType serves only rows that lack a productType.
-var productOfType = map[string]string{
-	"MR": inventory.Wireless, "CW": inventory.Wireless, "MS": inventory.Switch, "MX": inventory.Appliance,
-	"MV": inventory.Camera, "MT": inventory.Sensor, "MG": inventory.Gateway,
 }
 
 var _ = group.Poll(group.Job{
@@ -75,8 +69,11 @@ var _ = group.Poll(group.Job{
 	for _, row := range rows {
 		d := inventory.Device{
 			Serial: row.Serial, Name: row.Name, Model: row.Model, NetworkID: row.NetworkID, Firmware: row.Firmware, Tags: row.Tags,
+			Product: row.ProductType, SwitchProfile: row.SwitchProfileID,
 		}
-		d.Product = cmp.Or(row.ProductType, productOfType[d.Type()])
+		if d.Product == "" {
+			d.Product = inventory.ProductOfModel(d.Model)
+		}
 		if d.Product == inventory.Appliance {
 			d.MAC = row.MAC // security events name an appliance by nothing else
 		}

@@ -2,6 +2,7 @@ package groups
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"meraki-collector/internal/group"
@@ -36,6 +37,9 @@ var (
 // mgRefresh is how often Meraki renews both listings, at most.
 const mgRefresh = 90 * time.Minute
 
+// mgAllBands stands in a list for every supported band.
+const mgAllBands = "all"
+
 var mgConnectionTypes = map[string]string{"LTE": "lte", "5GNSA": "5gNsa", "5GSA": "5gSa"}
 
 type mgBandsRow struct {
@@ -59,15 +63,26 @@ var _ = group.PollShared(group.Job{
 	Rows: group.Listed(inventory.Gateway), Series: group.About(4.5),
 }, mgBandsRow.owner, func(in group.In, rows []mgBandsRow, out *group.Out) {
 	counts := map[mgBandLabels]int{}
+	var unknown []mgBandLabels
 	for _, slot := range rows[0].BySlot {
 		for _, signal := range slot.BySignalType {
 			connection := cmp.Or(mgConnectionTypes[signal.Type], "other")
 			for status, bands := range map[string][]string{"enabled": signal.Enabled, "masked": signal.Masked, "supported": signal.Supported} {
-				if bands != nil {
-					counts[mgBandLabels{device(in.Device), slot.Slot, connection, status}] += len(bands)
+				labels := mgBandLabels{device(in.Device), slot.Slot, connection, status}
+				all := slices.Contains(bands, mgAllBands)
+				switch {
+				case all && signal.Supported == nil:
+					unknown = append(unknown, labels)
+				case all:
+					counts[labels] += len(signal.Supported)
+				case bands != nil:
+					counts[labels] += len(bands)
 				}
 			}
 		}
+	}
+	for _, labels := range unknown {
+		delete(counts, labels)
 	}
 	mgBands.AddCounts(out, counts)
 })

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"meraki-collector/internal/group"
+	"meraki-collector/internal/inventory"
 	"meraki-collector/internal/wire"
 )
 
@@ -36,7 +37,7 @@ type mrControllerRow struct {
 
 // mrMayHaveController spares the call in an organization of MR models alone.
 func mrMayHaveController(in group.In) bool {
-	return in.Device.Type() != "MR" || len(in.Inventory.Of("wirelessController")) > 0
+	return in.Device.Type() != "MR" || len(in.Inventory.Of(inventory.WirelessController)) > 0
 }
 
 var _ = group.PollShared(group.Job{

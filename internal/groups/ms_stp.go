@@ -1,7 +1,9 @@
 package groups
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"meraki-collector/internal/group"
@@ -14,17 +16,20 @@ var msSTP = register(group.Group{
 })
 
 var msBridgePriority = group.Gauge[deviceLabels](msSTP, "meraki_ms_stp_priority",
-	"Spanning tree bridge priority set for the switch or its stack; the lowest becomes root.")
+	"Spanning tree bridge priority set for the switch, its stack or its switch profile; the lowest becomes root.")
 
 type msSTPRow struct {
 	StpBridgePriority []struct {
-		Switches, Stacks []string
-		StpPriority      wire.Num
+		Switches, Stacks, SwitchProfiles []string
+		StpPriority                      wire.Num
 	}
 }
 
-// msPrioritiesNote is by serial or stack id. Stacks are expanded in a
-// derivation, so it does not matter which answer is read first after a change.
+// msProfilePrefix keeps a switch profile's id apart from a stack's, as both are numbers.
+const msProfilePrefix = "profile "
+
+// msPrioritiesNote is by serial, stack id or prefixed profile id. These are expanded
+// in a derivation, so it does not matter which answer is read first after a change.
 var msPrioritiesNote = group.NewNote[map[string]wire.Num]()
 
 var _ = group.Poll(group.Job{
@@ -36,19 +41,50 @@ var _ = group.Poll(group.Job{
 		for _, id := range slices.Concat(entry.Switches, entry.Stacks) {
 			priorities[id] = entry.StpPriority
 		}
+		for _, id := range entry.SwitchProfiles {
+			priorities[msProfilePrefix+id] = entry.StpPriority
+		}
 	}
 	msPrioritiesNote.Leave(out, priorities)
 })
 
+// msProfileIsNeeded keeps the switches whose profile can decide their priority, and is not in the inventory.
+func msProfileIsNeeded(in group.In) bool {
+	if in.Device.SwitchProfile != "" {
+		return false
+	}
+	priorities, _ := msPrioritiesNote.Get(in, in.Network.ID)
+	for id := range priorities {
+		if strings.HasPrefix(id, msProfilePrefix) {
+			return !priorities[in.Key].Known()
+		}
+	}
+	return false
+}
+
+type msProfileRow struct{ SwitchProfileID string }
+
+var msProfileNote = group.NewNote[string]()
+
+// Sizing assumes no such switch: it takes a template that sets priorities by profile.
+var _ = group.Poll(group.Job{
+	Group: msSTP, Part: "profiles", Scope: group.Devices(inventory.Switch).Assigned().WhereNoted(0, msProfileIsNeeded), Steady: group.Always,
+	Leaves: msProfileNote.Topic, Needs: []group.Topic{msPrioritiesNote.Topic},
+	Request: group.Request{Operation: "getDevice", Path: "/devices/{serial}"},
+}, func(_ group.In, rows []msProfileRow, out *group.Out) {
+	msProfileNote.Leave(out, wire.Only(rows).SwitchProfileID)
+})
+
 var _ = group.Derive(group.Job{
 	Group: msSTP, Part: "switches", Scope: group.NetworksHolding(1, inventory.Switch),
-	Needs:  []group.Topic{msPrioritiesNote.Topic, msMembersNote.Topic},
+	Needs:  []group.Topic{msPrioritiesNote.Topic, msMembersNote.Topic, msProfileNote.Topic},
 	Series: func(in group.In) float64 { return min(float64(in.Network.Count(inventory.Switch)), 2.5) },
 }, func(in group.In, out *group.Out) {
 	priorities, _ := msPrioritiesNote.Get(in, in.Key)
 	members, _ := msMembersNote.Fresh(in, in.Key)
 	for _, d := range in.Network.Devices {
-		priority := priorities[d.Serial]
+		profile, _ := msProfileNote.Fresh(in, d.Serial)
+		priority := priorities[d.Serial].Or(priorities[msProfilePrefix+cmp.Or(d.SwitchProfile, profile)])
 		if i := slices.IndexFunc(members, func(m msMember) bool { return m.Serial == d.Serial }); i >= 0 {
 			priority = priorities[members[i].Stack].Or(priority) // a stack is one bridge
 		}

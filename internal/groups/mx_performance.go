@@ -2,6 +2,7 @@ package groups
 
 import (
 	"net/url"
+	"regexp"
 	"slices"
 	"time"
 
@@ -19,9 +20,13 @@ var mxScore = group.Gauge[deviceLabels](mxPerformance, "meraki_mx_performance_sc
 
 type mxPerformanceRow struct{ PerfScore wire.Num }
 
-// mxHasScore leaves out Z and vMX models and warm spares.
+// mxUnscoredModel matches teleworker gateways and virtual appliances. Any other
+// model is asked, and one that has no score says so.
+var mxUnscoredModel = regexp.MustCompile(`(?i)^(Z\d|vMX)`)
+
+// mxHasScore leaves out those models and warm spares.
 func mxHasScore(in group.In) bool {
-	if in.Device.Type() != "MX" {
+	if mxUnscoredModel.MatchString(in.Device.Model) {
 		return false
 	}
 	if in.Notes == nil { // sizing: a network's second appliance is its spare

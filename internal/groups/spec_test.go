@@ -31,6 +31,8 @@ const specFile = "../../../shared/reference/meraki-openapi-1.73.json.gz"
 // specDifferences is where the live API is known to depart from the spec. A key
 // is an operation, then the decoded field or ?parameter.
 var specDifferences = map[string]string{
+	"getDevice SwitchProfileID":                        "the spec has it only in updateDevice; the API also sends it with a switch",
+	"getOrganizationDevices SwitchProfileID":           "used if it is there, with getDevice to fall back on",
 	"getDeviceCameraAnalyticsZones ZoneID":             "the API sends zoneId where the spec has id",
 	"getOrganizationApplianceSecurityEvents DeviceMac": "rows are untyped; the spec's example has it",
 	"getOrganizationApplianceSecurityEvents Ts":        "rows are untyped; the spec's example has it",

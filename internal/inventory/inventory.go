@@ -21,6 +21,8 @@ const (
 	Sensor    = "sensor"
 	Switch    = "switch"
 	Wireless  = "wireless"
+
+	WirelessController = "wirelessController"
 )
 
 // Organization is the organization's own record.
@@ -66,9 +68,12 @@ type Device struct {
 	Firmware  string   `json:"firmware,omitempty"`
 	MAC       string   `json:"mac,omitempty"`
 	Tags      []string `json:"tags,omitempty"`
+	// SwitchProfile is the template's switch profile that it is bound to, if the listing says.
+	SwitchProfile string `json:"profile,omitempty"`
 }
 
-// Type is the device_type label: the first two characters of the model.
+// Type is the device_type label: the first two characters of the model. It
+// does not tell the product: a Secure Router is "C8", and "C9" can be three things.
 func (d *Device) Type() string {
 	if len(d.Model) < 2 {
 		return "Unknown"
