@@ -34,9 +34,9 @@ var (
 	mxPeerLatency = group.Gauge[mxPeerLabels](mxVPN, "meraki_mx_vpn_stats_avg_latency_seconds",
 		"Mean latency to the VPN peer over 15 minutes and all uplink pairs, in seconds.")
 	mxPeerSent = group.Gauge[mxPeerLabels](mxVPN, "meraki_mx_vpn_usage_sent_bytes",
-		"Bytes sent to the VPN peer in 15 minutes, scaled from the last whole 20.")
+		"Bytes sent to the VPN peer in 15 minutes, scaled from the last whole 20; a kilobyte of 1,000 is unconfirmed.")
 	mxPeerReceived = group.Gauge[mxPeerLabels](mxVPN, "meraki_mx_vpn_usage_recv_bytes",
-		"Bytes received from the VPN peer in 15 minutes, scaled from the last whole 20.")
+		"Bytes received from the VPN peer in 15 minutes, scaled from the last whole 20; a kilobyte of 1,000 is unconfirmed.")
 )
 
 // mxTypicalPeers is what sizing assumes of a network: two hubs, counted from both ends.

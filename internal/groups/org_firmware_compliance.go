@@ -17,7 +17,7 @@ var orgFirmwareCompliance = register(group.Group{
 })
 
 var orgFirmwareUpToDate = group.Gauge[networkLabels](orgFirmwareCompliance, "meraki_network_firmware_up_to_date",
-	"0 if a switch or access point of the network has an upgrade pending or is not running its configured version, else 1.")
+	"0 if a switch or access point of the network has an upgrade pending or is not running its configured version, else 1; absent if a firmware lock hides it.")
 
 type orgDeviceUpgradeRow struct {
 	Serial, DeviceStatus string
