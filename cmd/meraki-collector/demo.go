@@ -23,10 +23,19 @@ import (
 	"meraki-collector/internal/tick"
 )
 
+const demoNextSteps = `
+Next: see every series with "demo --metrics demo.prom", or try your own organization:
+  read -rs MERAKI_EXPORTER_MERAKI__API_KEY   # paste the key; it is not shown or saved
+  export MERAKI_EXPORTER_MERAKI__API_KEY
+  meraki-collector check                     # proves the key, organization and receiver
+  meraki-collector plan                      # calls, series and cost, before you deploy
+`
+
 type demo struct {
 	simulation
 	dir, metrics string
 	length       time.Duration
+	send         bool
 }
 
 func newDemo() *cobra.Command {
@@ -35,8 +44,10 @@ func newDemo() *cobra.Command {
 		Use:   "demo",
 		Short: "Run real ticks against a simulated organization",
 		Long: `Run real ticks on a fast-forward clock that ends now, or goes on from where the
-state in --state stopped. Nothing reaches Meraki or AWS. The series are
-remote-written if MERAKI_EXPORTER_REMOTE_WRITE__URL is set.`,
+state in --state stopped. Nothing reaches Meraki, and without --send nothing
+reaches a receiver or AWS, whatever is set.
+
+It goes on through ticks that fail, and then exits with 1.`,
 		Example: "  meraki-collector demo\n  meraki-collector demo --shape large --for 5m --metrics large.prom",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return d.run(cmd) },
@@ -44,8 +55,9 @@ remote-written if MERAKI_EXPORTER_REMOTE_WRITE__URL is set.`,
 	d.addFlags(cmd, "small")
 	flags := cmd.Flags()
 	flags.DurationVar(&d.length, "for", 15*time.Minute, "simulated time, at a tick a minute")
-	flags.StringVar(&d.dir, "state", "", "folder to keep state in (default: none is kept)")
+	flags.StringVar(&d.dir, "state", "", "folder to keep state in, other than that of run (default: none is kept)")
 	flags.StringVar(&d.metrics, "metrics", "", "file to save the live series in, as Prometheus text")
+	flags.BoolVar(&d.send, "send", false, "remote-write the invented series to MERAKI_EXPORTER_REMOTE_WRITE__URL")
 	return cmd
 }
 
@@ -57,59 +69,78 @@ func (d demo) run(cmd *cobra.Command) error {
 	if err := d.prepare(cmd, a); err != nil {
 		return exitError{err, exitUsage}
 	}
-	ctx, out, ticks := cmd.Context(), cmd.OutOrStdout(), int(d.length/schedule.TickPeriod)
-	c, err := d.collector(ctx, a, ticks)
+	c, err := d.collector(cmd.Context(), a)
 	if err != nil {
 		return err
 	}
-
-	fmt.Fprintf(out, "%d ticks against %s, on a fast-forward clock.\n\n", ticks, cmp.Or(d.api, "the "+d.shape+" fixture organization"))
-	const row = "%-5s  %6v  %6v  %6v  %8v  %9v  %12v\n"
-	fmt.Fprintf(out, row, "tick", "calls", "budget", "groups", "left due", "series", "samples sent")
-	var calls, budget, samples int
-	groups := map[string]bool{}
-	first := c.Clock.Now()
-	for i := range ticks {
-		scheduled := first.Add(time.Duration(i) * schedule.TickPeriod)
-		if err := c.Clock.SleepUntil(ctx, scheduled); err != nil {
-			return errors.New("interrupted")
-		}
-		s, err := c.Tick(ctx, scheduled)
-		if err != nil {
-			return err
-		}
-		fmt.Fprintf(out, row, scheduled.Format("15:04"), s.Calls, s.Budget, len(s.Groups), s.Backlog, s.Series, s.Samples)
-		calls, budget, samples = calls+s.Calls, budget+s.Budget, samples+s.Samples
-		for _, name := range s.Groups {
-			groups[name] = true
-		}
+	out := cmd.OutOrStdout()
+	failures, err := d.runTicks(cmd.Context(), out, c)
+	if err != nil {
+		return err
 	}
-	destination := "to the receiver"
-	if c.Receiver == nil {
-		destination = "(counted only: no remote-write URL is set)"
-	}
-	fmt.Fprintf(out, "\n%d API calls of a budget of %d; %d groups run; %d samples sent %s.\n", calls, budget, len(groups), samples, destination)
 	if err := printExamples(out, c); err != nil {
 		return err
 	}
-	if d.metrics != "" {
+	// After a tick that could not commit there are no series to save.
+	if d.metrics != "" && c.Ledger() != nil {
 		if err := saveText(d.metrics, c); err != nil {
 			return err
 		}
 	}
-	fmt.Fprint(out, `
-Next: see every series with "demo --metrics demo.prom", or try your own organization:
-  export MERAKI_EXPORTER_MERAKI__API_KEY=...
-  meraki-collector check     # proves the key, organization and receiver
-  meraki-collector plan      # calls, series and cost, before you deploy
-`)
+	if len(failures) > 0 {
+		return fmt.Errorf("%d of %d ticks failed; the first: %w", len(failures), d.ticks(), failures[0])
+	}
+	fmt.Fprint(out, demoNextSteps)
 	return nil
+}
+
+func (d demo) ticks() int { return int(d.length / schedule.TickPeriod) }
+
+// runTicks prints a row for each tick, and then the totals. It returns why ticks failed.
+func (d demo) runTicks(ctx context.Context, out io.Writer, c *tick.Collector) ([]error, error) {
+	fmt.Fprintf(out, "%d ticks against %s, on a fast-forward clock.\n\n", d.ticks(), cmp.Or(d.api, "the "+d.shape+" fixture organization"))
+	const row = "%-5s  %6v  %6v  %6v  %8v  %9v  %9v%s\n"
+	fmt.Fprintf(out, row, "tick", "calls", "budget", "groups", "left due", "series", "samples", "")
+	var calls, budget, samples int
+	var failures []error
+	groups := map[string]bool{}
+	first := c.Clock.Now()
+	for i := range d.ticks() {
+		scheduled := first.Add(time.Duration(i) * schedule.TickPeriod)
+		if err := c.Clock.SleepUntil(ctx, scheduled); err != nil {
+			return nil, errors.New("interrupted")
+		}
+		s, err := c.Tick(ctx, scheduled)
+		note := ""
+		if err != nil {
+			failures = append(failures, err)
+			note = "  failed: " + logging.Printable(err.Error())
+		}
+		fmt.Fprintf(out, row, scheduled.Format("15:04"), s.Calls, s.Budget, len(s.Groups), s.Backlog, s.Series, s.Samples, note)
+		calls += s.Calls
+		budget += s.Budget
+		samples += s.Samples
+		for _, name := range s.Groups {
+			groups[name] = true
+		}
+	}
+	fate := "counted, and none sent without --send"
+	if d.send {
+		fate = "sent to the receiver"
+	}
+	fmt.Fprintf(out, "\n%d API calls of a budget of %d; %d groups run; %d samples %s.\n", calls, budget, len(groups), samples, fate)
+	return failures, nil
 }
 
 func (d demo) prepare(cmd *cobra.Command, a *app.App) error {
 	cfg := a.Config
 	if d.length < schedule.TickPeriod {
 		return errors.New("--for must be at least 1m")
+	}
+	if !d.send {
+		cfg.RemoteWrite.URL = "" // the settings may well name the receiver of a real organization
+	} else if err := cfg.RequireReceiver(); err != nil {
+		return fmt.Errorf("--send: %w", err)
 	}
 	if cfg.Logging.Level == slog.LevelInfo {
 		cfg.Logging.Level = slog.LevelWarn // the table says what each tick's log line would
@@ -118,17 +149,11 @@ func (d demo) prepare(cmd *cobra.Command, a *app.App) error {
 	return d.configure(cfg)
 }
 
-func (d demo) collector(ctx context.Context, a *app.App, ticks int) (*tick.Collector, error) {
-	start := time.Now().Add(-time.Duration(ticks) * schedule.TickPeriod)
+// collector returns a collector whose clock stands at the first tick.
+func (d demo) collector(ctx context.Context, a *app.App) (*tick.Collector, error) {
+	start := time.Now().Add(-time.Duration(d.ticks()) * schedule.TickPeriod)
 	a.Clock = clock.NewFastForward(start)
-	c, err := a.Collector(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if c.Store = state.NewMemory(); d.dir == "" {
-		return c, nil
-	}
-	store, err := state.OpenDir(d.dir, a.Config.Meraki.OrgID)
+	store, err := d.store(ctx, a)
 	if err != nil {
 		return nil, err
 	}
@@ -136,14 +161,31 @@ func (d demo) collector(ctx context.Context, a *app.App, ticks int) (*tick.Colle
 	if err != nil {
 		return nil, err
 	}
-	if n := len(stored.Ticks); n > 0 {
-		a.Clock = clock.NewFastForward(stored.Ticks[n-1].Add(schedule.TickPeriod))
-		if c, err = a.Collector(ctx); err != nil {
-			return nil, err
-		}
+	if len(stored.Ticks) > 0 {
+		lastTick := stored.Ticks[len(stored.Ticks)-1]
+		a.Clock = clock.NewFastForward(lastTick.Add(schedule.TickPeriod))
+	}
+	a.ReceiverTransport = datedTransport{clock: a.Clock, next: app.NewReceiverTransport(a.Config.RemoteWrite)}
+	c, err := a.Collector(ctx)
+	if err != nil {
+		return nil, err
 	}
 	c.Store = store
 	return c, nil
+}
+
+func (d demo) store(ctx context.Context, a *app.App) (state.Store, error) {
+	if d.dir == "" {
+		return state.NewMemory(), nil
+	}
+	client, err := a.Meraki()
+	if err != nil {
+		return nil, err
+	}
+	if err := a.FindOrganization(ctx, client); err != nil {
+		return nil, err
+	}
+	return claimStateFolder(ctx, d.dir, a.Config.Meraki.OrgID, state.OwnerDemo)
 }
 
 func printExamples(out io.Writer, c *tick.Collector) error {

@@ -51,7 +51,8 @@ go to standard output as Prometheus text or, if a URL is set, to the receiver.`,
 			if err != nil {
 				return err
 			}
-			if c.Store, err = state.OpenDir(dir, a.Config.Meraki.OrgID); err != nil {
+			c.Store, err = claimStateFolder(cmd.Context(), dir, a.Config.Meraki.OrgID, state.OwnerRun)
+			if err != nil {
 				return err
 			}
 			return c.Run(cmd.Context())

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"net/http"
 	"os"
-	"strings"
 	"testing"
 	"time"
 
@@ -12,28 +11,6 @@ import (
 )
 
 const orgPath = "/api/v1/organizations/" + fixture.OrgID
-
-func TestDemo(t *testing.T) {
-	w := newWorld(t)
-	stdout, _ := w.run(0, "demo --shape tiny --for 3m --metrics demo.prom")
-	wantText(t, stdout, "3 ticks", "API calls of a budget of 1440", "groups run", "meraki_device_up{", "Next:")
-	saved, err := os.ReadFile("demo.prom")
-	if calls, _ := w.seen(); err != nil || strings.Count(string(saved), "\nmeraki_device_up{") != 19 || calls > 0 {
-		t.Errorf("%v; %d calls left the process; saved:\n%s", err, calls, saved)
-	}
-}
-
-func TestDemoGoesOnFromItsStateAndSends(t *testing.T) {
-	w := newWorld(t)
-	w.set("REMOTE_WRITE__URL=$URL/write")
-	w.run(0, "demo --api $URL --for 1m --state s")
-	cold, _ := w.seen()
-	stdout, _ := w.run(0, "demo --api $URL --for 1m --state s")
-	wantText(t, stdout, "to the receiver")
-	if calls, writes := w.seen(); calls-cold > cold/3 || len(writes) == 0 {
-		t.Errorf("%d calls after %d, and %d writes", calls-cold, cold, len(writes))
-	}
-}
 
 func TestRunOnce(t *testing.T) {
 	w := newWorld(t)

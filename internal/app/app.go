@@ -132,6 +132,15 @@ func (a *App) FindOrganization(ctx context.Context, client *meraki.Client) error
 	return fmt.Errorf("set MERAKI_EXPORTER_MERAKI__ORG_ID; the key sees %d organizations: %s", len(choices), strings.Join(choices, ", "))
 }
 
+// NewReceiverTransport returns the transport that reaches a receiver over the network.
+func NewReceiverTransport(cfg config.RemoteWrite) *http.Transport {
+	t := http.DefaultTransport.(*http.Transport).Clone()
+	t.MaxIdleConnsPerHost = cfg.Concurrency
+	t.IdleConnTimeout = 30 * time.Second
+	t.WriteBufferSize = 128 << 10 // a whole request, in one write
+	return t
+}
+
 // Receiver returns a client for the remote-write URL, or nil if none is set.
 func (a *App) Receiver() (*remotewrite.Client, error) {
 	cfg := a.Config.RemoteWrite
@@ -140,10 +149,7 @@ func (a *App) Receiver() (*remotewrite.Client, error) {
 	}
 	transport := a.ReceiverTransport
 	if transport == nil {
-		t := http.DefaultTransport.(*http.Transport).Clone()
-		t.MaxIdleConnsPerHost, t.IdleConnTimeout = cfg.Concurrency, 30*time.Second
-		t.WriteBufferSize = 128 << 10 // a whole request, in one write
-		transport = t
+		transport = NewReceiverTransport(cfg)
 	}
 	return remotewrite.New(cfg, remotewrite.Credentials{
 		Password: a.secret(cfg.Password, cfg.PasswordSecret), BearerToken: a.secret(cfg.BearerToken, cfg.BearerTokenSecret), AWS: a.AWS,

@@ -60,7 +60,7 @@ func (b *bench) steady(shape string, ticks int) {
 		warmUp = 180
 	}
 	first := demo(nil, warmUp)
-	o := demo(b.startReceiver(false).setting, ticks)
+	o := demo(b.startReceiver(false).setting, ticks, "--send")
 	calls, _ := over(o.ticks, func(s tick.Summary) int { return s.Calls })
 	samples, _ := over(o.ticks, func(s tick.Summary) int { return s.Samples })
 	series, _ := over(o.ticks, func(s tick.Summary) int { return s.Series })

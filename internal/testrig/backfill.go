@@ -3,6 +3,7 @@ package testrig
 import (
 	"context"
 	"encoding/json"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +17,7 @@ type Feed struct {
 	t           T
 	binary, dir string
 	env         []string
+	nextTick    time.Time
 }
 
 // Feed prepares a collector with a state of its own. binary is from Build, and settings
@@ -28,28 +30,39 @@ func (r *Receiver) Feed(binary string, settings ...string) *Feed {
 	return f
 }
 
-func (f *Feed) command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, f.binary, append(args, "--state", "state")...)
-	cmd.Dir, cmd.Env = f.dir, slices.Clone(f.env)
+// demo runs ticks that go on from the feed's state, and returns what they printed.
+func (f *Feed) demo(ctx context.Context, shape string, length time.Duration) ([]byte, error) {
+	cmd := exec.CommandContext(ctx, f.binary, "demo", "--send", "--state", "state", "--shape", shape, "--for", length.String())
+	cmd.Dir = f.dir
+	cmd.Env = slices.Clone(f.env)
 	dieWithParent(cmd)
-	return cmd
+	return cmd.CombinedOutput()
 }
 
 // Backfill writes history that ends now.
 func (f *Feed) Backfill(ctx context.Context, shape string, length time.Duration) {
 	f.t.Helper()
-	if out, err := f.command(ctx, "demo", "--shape", shape, "--for", length.String()).CombinedOutput(); err != nil && ctx.Err() == nil {
+	f.nextTick = time.Now().Round(0) // a monotonic reading would miss the time that the machine sleeps
+	out, err := f.demo(ctx, shape, length)
+	if err != nil && ctx.Err() == nil {
 		f.t.Fatalf("demo: %v\n%s", err, out)
 	}
 }
 
-// Continue ticks in real time from where Backfill ended, until ctx is cancelled.
+// Continue adds a tick each minute from where Backfill ended, until ctx is cancelled.
+// Each is a demo of one minute, because run refuses a demo's state.
 func (f *Feed) Continue(ctx context.Context, shape string) {
-	f.t.Helper()
-	cmd := f.command(ctx, "run")
-	cmd.Env, cmd.Stderr = append(cmd.Env, "MERAKI_EXPORTER_FIXTURE="+shape), os.Stderr
-	if err := cmd.Run(); err != nil && ctx.Err() == nil {
-		f.t.Fatalf("run: %v", err)
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(time.Until(f.nextTick)):
+		}
+		out, err := f.demo(ctx, shape, time.Minute)
+		if err != nil && ctx.Err() == nil {
+			log.Printf("demo: %v\n%s", err, out)
+		}
+		f.nextTick = f.nextTick.Add(time.Minute)
 	}
 }
 

@@ -1,0 +1,174 @@
+package main
+
+import (
+	"context"
+	"io"
+	"io/fs"
+	"maps"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"meraki-collector/internal/fixture"
+	"meraki-collector/internal/ledger"
+	"meraki-collector/internal/state"
+	"meraki-collector/internal/testrig"
+)
+
+const (
+	runOnState  = "run --state s"
+	demoOnState = "demo --api $URL --for 1m --state s"
+)
+
+func newStateWorld(t *testing.T) *world {
+	w := newWorld(t)
+	w.set("REMOTE_WRITE__URL=$URL/write", "COLLECTORS__PROFILE=availability", "API__RATE_LIMIT_ENABLED=false")
+	return w
+}
+
+// runUntilItSends runs `run` on the folder s, and interrupts it at its first write to the receiver.
+func (w *world) runUntilItSends() {
+	w.t.Helper()
+	ctx, interrupt := context.WithCancel(w.t.Context())
+	defer interrupt()
+	w.handle("/write", func(http.ResponseWriter, *http.Request) { interrupt() })
+	root := newRoot()
+	root.SetArgs([]string{"run", "--state", "s"})
+	root.SetErr(io.Discard)
+	code := execute(ctx, root)
+	if code != 0 {
+		w.t.Fatalf("run: exit code %d", code)
+	}
+}
+
+// refuses runs a command line that must refuse the folder s, and change nothing in it.
+func (w *world) refuses(line, owner string) {
+	w.t.Helper()
+	w.answer("/write", http.StatusForbidden, "") // ends a run that was let in
+	before := filesIn(w.t, "s")
+	w.fails(exitFailed, line, `the state folder s belongs to "`+owner+`"`, "--state")
+	if !maps.Equal(before, filesIn(w.t, "s")) {
+		w.t.Errorf("%s changed the folder", line)
+	}
+}
+
+func filesIn(t *testing.T, dir string) map[string]string {
+	files := map[string]string{}
+	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		files[path] = ""
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := os.ReadFile(path)
+		files[path] = string(content)
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return files
+}
+
+func storedLedger(t *testing.T) *ledger.Ledger {
+	store, err := state.OpenDir("s", fixture.OrgID)
+	if err != nil {
+		t.Fatal(err)
+	}
+	stored, err := ledger.Open(t.Context(), store, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return stored
+}
+
+func TestDemoRefusesTheFolderOfRun(t *testing.T) {
+	w := newStateWorld(t)
+	w.runUntilItSends()
+	w.refuses(demoOnState, "run")
+	w.runUntilItSends()
+
+	// Nor may the demo's organization move in beside a real one.
+	if err := os.Rename(filepath.Join("s", fixture.OrgID), filepath.Join("s", "777")); err != nil {
+		t.Fatal(err)
+	}
+	w.refuses(demoOnState, "run")
+}
+
+func TestRunRefusesTheFolderOfDemo(t *testing.T) {
+	w := newStateWorld(t)
+	w.run(0, demoOnState)
+	w.refuses(runOnState, "demo")
+	w.set("MERAKI__ORG_ID=777")
+	w.refuses(runOnState, "demo")
+}
+
+// newUnmarkedWorld has in s a copy of a folder that a build without owner files wrote.
+func newUnmarkedWorld(t *testing.T, name string) *world {
+	source := filepath.Join(testrig.Root(t), "cmd", "meraki-collector", "testdata", "unmarked", name)
+	w := newStateWorld(t)
+	if err := os.CopyFS("s", os.DirFS(source)); err != nil {
+		t.Fatal(err)
+	}
+	return w
+}
+
+func wantCarriedOn(t *testing.T, before []time.Time) {
+	t.Helper()
+	after := storedLedger(t).Ticks
+	if len(after) != len(before)+1 || !slices.EqualFunc(before, after[:len(before)], time.Time.Equal) {
+		t.Errorf("the ticks were %v, and are %v", before, after)
+	}
+}
+
+func TestUnmarkedFolderOfRun(t *testing.T) {
+	for _, name := range []string{"run", "run-outage"} {
+		t.Run(name, func(t *testing.T) {
+			w := newUnmarkedWorld(t, name)
+			before := storedLedger(t).Ticks
+			w.refuses(demoOnState, "run")
+			w.runUntilItSends()
+			wantCarriedOn(t, before)
+			w.refuses(demoOnState, "run")
+		})
+	}
+}
+
+func TestUnmarkedFolderOfDemo(t *testing.T) {
+	// In the busy ones the last tick started late. In the last, it also paused for the receiver.
+	for _, name := range []string{"demo", "demo-outage", "demo-busy", "demo-busy-paused"} {
+		t.Run(name, func(t *testing.T) {
+			w := newUnmarkedWorld(t, name)
+			before := storedLedger(t).Ticks
+			w.refuses(runOnState, "demo")
+			w.run(0, demoOnState)
+			wantCarriedOn(t, before)
+			w.refuses(runOnState, "demo")
+		})
+	}
+}
+
+func TestUnmarkedFolderThatWasWrittenWhenItSaysBelongsToRun(t *testing.T) {
+	w := newUnmarkedWorld(t, "demo-busy-paused")
+	finished := storedLedger(t).Finished
+	if err := os.Chtimes(filepath.Join("s", fixture.OrgID, "manifest"), finished, finished); err != nil {
+		t.Fatal(err)
+	}
+	w.refuses(demoOnState, "run")
+}
+
+func TestTheOwnerFileOverridesTheTimestamps(t *testing.T) {
+	w := newUnmarkedWorld(t, "run")
+	ownerFile := filepath.Join("s", fixture.OrgID, "owner")
+	w.fails(exitFailed, demoOnState, "write the word demo in "+ownerFile)
+	if err := os.WriteFile(ownerFile, []byte("mine"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	w.fails(exitFailed, demoOnState, ownerFile+" must hold the word run or demo")
+	if err := os.WriteFile(ownerFile, []byte("demo\r\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	w.run(0, demoOnState)
+}
