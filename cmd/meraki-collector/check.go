@@ -32,7 +32,8 @@ one sample of ` + preflight.TestSeries + `. Each failure says what to change.`,
 			}
 			colours := map[preflight.Outcome]colour{preflight.OK: green, preflight.Warning: yellow, preflight.Failed: red, preflight.Skipped: faint}
 			for _, r := range results {
-				fmt.Fprintf(w, "%s  %-12s  %s\n", paint(w, colours[r.Outcome], fmt.Sprintf("%-7s", r.Outcome)), r.Step, r.Detail)
+				paint(w, colours[r.Outcome], fmt.Sprintf("%-7s", r.Outcome))
+				fmt.Fprintf(w, "  %-12s  %s\n", r.Step, r.Detail)
 			}
 			if failure == nil {
 				fmt.Fprintln(w, "\nReady. Next: \"meraki-collector plan\" for the cost, then \"sam build && sam deploy --guided\".")
@@ -48,7 +49,7 @@ func runChecks(cmd *cobra.Command) []preflight.Result {
 	cfg, notices, err := loadSettings(cmd)
 	var a *app.App
 	if err == nil {
-		a = app.New(cfg, nil)
+		a = app.New(cfg, nil, cmd.ErrOrStderr())
 		defer showProgress(cmd.ErrOrStderr(), a, "Checking")()
 	}
 	return preflight.Run(cmd.Context(), a, notices, err)

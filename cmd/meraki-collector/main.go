@@ -41,6 +41,8 @@ func main() {
 }
 
 func execute(ctx context.Context, root *cobra.Command) int {
+	root.SetOut(guardTerminal(root.OutOrStdout()))
+	root.SetErr(guardTerminal(root.ErrOrStderr()))
 	started := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		err := cmd.ValidateFlagGroups() // cobra would do it only after this
@@ -108,7 +110,5 @@ func loadApp(cmd *cobra.Command) (*app.App, error) {
 	if err != nil {
 		return nil, exitError{err, exitUsage}
 	}
-	a := app.New(cfg, notices)
-	a.Log = logging.New(cmd.ErrOrStderr(), cfg.Logging)
-	return a, nil
+	return app.New(cfg, notices, cmd.ErrOrStderr()), nil
 }

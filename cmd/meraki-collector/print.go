@@ -10,7 +10,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/term"
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
@@ -33,11 +32,6 @@ func printJSON(w io.Writer, value any) error {
 	return err
 }
 
-func isTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
-}
-
 // A colour is the parameter of an ANSI escape sequence.
 type colour string
 
@@ -50,11 +44,21 @@ const (
 	yellow colour = "33"
 )
 
-func paint(w io.Writer, c colour, text string) string {
-	if c == plain || !isTerminal(w) || os.Getenv("NO_COLOR") != "" {
-		return text
+// paint writes text, in colour if w shows colours.
+func paint(w io.Writer, c colour, text string) {
+	t, capable := capableTerminal(w)
+	if c == plain || !capable || os.Getenv("NO_COLOR") != "" {
+		fmt.Fprint(w, text)
+		return
 	}
-	return "\x1b[" + string(c) + "m" + text + "\x1b[0m"
+	t.control("\x1b[" + string(c) + "m")
+	fmt.Fprint(t, text)
+	t.control("\x1b[0m")
+}
+
+func paintLine(w io.Writer, c colour, text string) {
+	paint(w, c, text)
+	fmt.Fprintln(w)
 }
 
 // A table aligns columns to either side, which text/tabwriter cannot mix.
@@ -88,7 +92,7 @@ func (t *table) print(w io.Writer) {
 				line += fmt.Sprintf("%*s  ", widths[i], cell)
 			}
 		}
-		fmt.Fprintln(w, paint(w, t.colours[r], strings.TrimRight(line, " ")))
+		paintLine(w, t.colours[r], strings.TrimRight(line, " "))
 	}
 }
 
@@ -97,6 +101,6 @@ type omitted struct{ off, idle int }
 
 func (o omitted) print(w io.Writer) {
 	if o.off+o.idle > 0 {
-		fmt.Fprintln(w, paint(w, faint, fmt.Sprintf("Not shown: %d switched off, %d with nothing to poll; --json lists every group.", o.off, o.idle)))
+		paintLine(w, faint, fmt.Sprintf("Not shown: %d switched off, %d with nothing to poll; --json lists every group.", o.off, o.idle))
 	}
 }

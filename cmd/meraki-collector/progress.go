@@ -17,7 +17,7 @@ const eraseLine = "\r\x1b[K"
 // A progress keeps one line of a terminal up to date. It is the transport that
 // counts requests, and the log's writer, so that a log line replaces it.
 type progress struct {
-	terminal io.Writer
+	terminal terminal
 	next     http.RoundTripper
 
 	mu       sync.Mutex
@@ -27,10 +27,11 @@ type progress struct {
 // showProgress shows the time taken until stop is called, if w is a terminal. Given
 // an App that has yet to make its client, it shows the calls to Meraki too.
 func showProgress(w io.Writer, a *app.App, doing string) (stop func()) {
-	if !isTerminal(w) {
+	t, capable := capableTerminal(w)
+	if !capable {
 		return func() {}
 	}
-	p := &progress{terminal: w}
+	p := &progress{terminal: t}
 	if a != nil {
 		a.Log = logging.New(p, a.Config.Logging)
 		if _, err := a.Meraki(); err == nil { // which picks the transport; the command will meet any error itself
@@ -50,7 +51,8 @@ func (p *progress) show(doing string, started time.Time, ticks <-chan time.Time)
 			select {
 			case now := <-ticks:
 				p.mu.Lock()
-				fmt.Fprint(p.terminal, eraseLine, doing, ": ", status.Span(now.Sub(started)))
+				p.terminal.control(eraseLine)
+				fmt.Fprint(p.terminal, doing, ": ", status.Span(now.Sub(started)))
 				if p.requests > 0 {
 					fmt.Fprint(p.terminal, grouped(", %d API calls", p.requests))
 				}
@@ -74,6 +76,6 @@ func (p *progress) RoundTrip(r *http.Request) (*http.Response, error) {
 func (p *progress) Write(line []byte) (int, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	fmt.Fprint(p.terminal, eraseLine)
+	p.terminal.control(eraseLine)
 	return p.terminal.Write(line)
 }

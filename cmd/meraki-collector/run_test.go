@@ -60,8 +60,8 @@ func TestProgressMakesWayForLogsAndLeavesNothing(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var terminal bytes.Buffer
-	p := &progress{terminal: &terminal, next: org}
+	var screen bytes.Buffer
+	p := &progress{terminal: terminal{device: &screen}, next: org}
 	request, _ := http.NewRequest(http.MethodGet, fixture.BaseURL+"/organizations", nil)
 	response, err := p.RoundTrip(request)
 	if err != nil {
@@ -74,7 +74,7 @@ func TestProgressMakesWayForLogsAndLeavesNothing(t *testing.T) {
 	stop := p.show("Polling", started, ticks)
 	ticks <- started.Add(70 * time.Second)
 	stop()
-	if want := eraseLine + "a log line\n" + eraseLine + "Polling: 1m10s, 1 API calls" + eraseLine; terminal.String() != want {
-		t.Errorf("got %q, want %q", &terminal, want)
+	if want := eraseLine + "a log line\n" + eraseLine + "Polling: 1m10s, 1 API calls" + eraseLine; screen.String() != want {
+		t.Errorf("got %q, want %q", &screen, want)
 	}
 }

@@ -4,9 +4,9 @@ package app
 import (
 	"context"
 	"fmt"
+	"io"
 	"log/slog"
 	"net/http"
-	"os"
 	"strings"
 	"sync"
 	"time"
@@ -54,8 +54,8 @@ type App struct {
 }
 
 // New returns an App in real time, which logs the notices that came with the settings.
-func New(cfg *config.Config, notices []string) *App {
-	a := &App{Config: cfg, Clock: clock.Wall{}, Log: logging.New(os.Stderr, cfg.Logging)}
+func New(cfg *config.Config, notices []string, log io.Writer) *App {
+	a := &App{Config: cfg, Clock: clock.Wall{}, Log: logging.New(log, cfg.Logging)}
 	for _, notice := range notices {
 		a.Log.Warn(notice)
 	}

@@ -58,7 +58,7 @@ func functionCollector(ctx context.Context) (*tick.Collector, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := New(cfg, notices)
+	a := New(cfg, notices, os.Stderr)
 	if cfg.Fixture != "" {
 		c, err := a.Collector(ctx)
 		if err == nil {
