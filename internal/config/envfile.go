@@ -3,89 +3,111 @@ package config
 import (
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
 	"regexp"
+	"slices"
 	"strings"
-
-	"github.com/joho/godotenv"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
-const (
-	maxFileKiB = 256
-	// maxValueLines bounds the search for the end of a quoted value.
-	maxValueLines = 200
+// A .env file is read as python-dotenv reads it, because meraki-dashboard-exporter's files must carry over.
+// godotenv is no help there: it treats quotes, backslashes, $ and # in other ways.
+
+// spaces is what Python counts as white space within a line.
+const spaces = `\t\v\f\x1c-\x1f\x85\p{Z}`
+
+var (
+	blankOrComment = regexp.MustCompile(`^[` + spaces + `]*(?:#.*)?(?:\n|$)`)
+	assignment     = regexp.MustCompile(`^[` + spaces + `]*(?:export[` + spaces + `]+)?([\pL\pN_.-]+|'[\pL\pN_.-]+')[` + spaces + `]*=`)
+	openingQuote   = regexp.MustCompile(`^[` + spaces + `]*['"]`)
+	quotedValue    = regexp.MustCompile(`(?s)^(?:'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")`)
+	bareValue      = regexp.MustCompile(`^[` + spaces + `]*?(?:|([^\n` + spaces + `].*?))(?:[` + spaces + `]+#.*|[` + spaces + `]*)(?:\n|$)`)
+	backslashPair  = regexp.MustCompile(`(?s)\\.`)
+
+	doubleQuoteEscapes = strings.NewReplacer(
+		`\\`, `\`, `\"`, `"`, `\'`, `'`, `\a`, "\a", `\b`, "\b", `\f`, "\f", `\n`, "\n", `\r`, "\r", `\t`, "\t", `\v`, "\v",
+	)
 )
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
-// readText reads a small text file. Its errors leave out the path, which may be a secret put in the wrong setting.
-func readText(path string) (string, error) {
-	data, err := readAtMost(path, maxFileKiB<<10+1)
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	if err != nil {
-		return "", err
-	}
-	if len(data) > maxFileKiB<<10 {
-		return "", fmt.Errorf("larger than the limit of %d KiB", maxFileKiB)
-	}
-	content, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
-	if err != nil || strings.Contains(content, "\x00") {
-		return "", errors.New("not readable as text: save it as UTF-8")
-	}
-	return lineEnds.Replace(content), nil
-}
-
-func readAtMost(path string, limit int64) ([]byte, error) {
-	f, err := os.Open(path) //nolint:gosec // The user names their own file.
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = f.Close() }()
-	return io.ReadAll(io.LimitReader(f, limit))
-}
-
-// readEnvFile returns a file's variables as NAME=value, in order. godotenv gets one statement at a time, so that
-// an error can give a line number in place of the library's message, which quotes the rest of the file.
-func readEnvFile(path string) ([]string, error) {
+// readEnvFile returns the settings in a file. Of two with one name the later wins, even if it is empty.
+// Errors give a line number and quote no value, which may be a password.
+func readEnvFile(path string) (values, error) {
 	content, err := readText(path)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	// godotenv would expand the $WORD in pa$WORD to nothing. NUL, which readText refuses, stands in for the sign.
-	lines := strings.Split(strings.ReplaceAll(content, "$", "\x00"), "\n")
-	var environ []string
-	for at := 0; at < len(lines); {
-		vars, used := firstStatement(lines[at:])
-		if used == 0 {
-			return nil, fmt.Errorf("%s, line %d: expected NAME=value, with any quote closed", path, at+1)
+	settings := values{}
+	for rest := content; rest != ""; {
+		after, err := readStatement(rest, settings)
+		if err != nil {
+			line := 1 + strings.Count(strings.TrimSuffix(content, rest), "\n")
+			return nil, fmt.Errorf("%s, line %d: %w", path, line, err)
 		}
-		for name, value := range vars {
-			environ = append(environ, name+"="+strings.ReplaceAll(value, "\x00", "$"))
-		}
-		at += used
+		rest = after
 	}
-	return environ, nil
+	return settings, nil
 }
 
-// beforeComment finds where the comment after an unquoted value starts. godotenv cuts at the last # of a line,
-// and takes a comment after an empty value for the value.
-var beforeComment = regexp.MustCompile(`^([^=]*=(?:[ \t]*[^'" \t].*?)??)[ \t]+#`)
+// readStatement adds what the first statement of text sets to settings, and returns the text after it.
+func readStatement(text string, settings values) (rest string, err error) {
+	if skipped := blankOrComment.FindString(text); skipped != "" {
+		return text[len(skipped):], nil
+	}
+	start := assignment.FindStringSubmatch(text)
+	if start == nil {
+		return "", errors.New("expected NAME=value")
+	}
+	written, rest, err := cutValue(text[len(start[0]):])
+	if err != nil {
+		return "", err
+	}
+	name, ours := strings.CutPrefix(strings.ToUpper(strings.Trim(start[1], "'")), prefix)
+	if !ours {
+		return rest, nil
+	}
+	value, err := unquote(written)
+	if err != nil {
+		return "", fmt.Errorf("%s %w", fullName(name), err)
+	}
+	delete(settings, name)
+	settings.put(name, value)
+	return rest, nil
+}
 
-// firstStatement parses the fewest leading lines that make sense, and says how many they were: 0 if none do.
-func firstStatement(lines []string) (vars map[string]string, used int) {
-	if m := beforeComment.FindStringSubmatch(lines[0]); m != nil {
-		lines = []string{m[1]}
+// cutValue splits the text after an equals sign into the value, with any quotes, and the lines that follow.
+func cutValue(text string) (written, rest string, err error) {
+	opening := openingQuote.FindString(text)
+	if opening == "" {
+		bare := bareValue.FindStringSubmatch(text)
+		return bare[1], text[len(bare[0]):], nil
 	}
-	for used = 1; used <= min(len(lines), maxValueLines); used++ {
-		if vars, err := godotenv.Unmarshal(strings.Join(lines[:used], "\n") + "\n"); err == nil {
-			return vars, used
+	text = text[len(opening)-1:]
+	written = quotedValue.FindString(text)
+	if written == "" {
+		return "", "", errors.New("the quote is not closed; one that follows a backslash does not close it")
+	}
+	rest = text[len(written):]
+	lineEnd := blankOrComment.FindString(rest)
+	if lineEnd == "" && rest != "" {
+		return "", "", errors.New(`text follows the closing quote; put the whole value in double quotes, with \" for each one inside it`)
+	}
+	return written, rest[len(lineEnd):], nil
+}
+
+// unquote refuses the backslashes that python-dotenv and a shell read differently, where a guess would send a wrong password.
+func unquote(written string) (string, error) {
+	pairs := backslashPair.FindAllString(written, -1)
+	switch {
+	case strings.HasPrefix(written, `'`):
+		if slices.Contains(pairs, `\\`) || slices.Contains(pairs, `\'`) {
+			return "", errors.New(`is ambiguous: in single quotes, python-dotenv reads \\ and \' as escapes, and a shell does not; ` +
+				`use double quotes, with \\ for each backslash`)
 		}
+		return written[1 : len(written)-1], nil
+	case strings.HasPrefix(written, `"`):
+		if slices.Contains(pairs, `\$`) {
+			return "", errors.New(`is ambiguous: in double quotes, python-dotenv keeps the backslash of \$, and a shell drops it; ` +
+				`write $ alone, or \\$ for both`)
+		}
+		return doubleQuoteEscapes.Replace(written[1 : len(written)-1]), nil
 	}
-	return nil, 0
+	return written, nil
 }

@@ -27,7 +27,19 @@ var envFiles = []struct{ name, content, password string }{
 	{"UTF-16", "\xff\xfe" + strings.Join(strings.Split(passwordIs+"abc\r\n", ""), "\x00") + "\x00", "abc"},
 	{"export, spaces and case", "  export meraki_exporter_remote_write__password = abc \n", "abc"},
 	{"dollar", passwordIs + `pa$WORD$$1\$(x)`, `pa$WORD$$1\$(x)`},
-	{"dollar in double quotes", passwordIs + `"pa$WORD\$X"`, "pa$WORD$X"},
+	{"dollar in double quotes", passwordIs + `"pa$WORD\\$X"`, `pa$WORD\$X`},
+	{"escaped quote at the end", passwordIs + `"abc\""`, `abc"`},
+	{"escaped quotes at both ends", passwordIs + `"\"abc\"" # "note"`, `"abc"`},
+	{"escaped backslash at the end", passwordIs + `"abc\\"` + "\nB=\"c\"", `abc\`},
+	{"escaped backslash before a letter", passwordIs + `"a\\nb\'"`, `a\nb'`},
+	{"backslash that escapes nothing", passwordIs + `"a\d\ b"`, `a\d\ b`},
+	{"the other quote at both ends", passwordIs + `'"abc"'`, `"abc"`},
+	{"quotes in an unquoted value", passwordIs + `a'b\\"`, `a'b\\"`},
+	{"hash in quotes, and right after them", passwordIs + `"a #b"#note`, "a #b"},
+	{"comment after a no-break space", passwordIs + "abc\u00a0# note", "abc"},
+	{"quoted name", "'" + prefix + "REMOTE_WRITE__PASSWORD'=abc", "abc"},
+	{"the later one wins when it is empty", passwordIs + "old\n" + passwordIs, ""},
+	{"another program's name and escapes", `my-dir='C:\\it\'s'` + "\n" + passwordIs + "abc", "abc"},
 	{"single quotes", passwordIs + `' a\n #b' # note`, ` a\n #b`},
 	{"hash in a value", passwordIs + "#a#b", "#a#b"},
 	{"hash in a comment", passwordIs + "abc # it's rack #4", "abc"},
@@ -49,15 +61,24 @@ func TestEnvFile(t *testing.T) {
 }
 
 func TestEnvFileSaysThatItExpandsNothing(t *testing.T) {
-	cfg, notices := mustLoad(t, nil, write(t, "A=b\n"+prefix+"REMOTE_WRITE__TENANT=${A}"))
-	if cfg.RemoteWrite.Tenant != "${A}" || len(notices) != 1 {
-		t.Errorf("got %q, notices %q", cfg.RemoteWrite.Tenant, notices)
+	for _, reference := range []string{"${A}", "${A:-b}", "${}", "${a.b}"} {
+		cfg, notices := mustLoad(t, nil, write(t, "A=b\n"+prefix+"REMOTE_WRITE__TENANT="+reference))
+		if cfg.RemoteWrite.Tenant != reference || len(notices) != 1 {
+			t.Errorf("got %q, notices %q", cfg.RemoteWrite.Tenant, notices)
+		}
 	}
 }
 
 func TestBadEnvFile(t *testing.T) {
 	for _, tc := range []struct{ content, want string }{
 		{"A=b\n\n" + passwordIs + "'hunter2\nC=d\n", "line 3"},
+		{passwordIs + `"hunter2\"`, "line 1: the quote is not closed"},
+		{passwordIs + `"hunter2"B=c`, "line 1: text follows the closing quote"},
+		{passwordIs + `'hunter2''s'`, "line 1: text follows the closing quote"},
+		{"A='b\nc'\n" + passwordIs + `'hunter2\\x'`, "line 3: " + prefix + "REMOTE_WRITE__PASSWORD is ambiguous: in single quotes"},
+		{passwordIs + `'hunter2\'s'`, "is ambiguous: in single quotes"},
+		{passwordIs + `"hunter2\$x"`, "is ambiguous: in double quotes"},
+		{prefix + "REMOTE_WRITE__PASSWORD: hunter2", "line 1: expected NAME=value"},
 		{"stray-text\n" + passwordIs + hidden, "line 1"},
 		{"A=b\n" + hidden, "line 2"},
 		{passwordIs + "hunter2\xe9", "PASSWORD is not valid UTF-8"},

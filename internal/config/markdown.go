@@ -13,8 +13,7 @@ var pageIntro string
 // Markdown returns the settings page, docs/configuration.md.
 func Markdown() string {
 	var page strings.Builder
-	limits := strings.NewReplacer("{maxFileKiB}", strconv.Itoa(maxFileKiB), "{maxValueLines}", strconv.Itoa(maxValueLines))
-	page.WriteString(limits.Replace(pageIntro))
+	page.WriteString(strings.ReplaceAll(pageIntro, "{maxFileKiB}", strconv.Itoa(maxFileKiB)))
 	for _, section := range new(draft).sections() {
 		fmt.Fprintf(&page, "\n## %s\n\n", section.title)
 		if section.intro != "" {

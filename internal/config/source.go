@@ -92,23 +92,24 @@ func saferPlace(name string, c catalog) string {
 	return "set it as a variable of its own"
 }
 
-var variableReference = regexp.MustCompile(`\$\{\w+[:}-]`)
+// variableReference covers all that python-dotenv would expand.
+var variableReference = regexp.MustCompile(`\$\{[^}]*\}`)
 
 // gather merges the sources of settings: the environment, then the .env file, then NAME_FILE, then the bundle.
 func gather(environ []string, envFile string, c catalog) (v values, notices []string, err error) {
 	v = prefixed(environ)
 	if envFile != "" {
-		entries, err := readEnvFile(envFile)
+		fromFile, err := readEnvFile(envFile)
 		if err != nil {
 			return nil, nil, err
 		}
-		fromFile := prefixed(entries)
 		for _, name := range slices.Sorted(maps.Keys(fromFile)) {
 			if v[name] != "" {
 				continue
 			}
-			if v[name] = fromFile[name]; variableReference.MatchString(v[name]) {
-				notices = append(notices, fullName(name)+" is used as written: ${...} is not expanded in a .env file")
+			v[name] = fromFile[name]
+			if variableReference.MatchString(v[name]) {
+				notices = append(notices, fullName(name)+" is used as written: ${...} is not expanded in a .env file, though python-dotenv and a shell would expand it")
 			}
 		}
 	}

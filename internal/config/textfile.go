@@ -1,0 +1,45 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const maxFileKiB = 256
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// readText reads a small text file. Its errors leave out the path, which may be a secret put in the wrong setting.
+func readText(path string) (string, error) {
+	data, err := readAtMost(path, maxFileKiB<<10+1)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	if err != nil {
+		return "", err
+	}
+	if len(data) > maxFileKiB<<10 {
+		return "", fmt.Errorf("larger than the limit of %d KiB", maxFileKiB)
+	}
+	content, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
+	if err != nil || strings.Contains(content, "\x00") {
+		return "", errors.New("not readable as text: save it as UTF-8")
+	}
+	return lineEnds.Replace(content), nil
+}
+
+func readAtMost(path string, limit int64) ([]byte, error) {
+	f, err := os.Open(path) //nolint:gosec // The user names their own file.
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = f.Close() }()
+	return io.ReadAll(io.LimitReader(f, limit))
+}
