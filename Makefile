@@ -47,7 +47,8 @@ build-Collector:
 # no emulation and `sam deploy` can never pick that binary up.
 invoke: ## Run one tick under `sam local invoke`; needs no AWS account or Meraki key
 	GOOS=linux GOARCH=$$(go env GOHOSTARCH) $(BUILD) -o .aws-sam/local/bootstrap $(FUNCTION)
-	sed "s/\[arm64\]/[$$(go env GOHOSTARCH | sed s/amd64/x86_64/)]/" template.yaml > .aws-sam/local/template.yaml
+	sed -e "s/\[arm64\]/[$$(go env GOHOSTARCH | sed s/amd64/x86_64/)]/" -e "s/CodeUri: .*/CodeUri: ./" \
+		template.yaml > .aws-sam/local/template.yaml
 	sam local invoke Collector --template .aws-sam/local/template.yaml --region us-east-1 \
 		--event testdata/events/now.json --env-vars testdata/env.json
 

@@ -127,7 +127,9 @@ Resources:
       # A fixed name, so that a second stack for the organization fails to create.
       FunctionName: !Sub meraki-collector-${OrgId}
       Description: !Sub Collects the metrics of Meraki organization ${OrgId}.
-      CodeUri: . # what `sam build --cached` watches; it must include internal/
+      # This path must never exist. Without a build, `sam deploy` uploads whatever is there,
+      # and fails if nothing is. SAM never reuses a makefile build, so --cached needs no path to watch.
+      CodeUri: run-sam-build-first
       Handler: bootstrap
       Runtime: provided.al2023
       Architectures: [arm64]

@@ -1,0 +1,73 @@
+package infra_test
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"go.yaml.in/yaml/v3"
+
+	"meraki-collector/internal/testrig"
+)
+
+// A function is what tells SAM where the code is.
+type function struct {
+	Metadata struct {
+		BuildMethod string `yaml:"BuildMethod"`
+	} `yaml:"Metadata"`
+	Properties struct {
+		CodeURI string `yaml:"CodeUri"`
+	} `yaml:"Properties"`
+}
+
+func readFunction(t *testing.T, templatePath string) function {
+	var template struct {
+		Resources map[string]function `yaml:"Resources"`
+	}
+	if err := yaml.Unmarshal([]byte(read(t, templatePath)), &template); err != nil {
+		t.Fatal(err)
+	}
+	return template.Resources["Collector"]
+}
+
+func TestWithoutABuildThereIsNothingToUpload(t *testing.T) {
+	collector := readFunction(t, "../template.yaml")
+	// With no CodeUri at all, SAM uploads the template's folder, which is also what this finds.
+	_, err := os.Lstat(filepath.Join("..", collector.Properties.CodeURI))
+	if !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("`sam deploy` would upload %q", collector.Properties.CodeURI)
+	}
+	if collector.Metadata.BuildMethod != "makefile" {
+		t.Error("with any other build method, `sam build --cached` watches only CodeUri, and would ship stale code")
+	}
+}
+
+// fakeGo leaves an empty file for `go build -o FILE`, and otherwise says what the processor is.
+const fakeGo = `#!/bin/sh
+while [ $# -gt 0 ] && [ "$1" != -o ]; do shift; done
+[ $# -gt 0 ] || exec echo amd64
+mkdir -p "$(dirname "$2")" && touch "$2"
+`
+
+func TestMakeInvokePointsItsTemplateAtItsBinary(t *testing.T) {
+	dir := t.TempDir()
+	for file, content := range map[string]string{"go": fakeGo, "sam": "#!/bin/sh\n", "template.yaml": read(t, "../template.yaml")} {
+		if err := os.WriteFile(filepath.Join(dir, file), []byte(content), 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	cmd := exec.Command("make", "-f", filepath.Join(testrig.Root(t), "Makefile"), "invoke")
+	cmd.Dir = dir
+	cmd.Env = []string{"PATH=" + dir + ":" + os.Getenv("PATH")}
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	local := filepath.Join(dir, ".aws-sam", "local")
+	collector := readFunction(t, filepath.Join(local, "template.yaml"))
+	if _, err := os.Stat(filepath.Join(local, collector.Properties.CodeURI, "bootstrap")); err != nil {
+		t.Error(err)
+	}
+}
