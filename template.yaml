@@ -41,12 +41,21 @@ Parameters:
     ConstraintDescription: must be empty, a complete Secrets Manager ARN, an SSM parameter ARN or an SSM /name
   Settings:
     Type: String
-    Description: Any other settings, as NAME=value;NAME=value.
+    Description: Any other settings, as NAME=value;NAME=value. Never a key, password or token.
     Default: ""
     MaxLength: 2500 # Lambda allows 4 KB for all variables together
-    # Refuses credentials, and the settings that the role's permissions are derived from.
-    AllowedPattern: '(?i)(\s*(?!(MERAKI_EXPORTER_)?(MERAKI__(ORG_ID|API_KEY(_SECRET)?)|REMOTE_WRITE__(URL|USERNAME|(PASSWORD|BEARER_TOKEN)(_SECRET)?)|STATE__TABLE|EGRESS__GROUP)\s*=)[A-Z]\w*\s*=[^;]*(;|$))*'
-    ConstraintDescription: must be NAME=value;NAME=value in at most 2,500 characters, with no credential and no setting that has a parameter of its own
+    # Each line refuses one thing. An entry starts at the start, or after a semicolon or a line break.
+    #   1. A credential's name, anywhere.
+    #   2. A URL with a user in it.
+    #   3. An entry for FIXTURE, or for a setting that the role's permissions are derived from.
+    #   4. An entry that is neither blank nor NAME=value with a plain ASCII name, so that 1 and 3 miss no spelling.
+    AllowedPattern: "(?is)\
+      (?!.*_(API_KEY|PASSWORD|BEARER_TOKEN|API_TOKEN|SHARED_SECRET)(_SECRET)?(_FILE)?\\W*=)\
+      (?!.*//[^/;\\r\\n]*@)\
+      (?!(.*[;\\r\\n])?[ \\t]*(MERAKI_EXPORTER_)?(FIXTURE|MERAKI__ORG_ID|REMOTE_WRITE__(URL|USERNAME)|STATE__TABLE|EGRESS__GROUP)(_FILE)?[ \\t]*=)\
+      (?!(.*[;\\r\\n])?(?![ \\t]*([A-Z]\\w*[ \\t]*=|[;\\r\\n]|\\Z)))\
+      .*"
+    ConstraintDescription: must be NAME=value;NAME=value in at most 2,500 characters, with no credential, no FIXTURE and no setting that has a parameter of its own
   MemorySize:
     Type: Number
     Description: Megabytes for the function; `meraki-collector plan` suggests a size.

@@ -59,6 +59,10 @@ func functionCollector(ctx context.Context) (*tick.Collector, error) {
 		return nil, err
 	}
 	a := New(cfg, notices, os.Stderr)
+	// Every deployed stack has a table, and `make invoke` has none.
+	if cfg.Fixture != "" && cfg.State.Table != "" {
+		return nil, errors.New("MERAKI_EXPORTER_FIXTURE is set beside MERAKI_EXPORTER_STATE__TABLE: a deployed function must not send invented series, so remove FIXTURE")
+	}
 	if cfg.Fixture != "" {
 		c, err := a.Collector(ctx)
 		if err == nil {

@@ -79,6 +79,18 @@ func TestBadSettingFailsEveryInvocationByName(t *testing.T) {
 	}
 }
 
+func TestADeployedFunctionRefusesTheFixture(t *testing.T) {
+	for _, setting := range []string{"FIXTURE=tiny", "SETTINGS=FIXTURE=tiny", "SETTINGS=API__TIMEOUT=20\nmeraki_exporter_fixture = tiny"} {
+		t.Run(setting, func(t *testing.T) {
+			setOnly(t, setting, "STATE__TABLE=table", "COLLECTORS__PROFILE=availability")
+			_, err := new(Handler).Invoke(t.Context(), nil)
+			if err == nil || !strings.Contains(err.Error(), "remove FIXTURE") {
+				t.Errorf("got %v", err)
+			}
+		})
+	}
+}
+
 func TestWarmHandlerRunsAScheduledTimeOnce(t *testing.T) {
 	setOnly(t, "FIXTURE=tiny", "COLLECTORS__PROFILE=availability")
 	var h Handler

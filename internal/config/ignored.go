@@ -31,6 +31,9 @@ var ignored = []struct {
 	{[]string{"VERSION", "COMMIT"}, "the version is part of the binary"},
 }
 
+// ignoredCredentials are those of the ignored settings that hold a secret.
+var ignoredCredentials = []string{"SERVER__API_TOKEN", "WEBHOOKS__SHARED_SECRET"}
+
 func whyIgnored(name string) (reason string, ok bool) {
 	for _, group := range ignored {
 		for _, pattern := range group.names {

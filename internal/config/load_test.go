@@ -182,6 +182,10 @@ var refused = []struct{ settings, want string }{
 	{"SETTINGS=REMOTE_WRITE__PASSWORD=a;hunter2=b", "set REMOTE_WRITE__PASSWORD_SECRET"},
 	{"SETTINGS=REMOTE_WRITE__URL=https://u:hunter2@example.com", "REMOTE_WRITE__PASSWORD_SECRET"},
 	{"SETTINGS=API__REQUESTS_PROXY=https://u:a;hunter2=b@example.com", "entry 2 is not a setting"},
+	{"SETTINGS=API__TIMEOUT=20;meraki_exporter_remote_write__bearer_token=hunter2", "set REMOTE_WRITE__BEARER_TOKEN_SECRET"},
+	{"SETTINGS=WEBHOOKS__SHARED_SECRET=hunter2", "leave it out"},
+	{"SETTINGS=server__api_token=hunter2", "leave it out"},
+	{"SETTINGS=OTEL__ENDPOINT=https://u:hunter2@example.com", "leave it out"},
 	{"SETTINGS=FIXTURE=tiny;hunter2", "entry 2 is not NAME=value"},
 	{"SETTINGS=API__TIMEOT=20", "did you mean MERAKI_EXPORTER_API__TIMEOUT?"},
 }

@@ -187,6 +187,6 @@ func (d *draft) runtimeSection() section {
 		{"STATE__TABLE", "", text(&d.State.Table), "DynamoDB table that holds state between ticks."},
 		{"LOGGING__LEVEL", "INFO", level(&d.Logging.Level), "The least severe messages that are logged."},
 		{"LOGGING__LOG_FORMAT", "json", choice(&d.Logging.Format, "json", "logfmt"), "How log lines are written."},
-		{"FIXTURE", "", choice(&d.Fixture, "tiny", "small", "large"), "Have the function poll a built-in organization of this size, with no Meraki key and no AWS service."},
+		{"FIXTURE", "", choice(&d.Fixture, "tiny", "small", "large"), "Have the function poll a built-in organization of this size, with no Meraki key and no AWS service. A deployed function, which has a `STATE__TABLE`, refuses it."},
 	}}
 }

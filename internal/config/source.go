@@ -67,14 +67,14 @@ func unbundle(bundle string, c catalog) (values, error) {
 		if !ok {
 			return nil, fmt.Errorf("%s%s: entry %d is not NAME=value", prefix, bundleName, i+1)
 		}
-		s, isSetting := c.find(name)
 		_, isFile := c.find(strings.TrimSuffix(name, fileSuffix))
 		if !isFile && !sectionedName.MatchString(name) {
 			if _, known := whyIgnored(name); !known {
 				return nil, fmt.Errorf("%s%s: entry %d is not a setting; did you mean %s?", prefix, bundleName, i+1, nearest(name, c.names()))
 			}
 		}
-		if value = strings.TrimSpace(value); isSetting && value != "" && s.kind.credential != nil && s.kind.credential(value) {
+		value = strings.TrimSpace(value)
+		if isCredential(name, value, c) {
 			return nil, fmt.Errorf("%s%s is not private, so it cannot hold the credential in %s: %s", prefix, bundleName, name, saferPlace(name, c))
 		}
 		v.put(name, value)
@@ -82,7 +82,22 @@ func unbundle(bundle string, c catalog) (values, error) {
 	return v, v.readFiles(c)
 }
 
+// isCredential covers the settings that have no effect too: their secrets may still be in use elsewhere.
+func isCredential(name, value string, c catalog) bool {
+	if value == "" {
+		return false
+	}
+	s, isSetting := c.find(name)
+	if !isSetting {
+		return slices.Contains(ignoredCredentials, name) || hasUserinfo(value)
+	}
+	return s.kind.credential != nil && s.kind.credential(value)
+}
+
 func saferPlace(name string, c catalog) string {
+	if _, noEffect := whyIgnored(name); noEffect {
+		return "leave it out, as it has no effect"
+	}
 	if name == "REMOTE_WRITE__URL" {
 		return "use REMOTE_WRITE__USERNAME and REMOTE_WRITE__PASSWORD_SECRET"
 	}
