@@ -42,7 +42,7 @@ type Job struct {
 	Name    string       // set on declaration, and stored in state
 	RowType reflect.Type // nil for a derivation
 
-	decode func(io.Reader) (Page, error)
+	decode func(io.Reader, func() error) (Page, error)
 	derive func(In, *Out)
 }
 
@@ -61,15 +61,9 @@ func Poll[Row any](job Job, emit func(in In, rows []Row, out *Out)) *Job {
 func PollShared[Row any](job Job, owner func(Row) string, emit func(in In, rows []Row, out *Out)) *Job {
 	job.RowType = reflect.TypeFor[Row]()
 	job.Request.shared = owner != nil
-	job.decode = func(body io.Reader) (Page, error) {
-		p := &page[Row]{owner: owner, emit: emit, sparse: job.Request.Sparse}
-		var err error
-		if request := job.Request; request.PerPage > 0 && !request.KeepEnvelope && !request.MayBeBare {
-			p.rows, err = wire.List[Row](body)
-		} else {
-			p.rows, err = wire.Rows[Row](body, !request.KeepEnvelope)
-		}
-		return p, err
+	job.decode = func(body io.Reader, beforeLarge func() error) (Page, error) {
+		answer, err := wire.Read[Row](body, job.Request.form(), beforeLarge)
+		return &page[Row]{Answer: answer, owner: owner, emit: emit, sparse: job.Request.Sparse}, err
 	}
 	return declare(job)
 }
@@ -108,8 +102,10 @@ func (j *Job) Derived() bool { return j.derive != nil }
 // Listing reports whether one paged request serves all targets.
 func (j *Job) Listing() bool { return j.Request.shared && j.Request.Batch.Size == 0 }
 
-// Decode reads one page of an answer.
-func (j *Job) Decode(body io.Reader) (Page, error) { return j.decode(body) }
+// Decode reads one page of an answer. wire.Read explains beforeLarge.
+func (j *Job) Decode(body io.Reader, beforeLarge func() error) (Page, error) {
+	return j.decode(body, beforeLarge)
+}
 
 // Derive emits one target of a derivation, which expires with its oldest input.
 func (j *Job) Derive(in In, out *Out) {
@@ -128,6 +124,8 @@ func (j *Job) Derive(in In, out *Out) {
 // A Page is decoded rows, of a type that only their job knows.
 type Page interface {
 	Len() int
+	// Memory is an upper estimate of the bytes that the rows take.
+	Memory() int
 	// Append adds the rows of a later page of the same job.
 	Append(Page)
 	// Emit yields one target's series, and reports whether the page had anything to say about it.
@@ -135,25 +133,31 @@ type Page interface {
 }
 
 type page[Row any] struct {
-	rows    []Row
+	wire.Answer[Row]
 	owner   func(Row) string
 	emit    func(In, []Row, *Out)
 	sparse  bool
 	byOwner map[string][]Row
 }
 
-func (p *page[Row]) Len() int { return len(p.rows) }
+func (p *page[Row]) Len() int { return len(p.Rows) }
 
-func (p *page[Row]) Append(next Page) { p.rows = append(p.rows, next.(*page[Row]).rows...) }
+func (p *page[Row]) Memory() int { return p.Answer.Memory }
+
+func (p *page[Row]) Append(next Page) {
+	later := next.(*page[Row]).Answer
+	p.Rows = append(p.Rows, later.Rows...)
+	p.Answer.Memory += later.Memory
+}
 
 func (p *page[Row]) Emit(in In, out *Out) bool {
 	if p.owner == nil {
-		p.emit(in, p.rows, out)
+		p.emit(in, p.Rows, out)
 		return true
 	}
 	if p.byOwner == nil {
-		p.byOwner = make(map[string][]Row, len(p.rows))
-		for _, row := range p.rows {
+		p.byOwner = make(map[string][]Row, len(p.Rows))
+		for _, row := range p.Rows {
 			id := p.owner(row)
 			p.byOwner[id] = append(p.byOwner[id], row)
 		}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"meraki-collector/internal/wire"
 )
 
 // MaxQueryBytes bounds a query string; some Meraki front ends answer 502 beyond it.
@@ -38,6 +40,16 @@ type Request struct {
 	AbsentOn400 bool
 
 	shared bool
+}
+
+func (r Request) form() wire.Form {
+	switch {
+	case r.KeepEnvelope:
+		return wire.EnvelopeForm
+	case r.PerPage > 0 && !r.MayBeBare:
+		return wire.ListForm
+	}
+	return wire.AnyForm
 }
 
 // A Batch names several targets in one request.

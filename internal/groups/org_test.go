@@ -107,7 +107,7 @@ func (b *orgBench) poll(name, key, body string) orgSamples {
 	if job.Derived() {
 		job.Derive(b.in(name, key), out)
 	} else {
-		page, err := job.Decode(strings.NewReader(body))
+		page, err := job.Decode(strings.NewReader(body), nil)
 		if err != nil {
 			b.Fatal(err)
 		}

@@ -173,7 +173,7 @@ func TestPacketWindowCoversTheInterval(t *testing.T) {
 			t.Errorf("every %d s: %s, want a window of %g", interval, uri, window)
 		}
 		row := fmt.Sprintf(`{"portId":"1","packets":[{"desc":"Total","total":%g}]}`, window/100)
-		page, err := job.Decode(strings.NewReader("[" + row + "," + row + "]"))
+		page, err := job.Decode(strings.NewReader("[" + row + "," + row + "]"), nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -354,11 +354,11 @@ func BenchmarkPacketStats(b *testing.B) {
 	var page group.Page
 	b.Run("decode", func(b *testing.B) {
 		for b.Loop() {
-			page, _ = g.Jobs[0].Decode(bytes.NewReader(body))
+			page, _ = g.Jobs[0].Decode(bytes.NewReader(body), nil)
 		}
 	})
 	b.Run("emit", func(b *testing.B) {
-		page, _ = g.Jobs[0].Decode(bytes.NewReader(body))
+		page, _ = g.Jobs[0].Decode(bytes.NewReader(body), nil)
 		out := group.NewOut("123456", wanted)
 		for b.Loop() {
 			out.Reset()

@@ -26,8 +26,7 @@ import (
 )
 
 // MaxBodyBytes bounds one answer after decompression. The largest real pages,
-// of 5,000 devices or clients, are under a fifth of it. Refusing one long value
-// costs the decoder up to four times this, which must fit a function of 256 MB.
+// of 5,000 devices or clients, are under a fifth of it.
 const MaxBodyBytes = 32 << 20
 
 var merakiDomains = []string{"meraki.com", "meraki.ca", "meraki.cn", "meraki.in", "gov-meraki.com"}
@@ -129,13 +128,14 @@ func (c *Client) exchange(ctx context.Context, call Call, u *url.URL, key string
 
 	err = call.Decode(body)
 	_, _ = io.CopyN(io.Discard, body, 512) // reaching the end checks gzip's sum, and frees the connection for reuse
+	limit, pastLimit := errors.AsType[wire.LimitError](err)
 	switch {
 	case errors.Is(body.err, errTooLong):
 		return fail(Invalid, body.err.Error())
 	case body.err != nil:
 		return fail(Connectivity, "the answer was cut off: "+body.err.Error())
-	case errors.Is(err, wire.ErrTooManyRows):
-		return fail(Invalid, err.Error())
+	case pastLimit:
+		return fail(Invalid, limit.Error())
 	case errors.Is(err, wire.ErrNoBody):
 		x.empty = true
 	case errors.As(err, new(*wire.Errors)):
@@ -164,7 +164,7 @@ func (c *Client) exchange(ctx context.Context, call Call, u *url.URL, key string
 // reasonIn returns the words of a failed answer: those of Meraki's error object, if it is one.
 func reasonIn(body io.Reader, status int) string {
 	text, _ := io.ReadAll(io.LimitReader(body, 4096)) // the status is the news
-	if _, err := wire.Rows[struct{}](bytes.NewReader(text), false); errors.As(err, new(*wire.Errors)) && err.Error() != "" {
+	if _, err := wire.Rows[struct{}](bytes.NewReader(text)); errors.As(err, new(*wire.Errors)) && err.Error() != "" {
 		return err.Error()
 	}
 	return cmp.Or(strings.TrimSpace(string(text)), http.StatusText(status), "no reason given")

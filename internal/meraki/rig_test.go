@@ -87,7 +87,7 @@ func base(url string) func(*config.Config) { return func(c *config.Config) { c.M
 func (r *rig) get(uri string) (serials string, page Page, err error) {
 	r.t.Helper()
 	page, err = r.Get(r.t.Context(), Call{Operation: "getThings", URI: uri, Decode: func(body io.Reader) error {
-		rows, err := wire.Rows[struct{ Serial string }](body, true)
+		rows, err := wire.Rows[struct{ Serial string }](body)
 		serials = ""
 		for _, row := range rows {
 			serials += row.Serial

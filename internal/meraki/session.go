@@ -163,7 +163,7 @@ type Organization struct{ ID, Name string }
 func (s *Session) Organizations(ctx context.Context) ([]Organization, error) {
 	var organizations []Organization
 	_, err := s.Get(ctx, Call{Operation: "getOrganizations", URI: "/organizations", Decode: func(body io.Reader) (err error) {
-		organizations, err = wire.Rows[Organization](body, true)
+		organizations, err = wire.Rows[Organization](body)
 		return err
 	}})
 	return organizations, err

@@ -44,7 +44,7 @@ func (f fetch) run(ctx context.Context, session *meraki.Session, limit time.Dura
 	call := meraki.Call{
 		Operation: request.Operation, URI: f.uri, Backwards: request.Backwards, Granted: f.asked,
 		Decode: func(body io.Reader) (err error) {
-			page, err = f.job.Decode(body)
+			page, err = f.job.Decode(body, nil)
 			return err
 		},
 	}

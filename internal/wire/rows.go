@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -16,16 +17,13 @@ import (
 // ErrNoBody means that the answer held no document at all, as a 204 does.
 var ErrNoBody = errors.New("the answer is empty")
 
-// MaxRows bounds one page. The largest that we ask for has 100,000.
-const MaxRows = 100_000
-
-// ErrTooManyRows means that a page is past MaxRows.
-var ErrTooManyRows = fmt.Errorf("the answer is over the limit of %d rows", MaxRows)
-
 // Errors is Meraki's error object, which sometimes arrives with status 200.
 type Errors struct {
 	Errors []string
 }
+
+// maxErrorsBytes is the longest list of errors that is decoded. Only its start is ever shown.
+const maxErrorsBytes = 4096
 
 func (e *Errors) Error() string { return strings.Join(e.Errors, "; ") }
 
@@ -55,47 +53,73 @@ func decodeText(dec *jsontext.Decoder, text *string) error {
 	}
 }
 
-// Rows decodes a body into rows, holding only one row's JSON at a time. The
-// body may be a list, an {"items": [...]} envelope, a list of envelopes or a
-// single object. With unwrap false, an envelope is itself the row.
-func Rows[Row any](body io.Reader, unwrap bool) ([]Row, error) {
-	return (&rowReader[Row]{unwrap: unwrap}).read(body)
+// A Form is what an answer's document may look like.
+type Form int
+
+// The forms.
+const (
+	// AnyForm is a list, an {"items": [...]} envelope, a list of envelopes or a single object.
+	AnyForm Form = iota
+	// ListForm is any of those but a single object: a maintenance notice must not read as an empty list.
+	ListForm
+	// EnvelopeForm takes an envelope to be itself the row.
+	EnvelopeForm
+)
+
+// An Answer is the rows of one body.
+type Answer[Row any] struct {
+	Rows   []Row
+	Values []int32 // how many scalar values the JSON of each row held
+	Memory int     // an upper estimate, in bytes
 }
 
-// List is Rows for a listing. An object that is no envelope, such as a
-// maintenance notice, is then an error: it must not read as an empty list.
-func List[Row any](body io.Reader) ([]Row, error) {
-	r := rowReader[Row]{unwrap: true}
-	rows, err := r.read(body)
-	if err == nil && !r.listed {
-		return nil, errors.New("the answer is an object, not a list")
+// Read decodes a body into rows, holding only one row's JSON at a time. If
+// beforeLarge is not nil, it is called once before the answer grows past a couple
+// of megabytes, so that the caller can keep large answers from piling up.
+func Read[Row any](body io.Reader, form Form, beforeLarge func() error) (Answer[Row], error) {
+	r := rowReader[Row]{unwrap: form != EnvelopeForm, footprint: footprintOf(reflect.TypeFor[Row]())}
+	dec := jsontext.NewDecoder(&r.meter, lenient)
+	r.meter = meter{body: body, decodedTo: dec.InputOffset, beforeLarge: beforeLarge}
+	err := r.document(dec)
+	if err == nil && form == ListForm && !r.listed {
+		err = errors.New("the answer is an object, not a list")
 	}
-	return rows, err
+	return Answer[Row]{Rows: r.rows, Values: r.values, Memory: r.meter.memory}, err
 }
 
-func (r *rowReader[Row]) read(body io.Reader) ([]Row, error) {
-	dec := jsontext.NewDecoder(body, lenient)
-	var err error
-	switch kind := dec.PeekKind(); kind {
-	case '[':
-		err = r.list(dec)
-	case '{':
-		err = r.object(dec)
-	default:
-		if _, err = dec.ReadValue(); errors.Is(err, io.EOF) || err == nil && kind == 'n' {
-			return nil, ErrNoBody
-		} else if err == nil {
-			err = fmt.Errorf("the answer is a JSON %v, not a list or an object", kind)
-		}
-	}
-	return r.rows, err
+// Rows is Read for a small answer of any form.
+func Rows[Row any](body io.Reader) ([]Row, error) {
+	answer, err := Read[Row](body, AnyForm, nil)
+	return answer.Rows, err
 }
 
 type rowReader[Row any] struct {
-	rows   []Row
+	rows      []Row
+	values    []int32
+	meter     meter
+	footprint footprint
+
 	unwrap bool
 	odd    bool // a row had a field of an unexpected type
 	listed bool // a list or an envelope was found
+}
+
+func (r *rowReader[Row]) document(dec *jsontext.Decoder) error {
+	kind := dec.PeekKind()
+	switch kind {
+	case '[':
+		return r.list(dec)
+	case '{':
+		return r.object(dec)
+	}
+	_, err := dec.ReadValue()
+	switch {
+	case errors.Is(err, io.EOF), err == nil && kind == 'n':
+		return ErrNoBody
+	case err != nil:
+		return err
+	}
+	return fmt.Errorf("the answer is a JSON %v, not a list or an object", kind)
 }
 
 func (r *rowReader[Row]) list(dec *jsontext.Decoder) error {
@@ -115,7 +139,9 @@ func (r *rowReader[Row]) list(dec *jsontext.Decoder) error {
 				return err
 			}
 		default:
-			r.add(raw)
+			if err := r.add(raw); err != nil {
+				return err
+			}
 		}
 	}
 	_, err := dec.ReadToken()
@@ -147,7 +173,17 @@ func (r *rowReader[Row]) object(dec *jsontext.Decoder) error {
 		if raw, err = dec.ReadValue(); err != nil {
 			return err
 		}
-		if name == `"errors"` && !inList { // a row's errors are its own, such as a port's
+		if len(members)+len(raw) > MaxRowBytes {
+			return ErrRowTooLong
+		}
+		if err := r.meter.allow(len(members) + len(raw)); err != nil {
+			return err
+		}
+		// A row's errors are its own, such as a port's.
+		if name == `"errors"` && !inList {
+			if len(raw) > maxErrorsBytes {
+				return &Errors{Errors: []string{string(raw[:maxErrorsBytes])}}
+			}
 			var reported Errors
 			if raw.Kind() == '"' && len(raw) > len(`""`) {
 				raw = slices.Concat([]byte("["), raw, []byte("]"))
@@ -163,20 +199,32 @@ func (r *rowReader[Row]) object(dec *jsontext.Decoder) error {
 	}
 	if !enveloped && len(members) > 1 {
 		members[len(members)-1] = '}'
-		r.add(members)
+		return r.add(members)
 	}
 	return nil
 }
 
-func (r *rowReader[Row]) add(raw []byte) {
+func (r *rowReader[Row]) add(raw []byte) error {
+	parts := censusOf(raw)
+	memory := r.footprint.of(raw, parts)
+	if err := r.meter.allow(memory); err != nil {
+		return err
+	}
+	r.meter.memory += memory
+	r.values = append(r.values, int32(parts.scalars))
+
 	var zero Row
 	r.rows = append(r.rows, zero)
 	row := &r.rows[len(r.rows)-1]
 	// Leniency takes a third longer, so it starts with the first row that needs it.
-	if r.odd = r.odd || json.Unmarshal(raw, row, tolerant) != nil; r.odd {
+	if !r.odd {
+		r.odd = json.Unmarshal(raw, row, tolerant) != nil
+	}
+	if r.odd {
 		*row = zero
 		decode(raw, row)
 	}
+	return nil
 }
 
 // decode reads JSON that is known to be well formed, so any error is about a

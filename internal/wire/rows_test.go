@@ -41,7 +41,7 @@ var bodies = []struct{ body, serials string }{
 
 func TestRows(t *testing.T) {
 	for _, c := range bodies {
-		rows, err := Rows[row](strings.NewReader(c.body), true)
+		rows, err := Rows[row](strings.NewReader(c.body))
 		got := ""
 		for _, r := range rows {
 			got += r.Serial + ","
@@ -53,25 +53,25 @@ func TestRows(t *testing.T) {
 }
 
 func TestWrongTypeCostsOnlyItsOwnField(t *testing.T) {
-	rows, err := Rows[row](strings.NewReader(`{"inner":{"list":[{"id":null},{"id":{}},{"id":"x"},{"id":1}]},"n":37.0}`), true)
+	rows, err := Rows[row](strings.NewReader(`{"inner":{"list":[{"id":null},{"id":{}},{"id":"x"},{"id":1}]},"n":37.0}`))
 	if r := Only(rows); err != nil || r.N != Known(37) || !reflect.DeepEqual(r.Inner.List, []struct{ ID string }{{""}, {""}, {"x"}, {"1"}}) {
 		t.Errorf("%+v, %v", rows, err)
 	}
 }
 
 func TestEnvelopeCanBeTheRow(t *testing.T) {
-	rows, err := Rows[struct {
+	answer, err := Read[struct {
 		Items []row
 		Meta  row
-	}](strings.NewReader(`{"items":[{},{}],"meta":{"n":9}}`), false)
-	if r := Only(rows); err != nil || len(r.Items) != 2 || r.Meta.N != Known(9) {
-		t.Errorf("%+v, %v", rows, err)
+	}](strings.NewReader(`{"items":[{},{}],"meta":{"n":9}}`), EnvelopeForm, nil)
+	if r := Only(answer.Rows); err != nil || len(r.Items) != 2 || r.Meta.N != Known(9) {
+		t.Errorf("%+v, %v", answer, err)
 	}
 }
 
 func TestBodiesThatHoldNoRows(t *testing.T) {
 	failure := func(body string) error {
-		_, err := Rows[row](strings.NewReader(body), true)
+		_, err := Rows[row](strings.NewReader(body))
 		return err
 	}
 	for _, body := range []string{"", " \n", "null"} {
@@ -95,7 +95,7 @@ func TestCutOffBodyIsNeverAShorterList(t *testing.T) {
 	for _, c := range bodies {
 		body := strings.TrimSpace(c.body)
 		for end := 1; end < len(body); end++ {
-			if _, err := Rows[row](strings.NewReader(body[:end]), true); !errors.Is(err, io.ErrUnexpectedEOF) {
+			if _, err := Rows[row](strings.NewReader(body[:end])); !errors.Is(err, io.ErrUnexpectedEOF) {
 				t.Errorf("%s: %v", body[:end], err)
 			}
 		}
@@ -108,11 +108,15 @@ func FuzzRows(f *testing.F) {
 	}
 	f.Add(`{"errors":["a"],"items":[{"n":"40%","ts":"Jun 5, 2031 UTC"}]}`, false)
 	f.Fuzz(func(t *testing.T, body string, unwrap bool) {
-		rows, err := Rows[row](strings.NewReader(body), unwrap)
+		form := EnvelopeForm
+		if unwrap {
+			form = AnyForm
+		}
+		rows, err := Read[row](strings.NewReader(body), form, nil)
 		if _, malformed := jsontext.NewDecoder(strings.NewReader(body), lenient).ReadValue(); malformed != nil && err == nil {
 			t.Errorf("accepted despite %v", malformed)
 		}
-		trickled, trickledErr := Rows[row](iotest.OneByteReader(strings.NewReader(body)), unwrap)
+		trickled, trickledErr := Read[row](iotest.OneByteReader(strings.NewReader(body)), form, nil)
 		if (err == nil) != (trickledErr == nil) || err == nil && !reflect.DeepEqual(rows, trickled) {
 			t.Errorf("at once: %v, %v; a byte at a time: %v, %v", rows, err, trickled, trickledErr)
 		}

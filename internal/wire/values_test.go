@@ -10,7 +10,7 @@ import (
 
 func decoded(t *testing.T, field, value string) row {
 	t.Helper()
-	rows, err := Rows[row](strings.NewReader(`[{"`+field+`":`+value+`}]`), true)
+	rows, err := Rows[row](strings.NewReader(`[{"`+field+`":`+value+`}]`))
 	if err != nil || len(rows) != 1 {
 		t.Fatalf("%s: %v, %v", value, rows, err)
 	}
@@ -75,7 +75,7 @@ func TestTimeAsItArrives(t *testing.T) {
 }
 
 func TestNewestIgnoresOrder(t *testing.T) {
-	rows, _ := Rows[row](strings.NewReader(`[{"ts":5,"n":1},{"ts":9,"n":2},{"n":3},{"ts":7,"n":4}]`), true)
+	rows, _ := Rows[row](strings.NewReader(`[{"ts":5,"n":1},{"ts":9,"n":2},{"n":3},{"ts":7,"n":4}]`))
 	if got := Newest(rows, func(r row) Time { return r.Ts }).N; got != Known(2) {
 		t.Error(got)
 	}

@@ -1,0 +1,72 @@
+package wire
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"strings"
+	"testing"
+)
+
+func TestCensus(t *testing.T) {
+	for text, want := range map[string]census{
+		`{}`:                             {},
+		`{"a":[],"b":{ }}`:               {members: 2},
+		`{"a":[{},{},null,7]}`:           {elements: 4, members: 1, scalars: 2},
+		`{"a":"[,:{\"}\\","b":[[1],[]]}`: {elements: 3, members: 2, scalars: 2},
+	} {
+		if got := censusOf([]byte(text)); got != want {
+			t.Errorf("%s: got %+v, want %+v", text, got, want)
+		}
+	}
+}
+
+type wideRow struct {
+	Ports  []struct{ A, B, C, D, E, F, G, H string }
+	Counts map[string]struct{ A, B, C, D string }
+}
+
+func TestAnswersTooLargeToHoldAreRefusedBeforeTheyAreDecoded(t *testing.T) {
+	many := func(element string, n int) string { return strings.Repeat(element+",", n) + element }
+	var members strings.Builder
+	for i := range 600_000 {
+		fmt.Fprintf(&members, `"%d":{},`, i)
+	}
+	for name, c := range map[string]struct {
+		body string
+		want LimitError
+	}{
+		"nested objects":      {`[{"ports":[` + many("{}", 2_000_000) + `]}]`, ErrTooMuchMemory},
+		"in a single object":  {`{"ports":[` + many("{}", 2_000_000) + `]}`, ErrTooMuchMemory},
+		"in an envelope":      {`[{"items":[{"ports":[` + many("{}", 1_000_000) + `]}]}]`, ErrTooMuchMemory},
+		"of the wrong type":   {`[{"ports":[` + many("0", 2_000_000) + `]}]`, ErrTooMuchMemory},
+		"members of a map":    {`[{"counts":{` + members.String() + `"":{}}}]`, ErrTooMuchMemory},
+		"spread over rows":    {`[` + many(`{"ports":[`+many("{}", 100)+`]}`, 20_000) + `]`, ErrTooMuchMemory},
+		"one long value":      {`[{"name":"` + strings.Repeat("x", 30<<20) + `"}]`, ErrRowTooLong},
+		"many unread members": {`{` + many(`"a":1`, 2_000_000) + `}`, ErrRowTooLong},
+		"rows":                {`[` + many("{}", MaxRows) + `]`, ErrTooManyRows},
+	} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err := Rows[wideRow](strings.NewReader(c.body))
+		runtime.ReadMemStats(&after)
+		if !errors.Is(err, c.want) {
+			t.Errorf("%s: got %v, want %v", name, err, c.want)
+		}
+		// Garbage is counted too, so the most that was held at once is far less.
+		if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 2*MaxMemory {
+			t.Errorf("%s: %d MB were allocated", name, allocated>>20)
+		}
+	}
+}
+
+func TestOnlyALargeAnswerAsksBeforeItGrows(t *testing.T) {
+	refused := errors.New("no room")
+	for ports, want := range map[int]error{100: nil, 100_000: refused} {
+		body := `[{"ports":[` + strings.Repeat("{},", ports) + `{}]}]`
+		_, err := Read[wideRow](strings.NewReader(body), AnyForm, func() error { return refused })
+		if !errors.Is(err, want) {
+			t.Errorf("%d ports: got %v, want %v", ports, err, want)
+		}
+	}
+}
