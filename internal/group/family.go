@@ -73,6 +73,10 @@ func AddAll[L comparable](out *Out, labels L, metrics []Metric[L], values []wire
 
 // claim packs the labels, and reports whether the series is new to the target.
 func (m Metric[L]) claim(out *Out, labels L) (series.Labels, bool) {
+	if len(out.Samples) >= out.Room {
+		out.Err = ErrNoRoom
+		return "", false
+	}
 	var set series.Labels
 	for _, recent := range out.recent {
 		if same, ok := recent.labelStruct.(L); ok && same == labels {

@@ -9,6 +9,17 @@ import (
 	"meraki-collector/internal/wire"
 )
 
+// A Kind says how a job's requests relate to its targets.
+type Kind int
+
+// The kinds of job.
+const (
+	Each    Kind = iota // one paged request for each target
+	Batched             // one request names several targets
+	Listing             // one paged request serves all targets
+	Derived             // no request: it works from the inventory and notes
+)
+
 // A Job fills families for each target of its scope. Poll and Derive make one.
 type Job struct {
 	Group *Group
@@ -28,6 +39,9 @@ type Job struct {
 	// Essential marks the organization's basic calls: a refusal of one is an
 	// access failure, and an empty body is never an empty organization.
 	Essential bool
+	// NeverAbsent marks a feed that every device in its scope has, so that "not
+	// found" is a failure. Jobs of priority 1 are so without saying.
+	NeverAbsent bool
 
 	Leaves Topic   // the note that it leaves, if any
 	Needs  []Topic // the notes that it reads; their jobs run for it, and run first
@@ -40,9 +54,11 @@ type Job struct {
 	SteadyShare float64
 
 	Name    string       // set on declaration, and stored in state
+	Kind    Kind         // set on declaration
 	RowType reflect.Type // nil for a derivation
 
 	decode func(io.Reader, func() error) (Page, error)
+	empty  func() Page
 	derive func(In, *Out)
 }
 
@@ -60,17 +76,33 @@ func Poll[Row any](job Job, emit func(in In, rows []Row, out *Out)) *Job {
 // of the target that a row is about. A target with no row has no series.
 func PollShared[Row any](job Job, owner func(Row) string, emit func(in In, rows []Row, out *Out)) *Job {
 	job.RowType = reflect.TypeFor[Row]()
-	job.Request.shared = owner != nil
+	switch {
+	case owner == nil:
+		job.Kind = Each
+	case job.Request.Batch.Size > 0:
+		job.Kind = Batched
+	default:
+		job.Kind = Listing
+	}
+	newPage := func(answer wire.Answer[Row]) *page[Row] {
+		return &page[Row]{answer: answer, owner: owner, emit: emit, sparse: job.Request.Sparse}
+	}
 	job.decode = func(body io.Reader, beforeLarge func() error) (Page, error) {
 		answer, err := wire.Read[Row](body, job.Request.form(), beforeLarge)
-		return &page[Row]{Answer: answer, owner: owner, emit: emit, sparse: job.Request.Sparse}, err
+		p := newPage(answer)
+		if owner != nil {
+			p.owners() // now, while a panic in owner is still guarded
+		}
+		return p, err
 	}
+	job.empty = func() Page { return newPage(wire.Answer[Row]{}) }
 	return declare(job)
 }
 
 // Derive declares a job that makes no request, but works from the inventory and
 // notes. It runs whenever they may have changed.
 func Derive(job Job, emit func(in In, out *Out)) *Job {
+	job.Kind = Derived
 	job.derive = emit
 	return declare(job)
 }
@@ -79,6 +111,9 @@ func declare(job Job) *Job {
 	job.Name = job.Group.Name
 	if job.Part != "" {
 		job.Name += "/" + job.Part
+	}
+	if job.Group.Priority == Availability {
+		job.NeverAbsent = true
 	}
 	if job.Scope.reachable {
 		job.Needs = append(job.Needs, StatusNote.Topic)
@@ -96,19 +131,18 @@ func declare(job Job) *Job {
 // Groups returns every group that the job feeds, its own first.
 func (j *Job) Groups() []*Group { return append([]*Group{j.Group}, j.Also...) }
 
-// Derived reports whether the job makes no request.
-func (j *Job) Derived() bool { return j.derive != nil }
-
-// Listing reports whether one paged request serves all targets.
-func (j *Job) Listing() bool { return j.Request.shared && j.Request.Batch.Size == 0 }
-
 // Decode reads one page of an answer. wire.Read explains beforeLarge.
-func (j *Job) Decode(body io.Reader, beforeLarge func() error) (Page, error) {
+func (j *Job) Decode(body io.Reader, beforeLarge func() error) (_ Page, err error) {
+	defer Guard(&err)
 	return j.decode(body, beforeLarge)
 }
 
+// EmptyPage returns a page of the job with no rows.
+func (j *Job) EmptyPage() Page { return j.empty() }
+
 // Derive emits one target of a derivation, which expires with its oldest input.
 func (j *Job) Derive(in In, out *Out) {
+	defer Guard(&out.Err)
 	expired := false
 	in.readExpired = &expired
 	for _, need := range j.Needs {
@@ -116,56 +150,8 @@ func (j *Job) Derive(in In, out *Out) {
 			return
 		}
 	}
-	if j.derive(in, out); expired {
+	j.derive(in, out)
+	if expired {
 		out.Reset()
 	}
-}
-
-// A Page is decoded rows, of a type that only their job knows.
-type Page interface {
-	Len() int
-	// Memory is an upper estimate of the bytes that the rows take.
-	Memory() int
-	// Append adds the rows of a later page of the same job.
-	Append(Page)
-	// Emit yields one target's series, and reports whether the page had anything to say about it.
-	Emit(in In, out *Out) bool
-}
-
-type page[Row any] struct {
-	wire.Answer[Row]
-	owner   func(Row) string
-	emit    func(In, []Row, *Out)
-	sparse  bool
-	byOwner map[string][]Row
-}
-
-func (p *page[Row]) Len() int { return len(p.Rows) }
-
-func (p *page[Row]) Memory() int { return p.Answer.Memory }
-
-func (p *page[Row]) Append(next Page) {
-	later := next.(*page[Row]).Answer
-	p.Rows = append(p.Rows, later.Rows...)
-	p.Answer.Memory += later.Memory
-}
-
-func (p *page[Row]) Emit(in In, out *Out) bool {
-	if p.owner == nil {
-		p.emit(in, p.Rows, out)
-		return true
-	}
-	if p.byOwner == nil {
-		p.byOwner = make(map[string][]Row, len(p.Rows))
-		for _, row := range p.Rows {
-			id := p.owner(row)
-			p.byOwner[id] = append(p.byOwner[id], row)
-		}
-	}
-	rows := p.byOwner[in.ID()]
-	if len(rows) == 0 && !p.sparse {
-		return false
-	}
-	p.emit(in, rows, out)
-	return true
 }

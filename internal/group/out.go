@@ -1,7 +1,9 @@
 package group
 
 import (
+	"errors"
 	"fmt"
+	"math"
 	"reflect"
 
 	"meraki-collector/internal/series"
@@ -11,12 +13,18 @@ import (
 // cut longer ones, and Meraki's own names are far shorter.
 const MaxLabelBytes = 2048
 
+// ErrNoRoom means that a target has more series than Out.Room.
+var ErrNoRoom = errors.New("the answer gives too many series")
+
 // Out collects what one target yields.
 type Out struct {
 	Samples []series.Sample
 	Note    *StoredNote
 	Repeats int   // series emitted twice, whose later values were left out
 	Err     error // the target's answer is unusable
+
+	// Room is how many series the target may have. Past it, Err is set and no more are kept.
+	Room int
 
 	orgID  string
 	wanted map[*Family]bool
@@ -36,7 +44,7 @@ type seriesKey struct {
 
 // NewOut returns an Out that keeps samples of the wanted families only.
 func NewOut(orgID string, wanted map[*Family]bool) *Out {
-	return &Out{orgID: orgID, wanted: wanted, seen: map[seriesKey]struct{}{}}
+	return &Out{Room: math.MaxInt, orgID: orgID, wanted: wanted, seen: map[seriesKey]struct{}{}}
 }
 
 // Reset readies o for the next target. It reuses the memory of Samples.

@@ -38,8 +38,6 @@ type Request struct {
 	Sparse bool
 	// AbsentOn400 adds 400 to the statuses, 402 and 404, that mean "no such feature here".
 	AbsentOn400 bool
-
-	shared bool
 }
 
 func (r Request) form() wire.Form {

@@ -67,9 +67,10 @@ func TestASwitchCloneRenamesPortsAtOnce(t *testing.T) {
 	rig.Answer(names, http.StatusOK, `[{"serial":"QFMS-0000-0001","ports":[{"portId":"1","name":"Cloned"}]}]`)
 	rig.Answer("/configurationChanges", http.StatusOK,
 		`[{"ts":"2030-01-01T00:09:30Z","networkId":null,"page":"via API","label":"POST /api/v1/organizations/123456/switch/devices/clone"}]`)
-	rig.Forget()
-	rig.Ticks(6)
+	rig.Ticks(7) // a read of the log, and a second read, as this answer has lost most ports
 	rig.Want("meraki_ms_port_info", port, 1)
+	rig.Ticks(6)
+	rig.Forget()
 	rig.Ticks(20)
-	orgEqual(t, "reads of the names", len(rig.Requests(names)), 1)
+	orgEqual(t, "later reads of the names", len(rig.Requests(names)), 0)
 }

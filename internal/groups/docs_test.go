@@ -75,7 +75,7 @@ func operationsFeeding(g *group.Group) []string {
 	var operations []string
 	for _, other := range groups.All() {
 		for _, j := range other.Jobs {
-			if !j.Derived() && slices.Contains(j.Groups(), g) {
+			if j.Kind != group.Derived && slices.Contains(j.Groups(), g) {
 				operations = append(operations, j.Request.Operation)
 			}
 		}

@@ -90,12 +90,20 @@ func TestRequestsMatchTheDerivedCost(t *testing.T) {
 		for _, j := range schedule.Select(rig.Config, groups.All()).Jobs {
 			targets := j.Scope.Targets(view)
 			switch {
-			case j.Derived() || len(targets) == 0:
-			case j.Listing():
+			case j.Kind == group.Derived || len(targets) == 0:
+			case j.Kind == group.Listing:
 				want[j.Request.Path] += int(j.Pages(group.In{View: view}))
 			default:
 				for _, batch := range j.Request.Pack(targets) {
 					want[j.Request.Path] += int(j.Pages(group.In{View: view, Target: batch[0]}))
+				}
+			}
+		}
+		// With no tick to follow, a feature that seems absent is asked for a second time at once.
+		for _, j := range schedule.Select(rig.Config, groups.All()).Jobs {
+			for _, e := range rig.Ledger().Entries(j.Name) {
+				if e.Absent {
+					want[j.Request.Path]++
 				}
 			}
 		}

@@ -89,7 +89,7 @@ func msStatusSeries(in group.In) float64 { return group.PerPort(1)(in) + msPerKe
 var msNeighborSeries = group.PerPort(0.2)
 
 var _ = group.PollShared(group.Job{
-	Group: msPortStatus, Part: "status", When: msStatusByOrg, Scope: msSwitches, Leaves: msConnectedNote.Topic,
+	Group: msPortStatus, Part: "status", When: msStatusByOrg, Scope: msSwitches, Leaves: msConnectedNote.Topic, NeverAbsent: true,
 	Request: group.Request{
 		Operation: "getOrganizationSwitchPortsStatusesBySwitch",
 		Path:      "/organizations/{organizationId}/switch/ports/statuses/bySwitch",
@@ -109,7 +109,7 @@ type msPortStatusRow struct {
 // A switch's own answer names its neighbours, so this variant needs no topology job.
 var _ = group.Poll(group.Job{
 	Group: msPortStatus, Part: "status", When: func(c *config.Config) bool { return !msStatusByOrg(c) },
-	Scope: msSwitches, Leaves: msConnectedNote.Topic,
+	Scope: msSwitches, Leaves: msConnectedNote.Topic, NeverAbsent: true,
 	Request: group.Request{Operation: "getDeviceSwitchPortsStatuses", Path: "/devices/{serial}/switch/ports/statuses", Query: msLastHour},
 	Series:  func(in group.In) float64 { return msStatusSeries(in) + msNeighborSeries(in) },
 }, func(in group.In, rows []msPortStatusRow, out *group.Out) {

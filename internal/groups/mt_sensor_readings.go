@@ -105,7 +105,7 @@ type sensorReadingsRow struct {
 // The API repeats a dead sensor's last readings for ever, so status decides what
 // is served. Age cannot: a door that stays shut reports nothing new.
 var _ = group.PollShared(group.Job{
-	Group: mtSensorReadings, Part: "readings", Scope: group.Devices(inventory.Sensor).Reachable(),
+	Group: mtSensorReadings, Part: "readings", Scope: group.Devices(inventory.Sensor).Reachable(), NeverAbsent: true,
 	Request: group.Request{
 		Operation: "getOrganizationSensorReadingsLatest", Path: "/organizations/{organizationId}/sensor/readings/latest", PerPage: 1000,
 	},

@@ -28,14 +28,14 @@ var mxEvents = group.Gauge[mxEventLabels](mxSecurityEvents, "meraki_mx_security_
 type mxEventRow struct {
 	Ts                              wire.Time
 	EventType, NetworkID, DeviceMac string
-	Signature, SrcIP, DestIP        string // only to tell rows apart
+	Signature, SrcIP, DestIP        wire.Fingerprint
 }
 
 func (r mxEventRow) identify() group.LogEntry {
 	return group.LogEntry{
 		At:     r.Ts.Time,
 		Kind:   r.EventType,
-		Digest: group.LogDigest(r.Ts.Time, r.EventType, r.DeviceMac, r.Signature, r.SrcIP, r.DestIP),
+		Digest: group.LogDigest(r.Ts.Time, r.EventType, r.DeviceMac, r.Signature.String(), r.SrcIP.String(), r.DestIP.String()),
 	}
 }
 

@@ -104,7 +104,7 @@ func (b *orgBench) poll(name, key, body string) orgSamples {
 		}
 	}
 	out := group.NewOut("", wanted)
-	if job.Derived() {
+	if job.Kind == group.Derived {
 		job.Derive(b.in(name, key), out)
 	} else {
 		page, err := job.Decode(strings.NewReader(body), nil)

@@ -49,7 +49,7 @@ func TestSpec(t *testing.T) {
 	unused := maps.Clone(specDifferences)
 	for _, g := range groups.All() {
 		for _, job := range g.Jobs {
-			if job.Derived() {
+			if job.Kind == group.Derived {
 				continue
 			}
 			findings := specCheck(operations, job)

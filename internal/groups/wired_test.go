@@ -173,7 +173,7 @@ func TestPacketWindowCoversTheInterval(t *testing.T) {
 			t.Errorf("every %d s: %s, want a window of %g", interval, uri, window)
 		}
 		row := fmt.Sprintf(`{"portId":"1","packets":[{"desc":"Total","total":%g}]}`, window/100)
-		page, err := job.Decode(strings.NewReader("[" + row + "," + row + "]"), nil)
+		page, err := job.Decode(strings.NewReader("["+row+","+row+"]"), nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -371,18 +371,18 @@ func BenchmarkPacketStats(b *testing.B) {
 }
 
 func TestApplianceWithoutAScore(t *testing.T) {
-	// A 204 is asked again at the usual time, and a 400 only rarely.
-	for status, again := range map[int]int{http.StatusNoContent: 2, http.StatusBadRequest: 0} {
+	// A 204 is asked again at the usual time, and a 400 ever more rarely.
+	for status, want := range map[int]int{http.StatusNoContent: 11, http.StatusBadRequest: 5} {
 		const silent = "/QFMX-0000-0002/appliance/performance"
 		rig := ticktest.New(t, "tiny", "COLLECTORS__ENABLED_COLLECTORS=device")
 		rig.AnswerFunc(silent, func(*http.Request) (int, string) {
 			return status, map[int]string{http.StatusBadRequest: `{"errors":["not on this model"]}`}[status]
 		})
 		rig.Answer("/appliance/performance", http.StatusOK, `{"perfScore":8}`)
-		rig.Ticks(61)
+		rig.Ticks(301)
 		rig.Want("meraki_mx_performance_score", nil, 8)
-		if got := len(rig.Requests(silent)); got < 1+again/2 || got > 1+again {
-			t.Errorf("status %d: asked %d times in an hour", status, got)
+		if got := len(rig.Requests(silent)); got < want || got > want+1 {
+			t.Errorf("status %d: asked %d times in five hours, want %d", status, got, want)
 		}
 		if logs := rig.Logs(); logs != "" {
 			t.Errorf("status %d was logged: %s", status, logs)

@@ -200,7 +200,7 @@ func TestWirelessCallsOfOneGroupFailApart(t *testing.T) {
 func TestWirelessNetworkWithoutMeshIsLeftAlone(t *testing.T) {
 	rig := ticktest.New(t, "tiny")
 	rig.Ticks(130)
-	wirelessWantCalls(t, rig, "/N_1002/wireless/meshStatuses", 1)
+	wirelessWantCalls(t, rig, "/N_1002/wireless/meshStatuses", 3) // at first, and twice more an hour apart
 	rig.Want("meraki_mr_mesh_route_metric", nil, 2400)
 	if logs := rig.Logs(); strings.Contains(logs, "mesh") {
 		t.Errorf("logged %s", logs)

@@ -29,7 +29,7 @@ func (l *Ledger) Cap(allow Allowance) error {
 					counts[i], trim = Count{c.Family, room, c.Dropped + c.Kept - room}, true
 				}
 			}
-			if roomier {
+			if roomier && l.Get(job, l.pollingKey(job, key)).Recall.DueAt == 0 {
 				l.MakeDue(job, key)
 			}
 			if trim {

@@ -85,18 +85,20 @@ const (
 	flagExpired
 	flagGone
 	flagRetried
+	flagDoubted
 )
 
 // rarities are the parts of a record that few targets have.
 type rarities struct {
 	Trouble *schedule.Trouble `json:",omitzero"`
 	Cursor  *schedule.Cursor  `json:",omitzero"`
+	Recall  schedule.Recall   `json:",omitzero"`
 }
 
 func encodeChunk(blocks []*block) ([]byte, []span, error) {
 	var (
 		jobs, keys, notes, rare, tallies packed.ColumnWriter
-		numbers                          packed.Writer
+		numbers, sizes                   packed.Writer
 		last                             schedule.Record
 		spans                            = make([]span, len(blocks))
 		runs                             = make([][]series.Sample, 0, 2*len(blocks))
@@ -108,9 +110,9 @@ func encodeChunk(blocks []*block) ([]byte, []span, error) {
 		if r.Note != nil {
 			note = r.Note.JSON
 		}
-		if r.Trouble != nil || r.Cursor != nil {
+		if x := (rarities{r.Trouble, r.Cursor, r.Recall}); x != (rarities{}) {
 			var err error
-			if extra, err = json.Marshal(rarities{r.Trouble, r.Cursor}); err != nil {
+			if extra, err = json.Marshal(x); err != nil {
 				return nil, nil, err
 			}
 		}
@@ -120,17 +122,18 @@ func encodeChunk(blocks []*block) ([]byte, []span, error) {
 		rare.Add(string(extra))
 		tallies.Add(b.tally.encoded)
 		flags := 0
-		for bit, set := range []bool{r.Absent, r.Expired, b.gone, b.retried} {
+		for bit, set := range []bool{r.Absent, r.Expired, b.gone, b.retried, r.Doubted} {
 			if set {
 				flags |= 1 << bit
 			}
 		}
 		for _, n := range []int64{
 			int64(flags), r.Polled - last.Polled, r.Minute - last.Minute, int64(r.Seconds - last.Seconds),
-			int64(r.Stamp ^ last.Stamp), int64(r.Cost), int64(len(b.markers)),
+			int64(r.Digest ^ last.Digest), int64(r.Cost), int64(len(b.markers)),
 		} {
 			numbers.Int(n)
 		}
+		sizes.Int(int64(r.Size))
 		last = r
 		spans[i] = span{at, at + int32(len(b.samples)), at + int32(len(b.samples)+len(b.markers))}
 		at, runs = spans[i].end, append(runs, b.samples, b.markers)
@@ -141,6 +144,7 @@ func encodeChunk(blocks []*block) ([]byte, []span, error) {
 		header.Column(column)
 	}
 	header.Bytes(numbers)
+	header.Bytes(sizes)
 	w.Bytes(header)
 	w.Bytes(series.Pack(runs...))
 	return compressor.EncodeAll(w, nil), spans, nil
@@ -165,6 +169,10 @@ func decodeBlocks(data []byte, known *tallySet) ([]block, []span, error) {
 	blocks := make([]block, r.Count())
 	spans := make([]span, len(blocks))
 	jobs, keys, notes, rare, tallies, numbers := r.Column(), r.Column(), r.Column(), r.Column(), r.Column(), r.Section()
+	var sizes *packed.Reader // format 1 has none
+	if r.More() {
+		sizes = r.Section()
+	}
 	// Equal notes of a job are shared, and so are decoded once.
 	sharedNotes := map[[2]string]*group.StoredNote{}
 	var last schedule.Record
@@ -175,8 +183,11 @@ func decodeBlocks(data []byte, known *tallySet) ([]block, []span, error) {
 		flags := numbers.Int()
 		last = schedule.Record{
 			Polled: last.Polled + numbers.Int(), Minute: last.Minute + numbers.Int(), Seconds: last.Seconds + int32(numbers.Int()),
-			Stamp: last.Stamp ^ uint32(numbers.Int()), Cost: int32(numbers.Int()),
-			Absent: flags&flagAbsent != 0, Expired: flags&flagExpired != 0,
+			Digest: last.Digest ^ uint32(numbers.Int()), Cost: int32(numbers.Int()),
+			Absent: flags&flagAbsent != 0, Expired: flags&flagExpired != 0, Doubted: flags&flagDoubted != 0,
+		}
+		if sizes != nil {
+			last.Size = schedule.Size(sizes.Int())
 		}
 		b.record, b.gone, b.retried = last, flags&flagGone != 0, flags&flagRetried != 0
 		if note := notes.Next(); note != "" {
@@ -191,7 +202,7 @@ func decodeBlocks(data []byte, known *tallySet) ([]block, []span, error) {
 			if err := json.Unmarshal([]byte(extra), &x); err != nil {
 				return nil, nil, err
 			}
-			b.record.Trouble, b.record.Cursor = x.Trouble, x.Cursor
+			b.record.Trouble, b.record.Cursor, b.record.Recall = x.Trouble, x.Cursor, x.Recall
 		}
 		if b.tally, err = known.decode(tallies.Next()); err != nil {
 			return nil, nil, err

@@ -61,7 +61,7 @@ func everyFeature(t testing.TB) *bench {
 	b.must(err)
 	b.Put("self", group.OrgKey, Own, schedule.Record{Note: &group.StoredNote{JSON: []byte(`{"a":1}`)}}, b.Counters)
 	b.Put("listing", schedule.ListingKey, Urgent, schedule.Record{
-		Polled: 5, Minute: 4, Seconds: 300, Stamp: 1 << 31, Cost: 2, Absent: true, Expired: true,
+		Polled: 5, Minute: 4, Seconds: 300, Digest: 1 << 31, Cost: 2, Absent: true, Expired: true,
 		Trouble: &schedule.Trouble{Failures: 1, Since: 2, RetryMinute: 3, Error: "no"}, Cursor: &schedule.Cursor{Next: "page", Minute: 4, Pages: 1},
 	}, nil)
 	b.commit()

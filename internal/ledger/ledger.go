@@ -237,13 +237,44 @@ func (l *Ledger) Amend(job, key string, lane Lane, record schedule.Record) {
 	l.publish(c)
 }
 
-// MakeDue has a target polled again whatever its age, if it has an entry.
+// MakeDue has a target polled again whatever its age, if it has an entry. A listing's
+// targets are polled with their listing. A read that is already under way does not count.
 func (l *Ledger) MakeDue(job, key string) {
-	if e := l.Get(job, key); e != nil && e.Stamp != 0 {
-		record := e.Record
-		record.Stamp = 0
-		l.Amend(job, key, e.lane, record)
+	key = l.pollingKey(job, key)
+	e := l.Get(job, key)
+	if e == nil {
+		return
 	}
+	l.LastStamp++
+	record := e.Record
+	record.Recall.DueAt = l.LastStamp
+	l.Amend(job, key, e.lane, record)
+}
+
+// pollingKey returns the key of the record that says when a target is polled.
+func (l *Ledger) pollingKey(job, key string) string {
+	if l.Get(job, schedule.ListingKey) != nil {
+		return schedule.ListingKey
+	}
+	return key
+}
+
+// Differs reports whether samples are not exactly the committed series of a target, values included.
+func (l *Ledger) Differs(job, key string, samples []series.Sample) (bool, error) {
+	e := l.Get(job, key)
+	if e == nil || e.chunk == nil || e.Tally.Dropped() > 0 {
+		return false, nil // there is nothing whole to compare with
+	}
+	stored, err := e.chunk.read(nil, e.chunk.spans[e.block].values())
+	values := make(map[series.ID]float64, len(stored))
+	for _, s := range stored {
+		values[s.ID()] = s.Value
+	}
+	differs := func(s series.Sample) bool {
+		value, ok := values[s.ID()]
+		return !ok || value != s.Value
+	}
+	return len(stored) != len(samples) || slices.ContainsFunc(samples, differs), err
 }
 
 // End removes a target, and ends its series.

@@ -74,7 +74,7 @@ func (b *bench) put(key string, value float64, names ...string) {
 	for _, name := range names {
 		samples = append(samples, series.Sample{Name: name, Labels: series.NewLabels(series.Label{Name: "key", Value: key}), Value: value})
 	}
-	b.Put("j", key, Bulk, schedule.Record{Polled: b.now.UnixMilli(), Stamp: 7}, samples)
+	b.Put("j", key, Bulk, schedule.Record{Polled: b.now.UnixMilli(), Digest: 7}, samples)
 }
 
 // spell writes samples as "name/key=value", sorted.
@@ -129,7 +129,7 @@ func (b *bench) wantDelivered(want ...string) {
 func TestCommitKeepsRecordsAndSeries(t *testing.T) {
 	b := newBench(t)
 	record := schedule.Record{
-		Polled: 5, Minute: 4, Seconds: 300, Stamp: 1 << 31, Cost: 2, Absent: true, Expired: true, Note: &group.StoredNote{JSON: []byte(`"x"`)},
+		Polled: 5, Minute: 4, Seconds: 300, Digest: 1 << 31, Cost: 2, Absent: true, Expired: true, Note: &group.StoredNote{JSON: []byte(`"x"`)},
 		Trouble: &schedule.Trouble{Failures: 1, Since: 2, RetryMinute: 3, Error: "no"}, Cursor: &schedule.Cursor{Next: "page", Minute: 4, Pages: 1},
 	}
 	b.put("a", 1.5, "x", "y")
@@ -249,7 +249,7 @@ func TestLostChunkMakesItsTargetsDue(t *testing.T) {
 			b.commit()
 			b.reopen()
 			b.wantLive("x/kept=1")
-			if b.Record("j", schedule.ListingKey).Stamp != 0 || b.Record("j", "kept").Stamp == 0 {
+			if b.Record("j", schedule.ListingKey).Recall.DueAt == 0 || b.Record("j", "kept").Recall.DueAt != 0 {
 				t.Error("want the listing, which may have had targets in that chunk, to be due, and nothing else")
 			}
 		})

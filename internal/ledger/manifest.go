@@ -15,7 +15,7 @@ import (
 )
 
 // Format is the version of the stored state, and the manifest's first byte.
-const Format = 1
+const Format = 2
 
 // ErrNewerFormat means that a later release wrote the state, which is left as it is.
 var ErrNewerFormat = errors.New("the stored state was written by a newer release; upgrade this collector")
@@ -27,6 +27,7 @@ type Manifest struct {
 	Labels    []series.Label // job, instance and the extra labels that the receiver knows the series by
 
 	Ticks    []time.Time // the latest scheduled times that were run
+	Delays   []float64   `json:",omitempty"` // how many seconds after their scheduled times the latest ticks came
 	Finished time.Time   // when the last tick ended
 	Delivery Delivery    `json:",omitzero"`
 
@@ -36,6 +37,10 @@ type Manifest struct {
 	Solved  Solved
 	Refusal Refusal        `json:",omitzero"`
 	Slow    map[string]int `json:",omitempty"` // seconds that a slow job's request last took
+
+	// UnpolledSince says, by job, since when some target has been waiting for its first poll.
+	UnpolledSince map[string]time.Time `json:",omitempty"`
+	Surprises     []Surprise           `json:",omitempty"`
 
 	Collectors map[string]CollectorRuns `json:",omitempty"`
 	Buckets    []float64                // of the duration histogram in Counters
@@ -63,6 +68,13 @@ type Refusal struct {
 	Ticks  int // in a row
 	Until  time.Time
 	Reason string
+}
+
+// A Surprise is a change that the daily sweep found, and that the change log may yet announce.
+type Surprise struct {
+	Group   string
+	Network string `json:",omitempty"` // empty for the organization's own settings
+	Found   time.Time
 }
 
 // CollectorRuns is a collector's recent history.
@@ -97,7 +109,7 @@ func decodeManifest(data []byte) (*Manifest, error) {
 	if len(data) > 0 && data[0] > Format {
 		return nil, fmt.Errorf("%w (format %d; this one reads %d)", ErrNewerFormat, data[0], Format)
 	}
-	if len(data) == 0 || data[0] != Format {
+	if len(data) == 0 || data[0] == 0 {
 		return nil, packed.ErrDamaged
 	}
 	unpacked, err := decompressor.DecodeAll(data[1:], nil)

@@ -91,6 +91,15 @@ func (l *Ledger) Outbox() Outbox {
 	return o
 }
 
+// UrgentWait returns how long the oldest undelivered sample of priority 1 has waited.
+func (l *Ledger) UrgentWait(now time.Time) time.Duration {
+	waiting := l.Undelivered(Urgent)
+	if len(waiting) == 0 {
+		return 0
+	}
+	return now.Sub(time.UnixMilli(waiting[0].Stamp))
+}
+
 // Abandon gives up on samples that have been undelivered since before a time, and
 // returns how many there were. Their stale markers are still owed, as are, once,
 // those of a chunk that the receiver refused; the next commit carries them.

@@ -29,6 +29,15 @@ func (t *Tally) Kept() int {
 	return kept
 }
 
+// Dropped returns the series that a cap dropped, of all families.
+func (t *Tally) Dropped() int {
+	dropped := 0
+	for _, c := range t.Families {
+		dropped += c.Dropped
+	}
+	return dropped
+}
+
 type tallySet struct {
 	known   map[string]*Tally
 	scratch packed.Writer

@@ -121,7 +121,9 @@ func (c *Client) exchange(ctx context.Context, call Call, u *url.URL, key string
 		return x
 	}
 	if x.status/100 != 2 {
-		fail(kindOfStatus(x.status), reasonIn(body, x.status))
+		reason, fromMeraki := reasonIn(body, x.status)
+		fail(kindOfStatus(x.status), reason)
+		x.err.FromMeraki = fromMeraki
 		x.err.retryAfter = retryafter.Pause(response.Header, granted)
 		return x
 	}
@@ -136,6 +138,8 @@ func (c *Client) exchange(ctx context.Context, call Call, u *url.URL, key string
 		return fail(Connectivity, "the answer was cut off: "+body.err.Error())
 	case pastLimit:
 		return fail(Invalid, limit.Error())
+	case errors.As(err, new(*OwnError)):
+		return fail(Invalid, err.Error())
 	case errors.Is(err, wire.ErrNoBody):
 		x.empty = true
 	case errors.As(err, new(*wire.Errors)):
@@ -162,12 +166,12 @@ func (c *Client) exchange(ctx context.Context, call Call, u *url.URL, key string
 }
 
 // reasonIn returns the words of a failed answer: those of Meraki's error object, if it is one.
-func reasonIn(body io.Reader, status int) string {
+func reasonIn(body io.Reader, status int) (reason string, fromMeraki bool) {
 	text, _ := io.ReadAll(io.LimitReader(body, 4096)) // the status is the news
 	if _, err := wire.Rows[struct{}](bytes.NewReader(text)); errors.As(err, new(*wire.Errors)) && err.Error() != "" {
-		return err.Error()
+		return err.Error(), true
 	}
-	return cmp.Or(strings.TrimSpace(string(text)), http.StatusText(status), "no reason given")
+	return cmp.Or(strings.TrimSpace(string(text)), http.StatusText(status), "no reason given"), false
 }
 
 var errTooLong = fmt.Errorf("the answer is over the limit of %d MiB", MaxBodyBytes>>20)

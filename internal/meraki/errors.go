@@ -30,6 +30,8 @@ type Error struct {
 	Operation string
 	Status    int    // 0 if there was no answer
 	Reason    string // short, and free of the key
+	// FromMeraki is true if the reason came in Meraki's own JSON error object, and so not from a proxy.
+	FromMeraki bool
 
 	retryAfter time.Duration
 }
@@ -48,6 +50,9 @@ func AsError(err error) *Error {
 	}
 	return &Error{}
 }
+
+// Denied reports whether the answer was 402, 403 or 404, any of which a key without permission can get.
+func (e *Error) Denied() bool { return e.Kind == NotAvailable || e.Status == http.StatusForbidden }
 
 // Retryable reports whether the same request may well succeed later.
 func (e *Error) Retryable() bool {
@@ -81,11 +86,17 @@ func kindOfReport(text string) Kind {
 	return BadRequest
 }
 
-// Explain says what a user should change after the organization's own calls were refused.
+// PermissionAdvice goes with denials of some calls by an organization whose own record can be read.
+const PermissionAdvice = "the organization's own record answers, so the likely cause is the key's permissions: " +
+	"its administrator needs read access to the whole organization"
+
+// Explain says what a user should change after a call about the whole organization failed.
 func Explain(err error, orgID string) error {
 	switch e := AsError(err); {
 	case e.Status == http.StatusUnauthorized:
 		return fmt.Errorf("the API key was rejected (%w); check MERAKI_EXPORTER_MERAKI__API_KEY, or the secret that MERAKI_EXPORTER_MERAKI__API_KEY_SECRET names", err)
+	case e.Denied() && e.Operation != "getOrganization" && e.Operation != "getOrganizations":
+		return fmt.Errorf("%w; %s", err, PermissionAdvice)
 	case e.Kind == Refused:
 		return fmt.Errorf("access to organization %q was refused (%w); check MERAKI_EXPORTER_MERAKI__ORG_ID, the key's permissions and the organization's allowed source addresses", orgID, err)
 	case e.Kind == NotAvailable:

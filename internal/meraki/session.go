@@ -45,6 +45,11 @@ type Call struct {
 	Decode func(io.Reader) error
 }
 
+// An OwnError is how Decode says that the fault is the caller's own, and not in the answer's JSON.
+type OwnError struct{ Err error }
+
+func (e *OwnError) Error() string { return e.Err.Error() }
+
 // A Page is what is left of an answer once it is decoded.
 type Page struct {
 	Next  string // "" on the last page

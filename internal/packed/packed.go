@@ -41,6 +41,9 @@ func (r *Reader) Err() error {
 	return nil
 }
 
+// More reports whether any data is left.
+func (r *Reader) More() bool { return r.at < len(r.data) }
+
 func (r *Reader) Uint() uint64 {
 	if r.at < len(r.data) && r.data[r.at] < 0x80 { // nearly always
 		r.at++

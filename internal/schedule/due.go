@@ -38,10 +38,10 @@ type dueTarget struct {
 
 // Due returns the job's due work in full requests, the most overdue first, and
 // how many more requests are due behind those.
-func (a *Agenda) Due(s *Survey, inFlight map[string]bool) (tasks []Task, more int) {
+func (a *Agenda) Due(s *Survey, underWay func(key string) bool) (tasks []Task, more int) {
 	j, interval := s.Job, a.Plan.Interval(s.Job)
-	due := a.appendDue(nil, j, s.unitsWhere(false), interval, inFlight)
-	due = a.appendDue(due, j, s.unitsWhere(true), max(interval, Sweep), inFlight)
+	due := a.appendDue(nil, j, s.unitsWhere(false), interval, underWay)
+	due = a.appendDue(due, j, s.unitsWhere(true), max(interval, Sweep), underWay)
 	slices.SortStableFunc(due, func(a, b dueTarget) int { return cmp.Compare(b.overdue, a.overdue) })
 
 	size := max(1, j.Request.Batch.Size)
@@ -59,7 +59,7 @@ func (a *Agenda) Due(s *Survey, inFlight map[string]bool) (tasks []Task, more in
 	return tasks, (len(due) + size - 1) / size
 }
 
-func (a *Agenda) appendDue(due []dueTarget, j *Job, targets []group.Target, interval time.Duration, inFlight map[string]bool) []dueTarget {
+func (a *Agenda) appendDue(due []dueTarget, j *Job, targets []group.Target, interval time.Duration, underWay func(key string) bool) []dueTarget {
 	var changes group.Changes
 	if interval >= Sweep { // these are the targets that wait for a change
 		changes, _ = group.ChangesNote.Get(group.In{View: a.View}, group.OrgKey)
@@ -71,12 +71,21 @@ func (a *Agenda) appendDue(due []dueTarget, j *Job, targets []group.Target, inte
 	consider := func(t *group.Target, phase float64) {
 		r, d := a.Records(j.Name, t.Key), dueTarget{target: t, overdue: unpolled}
 		switch {
-		case inFlight[t.Key] || r != nil && r.waiting(a.Minute):
+		case underWay(t.Key) || r != nil && r.waiting(a.Minute):
 			return
+		case r != nil && r.Cursor != nil: // the pages that it has are getting old
+			d.first = r.Untried()
+			d.overdue = math.MaxFloat32
 		case r == nil || r.Polled == 0:
-			d.first = r == nil || r.Trouble == nil
-		case r.Stamp != a.Stamp(j, *t) || changes.Marked(*t).UnixMilli() > r.Polled:
-		case r.Cursor != nil || r.Trouble != nil || r.Expired || gridPassed(r.Minute, a.Minute, interval, phase):
+			d.first = r.Untried()
+		case r.Trouble != nil && !r.Expired, r.Doubted: // before its series expire
+			d.overdue = max(unpolled, float32(a.Minute-r.Minute)/float32(a.Plan.Interval(j).Minutes()))
+		case r.outdated(a.Digest(j, *t), changes.Marked(*t)):
+			// The oldest first, or changes that come faster than a sweep would starve the last networks.
+			d.overdue = max(unpolled, unpolled+float32(a.Minute-r.Minute)/float32(10*Sweep.Minutes()))
+		case r.recalled(a.Minute):
+			d.overdue = 1
+		case r.Trouble != nil || r.Expired || gridPassed(r.Minute, a.Minute, interval, phase):
 			age := time.Duration(a.Minute-r.Minute) * time.Minute
 			d.overdue, d.waited = float32(age)/float32(interval), int32(max(0, age-interval).Seconds())
 		default:
@@ -86,7 +95,7 @@ func (a *Agenda) appendDue(due []dueTarget, j *Job, targets []group.Target, inte
 	}
 	// Single targets hash their phase, which no change of scope disturbs. Batches
 	// take evenly spaced ones, which keeps them full and the load level.
-	if j.Request.Batch.Size == 0 {
+	if j.Kind != group.Batched {
 		for i := range targets {
 			consider(&targets[i], phaseOf(j.Name+targets[i].Key))
 		}
@@ -109,16 +118,16 @@ func phaseOf(name string) float64 {
 	return float64(h.Sum64()*0x9e3779b97f4a7c15>>11) / (1 << 53)
 }
 
-// Stamp digests what a target's series depend on besides the answer. When it
+// Digest sums up what a target's series depend on besides the answer. When it
 // changes the target is due, so that a move or a new setting shows at once.
-func (a *Agenda) Stamp(j *Job, t group.Target) uint32 {
+func (a *Agenda) Digest(j *Job, t group.Target) uint32 {
 	switch {
 	case t.Device != nil:
-		return crc32.Update(j.stamp, crc32.IEEETable, []byte(t.Device.NetworkID+t.Device.Model))
+		return crc32.Update(j.digest, crc32.IEEETable, []byte(t.Device.NetworkID+t.Device.Model))
 	case t.Network == nil:
-		return crc32.Update(j.stamp, crc32.IEEETable, fmt.Append(nil, a.View.Config.NetworkFilter))
+		return crc32.Update(j.digest, crc32.IEEETable, fmt.Append(nil, a.View.Config.NetworkFilter))
 	case j.Steady != nil:
-		return j.stamp ^ t.Network.Digest
+		return j.digest ^ t.Network.Digest
 	}
-	return j.stamp
+	return j.digest
 }

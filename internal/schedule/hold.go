@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"meraki-collector/internal/config"
 	"meraki-collector/internal/group"
 )
 
@@ -26,7 +27,7 @@ func (a *Agenda) Confirmed(j *Job, t group.Target, r *Record) time.Time {
 	if mark.After(polled) {
 		until = append(until, mark)
 	}
-	if r.Trouble != nil && (mark.After(polled) || r.Stamp != a.Stamp(j, t)) {
+	if r.Trouble != nil && (r.Trouble.SaidAbsent > 0 || a.Outdated(j, t, r)) {
 		until = append(until, time.UnixMilli(r.Trouble.Since))
 	}
 	if confirmed := slices.MinFunc(until, time.Time.Compare); confirmed.After(polled) {
@@ -35,13 +36,51 @@ func (a *Agenda) Confirmed(j *Job, t group.Target, r *Record) time.Time {
 	return polled
 }
 
-// Outlived reports whether a target's series have been held as long as they may be.
+// Hold returns how long a value that is polled at an interval may be sent after it was last confirmed.
+func Hold(cfg *config.Config, interval time.Duration) time.Duration {
+	return time.Duration(float64(interval)*cfg.Monitoring.TTLMultiplier) + HoldSlack
+}
+
+func (a *Agenda) hold(j *Job, r *Record) time.Duration {
+	// A plan that has just shortened the interval must not end values before their next poll.
+	return Hold(a.View.Config, max(a.Plan.Interval(j), time.Duration(r.Seconds)*time.Second))
+}
+
+// Expiry returns when a target's series will have been held as long as they may be.
+func (a *Agenda) Expiry(j *Job, t group.Target, r *Record) time.Time {
+	return a.Confirmed(j, t, r).Add(a.hold(j, r))
+}
+
+// Outlived reports whether a target's series are past their expiry, and not yet ended.
 func (a *Agenda) Outlived(j *Job, t group.Target, r *Record) bool {
 	if r.Expired || r.Absent || r.Polled == 0 {
 		return false
 	}
-	// A plan that has just shortened the interval must not end values before their next poll.
-	interval := max(a.Plan.Interval(j), time.Duration(r.Seconds)*time.Second)
-	hold := time.Duration(float64(interval)*a.View.Config.Monitoring.TTLMultiplier) + HoldSlack
-	return a.Now.Sub(time.UnixMilli(r.Polled)) > hold && a.Now.Sub(a.Confirmed(j, t, r)) > hold
+	// The first test is the cheap one, and nearly always settles it.
+	return a.Now.Sub(time.UnixMilli(r.Polled)) > a.hold(j, r) && a.Now.After(a.Expiry(j, t, r))
+}
+
+// Swept reports whether a target that is polled now is so only for the daily
+// sweep: the change log has vouched for it since its last poll.
+func (a *Agenda) Swept(j *Job, t group.Target, r *Record) bool {
+	if j.Steady == nil || r == nil || r.Polled == 0 || r.Expired {
+		return false
+	}
+	rechecking := r.Recall.Minute != 0 && !r.Doubted
+	if rechecking {
+		return false
+	}
+	in := group.In{View: a.View, Target: t, Now: a.Now}
+	_, logged := group.ChangesNote.Fresh(in, group.OrgKey)
+	return logged && j.steady(in) && !a.Outdated(j, t, r)
+}
+
+// Outdated reports whether something that a target's series depend on has changed since its last poll.
+func (a *Agenda) Outdated(j *Job, t group.Target, r *Record) bool {
+	changes, _ := group.ChangesNote.Get(group.In{View: a.View}, group.OrgKey)
+	return r.outdated(a.Digest(j, t), changes.Marked(t))
+}
+
+func (r *Record) outdated(digest uint32, changed time.Time) bool {
+	return r.Recall.DueAt != 0 || r.Digest != digest || changed.UnixMilli() > r.Polled
 }

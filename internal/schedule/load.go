@@ -12,9 +12,9 @@ import (
 const (
 	// TickPeriod is how often ticks are scheduled, and so the shortest real interval.
 	TickPeriod = time.Minute
-	// PollWindow is how long a tick goes on starting requests. The bucket refills
-	// in what is left of the minute, so little budget goes unspent.
-	PollWindow = 59 * time.Second
+	// PollWindow is how long after its scheduled time a tick goes on starting requests.
+	// The default bucket fills in what is left of the minute, so no budget goes unspent.
+	PollWindow = 58750 * time.Millisecond
 	// Sweep is how often steady targets, and those without a feature, are read regardless.
 	Sweep = 24 * time.Hour
 )
@@ -49,10 +49,10 @@ func Estimate(j *Job, v *group.View, changeLog bool) Load {
 	load := Load{Job: j}
 	unnoted := &group.View{Config: v.Config, Inventory: v.Inventory}
 	targets, each := j.Scope.Assume(unnoted)
-	if j.Derived() || len(targets) == 0 {
+	if j.Kind == group.Derived || len(targets) == 0 {
 		return load
 	}
-	if j.Listing() {
+	if j.Kind == group.Listing {
 		load.Polled = j.Pages(group.In{View: unnoted})
 		return load
 	}

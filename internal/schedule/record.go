@@ -3,6 +3,8 @@ package schedule
 import (
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"meraki-collector/internal/group"
 )
 
@@ -14,14 +16,46 @@ type Record struct {
 	Polled  int64  // Unix milliseconds of the last good answer; 0 if there has been none
 	Minute  int64  // the scheduled minute of the tick that got it
 	Seconds int32  // the interval in force then
-	Stamp   uint32 // of the settings and inventory that shaped its series
+	Digest  uint32 // of the settings and inventory that shaped its series
 	Cost    int32  // the pages that it took
-	Absent  bool   // Meraki said that the feature is not there
-	Expired bool   // its series were ended for their age
+	Size    Size   // of that answer
+
+	Absent  bool // Meraki said that the feature is not there
+	Expired bool // its series were ended for their age
+	Doubted bool // a later answer lost most of that one, and awaits a second read
+
+	Recall Recall
 
 	Note    *group.StoredNote
 	Trouble *Trouble
 	Cursor  *Cursor
+}
+
+// A Size says how much an answer held. A greater one held more, and the zero Size is unknown.
+type Size int32
+
+// The sizes of answers that held no value.
+const (
+	NoBody    Size = 1 + iota
+	NoRows         // an empty list
+	EmptyRows      // such as {"rules": []}
+)
+
+// SizeOf returns the size of an answer with this many scalar values.
+func SizeOf(values int) Size { return EmptyRows + Size(values) }
+
+// Values returns how many scalar values the answer held.
+func (s Size) Values() int { return int(max(0, s-EmptyRows)) }
+
+// A Recall has a target polled before its usual time.
+type Recall struct {
+	// DueAt is the ledger's time at which the target was made due, in Unix
+	// milliseconds. Only a read that began after it clears it.
+	DueAt int64 `json:",omitzero"`
+	// Minute is when to ask again whether the last answer still holds.
+	Minute int64 `json:",omitzero"`
+	// Absences counts the answers in a row that were taken to mean "no such feature".
+	Absences int32 `json:",omitzero"`
 }
 
 // Trouble describes the failures since a target's last good answer.
@@ -30,13 +64,28 @@ type Trouble struct {
 	Since       int64 // Unix milliseconds
 	RetryMinute int64
 	Error       string
+	// SaidAbsent counts the latest of them in a row in which Meraki said "no such feature".
+	SaidAbsent int   `json:",omitzero"`
+	Denied     bool  `json:",omitzero"` // the latest was a 402, 403 or 404
+	ReadMinute int64 `json:",omitzero"` // in which the read that failed last had begun
 }
 
-// A Cursor is the place of a listing that is under way.
+// A Cursor is the place of a paged read that is under way.
 type Cursor struct {
 	Next   string
-	Minute int64 // in which it began; the targets that it has reached carry the same
+	Minute int64 // in which it began; the targets that a listing has reached carry the same
 	Pages  int32
+
+	Asked      int64 `json:",omitzero"` // when the first page was, in Unix milliseconds
+	Began      int64 `json:",omitzero"` // the ledger's time then, to compare with DueAt
+	Values     int   `json:",omitzero"` // scalar values on the pages so far
+	BlankPages int   `json:",omitzero"` // the latest in a row
+	Failed     bool  `json:",omitzero"` // the next page has failed once
+
+	// Rows holds the pages so far of a read that uses none until it has all, as
+	// group.Page saves them. Layout tells whether the job can still read them.
+	Rows   jsontext.Value `json:",omitzero"`
+	Layout uint32         `json:",omitzero"`
 }
 
 // MinuteOf numbers a tick by its scheduled time. Due times are reckoned in these
@@ -55,8 +104,19 @@ func gridPassed(last, minute int64, interval time.Duration, phase float64) bool 
 	return (minute*60+offset)/seconds > (last*60+offset)/seconds
 }
 
-// waiting reports whether a failed target's retry is still to come.
+// waiting reports whether a retry or a second read is still to come.
 func (r *Record) waiting(minute int64) bool {
+	if r.Doubted && r.Recall.Minute == minute+1 {
+		return true
+	}
 	const longestWait = 60 // any longer, and it is the clock that moved
 	return r.Trouble != nil && r.Trouble.RetryMinute > minute && r.Trouble.RetryMinute-minute <= longestWait
 }
+
+// recalled reports whether the time has come to ask again about the last answer.
+func (r *Record) recalled(minute int64) bool {
+	return r.Recall.Minute != 0 && r.Recall.Minute <= minute
+}
+
+// Untried reports whether a target, whose record may be nil, has had neither an answer nor a failure.
+func (r *Record) Untried() bool { return r == nil || r.Polled == 0 && r.Trouble == nil }

@@ -25,7 +25,7 @@ type Job struct {
 
 	atMost time.Duration // the shortest pin of a group that it feeds besides Lead
 	eager  bool          // pinned below the floor, so polled that often whatever the change log says
-	stamp  uint32        // of the settings that shape its series
+	digest uint32        // of the settings that shape its series
 }
 
 // Urgent reports whether the job's series are sent first and on every tick. It
@@ -118,7 +118,7 @@ func (s *Selection) add(declared *group.Job, selected map[*group.Job]*Job) *Job 
 			}
 		}
 	}
-	j.stamp = crc32.ChecksumIEEE([]byte(shaping))
+	j.digest = crc32.ChecksumIEEE([]byte(shaping))
 	if len(j.Feeds) > 0 {
 		j.Lead = slices.MinFunc(j.Feeds, func(a, b *group.Group) int {
 			return cmp.Or(cmp.Compare(a.Priority, b.Priority), cmp.Compare(a.Floor, b.Floor))

@@ -131,7 +131,7 @@ func TestSpendableCountsOnlyWhatTheBucketCarries(t *testing.T) {
 	if got := Spendable(budget.Limits{Rate: 8, Burst: 10}); got != 8 {
 		t.Errorf("default budget: %v, want 8", got)
 	}
-	if got, want := Spendable(budget.Limits{Rate: 30, Burst: 1}), (30*59+1)/60.0; got != want {
+	if got, want := Spendable(budget.Limits{Rate: 30, Burst: 1}), (30*58.75+1)/60.0; got != want {
 		t.Errorf("small bucket: %v, want %v", got, want)
 	}
 }

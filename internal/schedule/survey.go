@@ -28,32 +28,32 @@ type Survey struct {
 	Job     *Job
 	Targets []group.Target
 	Load    Load
-	Untried int // targets never asked for
+	Units   []group.Target // what falls due: the targets, or their listing
+	Untried int            // units never asked for
 
-	units   []group.Target // what falls due: the targets, or their listing
 	isSwept []bool
 }
 
 // Survey lists a job's targets and works out its load, from what they last really cost.
 func (a *Agenda) Survey(j *Job) *Survey {
 	s := &Survey{Job: j, Targets: j.Scope.Targets(a.View), Load: Load{Job: j}}
-	if j.Derived() || len(s.Targets) == 0 {
+	if j.Kind == group.Derived || len(s.Targets) == 0 {
 		return s
 	}
 	units := s.Targets
-	if j.Listing() {
+	if j.Kind == group.Listing {
 		units = []group.Target{{Key: ListingKey}}
 	}
-	s.units = units
+	s.Units = units
 	readable := a.ChangeLogReadable()
 	s.isSwept = make([]bool, len(units))
 	for i, t := range units {
 		r, in := a.Records(j.Name, t.Key), group.In{View: a.View, Target: t, Now: a.Now}
-		if r == nil || r.Polled == 0 && r.Trouble == nil {
+		if r.Untried() {
 			s.Untried++
 		}
 		calls := &s.Load.Polled
-		if r != nil && r.Absent || readable && j.steady(in) && (r == nil || !r.Expired) {
+		if r != nil && r.Absent && !j.NeverAbsent || readable && j.steady(in) && (r == nil || !r.Expired) {
 			s.isSwept[i], calls = true, &s.Load.Swept
 		}
 		if r != nil && r.Cost > 0 {
@@ -62,7 +62,7 @@ func (a *Agenda) Survey(j *Job) *Survey {
 			*calls += j.Pages(in)
 		}
 	}
-	if j.Request.Batch.Size > 0 {
+	if j.Kind == group.Batched {
 		s.Load.Polled, s.Load.Swept = float64(len(j.Request.Pack(s.unitsWhere(false)))), float64(len(j.Request.Pack(s.unitsWhere(true))))
 	}
 	if s.Untried*2 > len(units) && a.View.Inventory != nil {
@@ -73,15 +73,15 @@ func (a *Agenda) Survey(j *Job) *Survey {
 
 func (s *Survey) unitsWhere(swept bool) []group.Target {
 	if !slices.Contains(s.isSwept, !swept) {
-		return s.units
+		return s.Units
 	}
 	var units []group.Target
 	if !slices.Contains(s.isSwept, swept) {
 		return nil
 	} else if !swept {
-		units = make([]group.Target, 0, len(s.units))
+		units = make([]group.Target, 0, len(s.Units))
 	}
-	for i, t := range s.units {
+	for i, t := range s.Units {
 		if s.isSwept[i] == swept {
 			units = append(units, t)
 		}

@@ -27,9 +27,15 @@ type api struct {
 	valid, published int // the numbers of the key that works, and of the one in the secret store
 	calls, throttled int
 	slowest          time.Duration // answer
+
+	strays map[string]*strayCount // by path
+	// deniedPath, if set, ends the paths that say "no such feature" for ever, although they have data.
+	deniedPath string
 }
 
-func newAPI(w *world) *api { return &api{world: w, slowest: 600 * time.Millisecond} }
+func newAPI(w *world) *api {
+	return &api{world: w, slowest: 600 * time.Millisecond, strays: map[string]*strayCount{}}
+}
 
 func apiKey(number int) string { return fmt.Sprintf("%s-meraki-key-%020d", secretMark, number) }
 
@@ -78,12 +84,18 @@ func (m toMeraki) RoundTrip(r *http.Request) (response *http.Response, err error
 		m.requests = append(m.requests, time.Now())
 		if err = m.staleConnection("Meraki"); err == nil {
 			f = m.strike(r.URL.String(), merakiThrottles, merakiFails, merakiSendsHTML, merakiResets, merakiHangs, pageCutOff)
+			if f == "" {
+				f = m.api.mislead(r)
+			}
 			response, good, err = m.api.answer(r, f) //nolint:bodyclose // the collector closes it
 		}
 	})
 	wait := m.latency(r.URL.String(), 40*time.Millisecond, m.api.slowest)
-	if f == merakiHangs {
+	switch f {
+	case merakiHangs:
 		wait = time.Hour
+	case merakiCrawls:
+		wait = 9 * time.Second
 	}
 	if err := sleep(r.Context(), wait); err != nil {
 		return nil, err
@@ -142,8 +154,13 @@ func (a *api) answer(r *http.Request, f fault) (response *http.Response, good bo
 		return respond(r, http.StatusUnauthorized, fmt.Sprintf(`{"errors":["Invalid API key: %s"]}`, credential)), false, nil
 	}
 
+	if f == merakiStrays || f == merakiDenies {
+		return a.untrue(r, f), false, nil
+	}
+	a.answeredTruly(r.URL.Path)
+
 	whole := r.Clone(r.Context())
-	paged := strings.HasSuffix(r.URL.Path, "/devices") || strings.HasSuffix(r.URL.Path, "/devices/availabilities")
+	paged := isPaged(r.URL.Path)
 	if paged {
 		whole.URL.RawQuery = ""
 	}
@@ -158,11 +175,11 @@ func (a *api) answer(r *http.Request, f fault) (response *http.Response, good bo
 		response.StatusCode = http.StatusOK
 	}
 	if paged {
-		if err := cutPage(r.URL, response); err != nil {
+		if err := cutPage(r.URL, response, f == merakiCrawls); err != nil {
 			return nil, false, err
 		}
 	}
-	good = f == "" || response.StatusCode != http.StatusOK // "not available here" is an answer, whatever its body
+	good = f != pageCutOff || response.StatusCode != http.StatusOK // "not available here" is an answer, whatever its body
 	if !good {
 		body, _ := io.ReadAll(response.Body) // from memory
 		var cut io.Reader = bytes.NewReader(body[:(len(body)+1)/2])
@@ -174,15 +191,22 @@ func (a *api) answer(r *http.Request, f fault) (response *http.Response, good bo
 	return response, good, nil
 }
 
+func isPaged(path string) bool {
+	return strings.HasSuffix(path, "/devices") || strings.HasSuffix(path, "/devices/availabilities")
+}
+
 // cutPage gives even a small organization listings that can break half way. The cursor is a
 // serial: with the fixture's own, which counts rows, removing one device would hide another.
-func cutPage(asked *url.URL, response *http.Response) error {
+func cutPage(asked *url.URL, response *http.Response, small bool) error {
 	var rows []json.RawMessage
 	if err := json.NewDecoder(response.Body).Decode(&rows); err != nil {
 		return err
 	}
 	serial := func(row json.RawMessage) string { return string(serialPattern.Find(row)) }
 	perPage, query := len(rows)/2+1, asked.Query()
+	if small {
+		perPage = len(rows)/10 + 1
+	}
 	rows = slices.DeleteFunc(rows, func(row json.RawMessage) bool { return serial(row) <= query.Get("startingAfter") })
 	slices.SortFunc(rows, func(a, b json.RawMessage) int { return strings.Compare(serial(a), serial(b)) })
 	if len(rows) > perPage {

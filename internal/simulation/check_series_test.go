@@ -171,7 +171,7 @@ func longestIntervals() map[string]time.Duration {
 		}
 		for _, topic := range j.Needs {
 			for _, need := range topic.Jobs() {
-				if j.Derived() {
+				if j.Kind == group.Derived {
 					interval = max(interval, longest(need))
 				}
 			}

@@ -22,6 +22,7 @@ type history struct {
 	answers       instants // Meraki gave a good one
 	receiverFails instants
 	stateLosses   instants // a collector met a missing or damaged chunk, or the table was emptied
+	disturbances  instants // of the ticks themselves: their process, timing, clock or state
 	wipes         instants
 	deploys       instants
 	clockSteps    []span
@@ -101,6 +102,8 @@ const (
 	pollsArrive    promise = "every committed poll arrives or is counted as dropped"
 	converges      promise = "the receiver comes to equal a clean run"
 	failsLoudly    promise = "a tick that wholly fails returns an error"
+	neverBlind     promise = "data that is missing for longer than its hold time is reported"
+	noneDropped    promise = "Lambda's queue drops no undisturbed tick"
 	endsInTime     promise = "a tick ends within the function's timeout"
 	newerUntouched promise = "state of a newer format is left alone"
 	noSecrets      promise = "no secret leaks"

@@ -119,6 +119,7 @@ func (w *world) invoke(scheduled time.Time, m mishap) *invocation {
 			return
 		}
 		w.idle = append(w.idle, p)
+		w.checkSight(v, p.collector.Config)
 		w.searchForSecrets("a tick's reply", fmt.Appendf(nil, "%+v %v", summary, err))
 		if took := time.Since(began); took >= functionTimeout && v.thaw.IsZero() {
 			w.violate(endsInTime, "the tick at %s took %s", clockTime(v.began), took)

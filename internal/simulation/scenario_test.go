@@ -23,6 +23,8 @@ const (
 	tickRepeated   fault = "tick: duplicate"
 	tickLate       fault = "tick: late"
 	tickMissing    fault = "tick: missing"
+	tickThrottled  fault = "queue: event throttled"
+	tickDropped    fault = "queue: event dropped"
 	clockStepsBack fault = "clock: steps back"
 
 	storeThrottles   fault = "state: throttled"
@@ -39,6 +41,9 @@ const (
 	merakiResets    fault = "meraki: reset"
 	merakiHangs     fault = "meraki: hang"
 	pageCutOff      fault = "meraki: page cut off"
+	merakiStrays    fault = "meraki: stray 400, 404 or empty answer"
+	merakiDenies    fault = "meraki: 404 for the organization's lists"
+	merakiCrawls    fault = "meraki: small pages of 9 s"
 	keyRevoked      fault = "meraki: key revoked, then rotated"
 
 	receiverDown           fault = "receiver: down"
@@ -145,7 +150,13 @@ func (s scenario) breakSomething(left time.Duration) {
 	cast := func(f fault, length time.Duration, shares ...float64) {
 		s.cast(f, min(length, left), pick(s, shares...))
 	}
-	switch n := s.IntN(40); {
+	switch n := s.IntN(50); {
+	case n >= 44:
+		cast(merakiStrays, s.minutes(1, 5, 20, 60), 0.1, 0.4, 1)
+	case n >= 42:
+		cast(merakiDenies, s.minutes(3, 15, 45), 0.5, 1)
+	case n >= 40:
+		cast(merakiCrawls, s.minutes(5, 20, 45), 1)
 	case n < 11:
 		cast(pick(s, merakiThrottles, merakiFails, merakiSendsHTML, merakiResets, merakiHangs, pageCutOff), s.minutes(1, 3, 8, 15, 45), 0.2, 0.6, 1)
 	case n < 12:
@@ -226,7 +237,10 @@ func (w *world) minute(arrivals ...arrival) {
 	for _, a := range arrivals {
 		w.running.Go(func() {
 			time.Sleep(a.delay)
-			v := w.invoke(scheduled, a.mishap)
+			v := w.deliverEvent(scheduled, a.mishap)
+			if v == nil {
+				return
+			}
 			// Giving up on the lease is the collector's own choice, and excuses nothing.
 			gaveUp := v.lease == 0 && v.err == nil
 			w.locked(func() { slot.served = slot.served || (v.worked() || gaveUp) && a.delay < time.Minute })
@@ -254,6 +268,7 @@ func (w *world) play(length time.Duration) {
 	} else if n < 15 {
 		w.api.slowest = 12 * time.Second
 	}
+	w.reserved = s.IntN(2) == 0
 	s.drawSelection()
 	s.deploy()
 	// Some runs are stormy, so that faults pile up, and some calm, so that little is excused.

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"hash/fnv"
 	"maps"
+	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -26,6 +28,7 @@ type world struct {
 	table    *table
 	receiver *receiver
 	groups   []*group.Group // run besides the real ones
+	created  time.Time
 	running  sync.WaitGroup
 
 	// mu guards the rest, and the api, table and receiver. Nobody sleeps holding it.
@@ -35,6 +38,9 @@ type world struct {
 	behind   time.Duration // the collectors' clock, after its steps back
 	latest   time.Time     // the most that their clock has read
 	spells   map[fault]spell
+	reserved bool // the function has a concurrency of 1
+	invoking int
+	lacking  map[string]time.Time // since when the receiver has lacked what the organization has
 	history
 }
 
@@ -51,7 +57,8 @@ func newWorld(t *testing.T, seed uint64, settings map[string]string) *world {
 		t.Fatal(err)
 	}
 	w := &world{
-		t: t, seed: seed, org: org, groups: []*group.Group{urgentTracer, bulkTracer}, settings: map[string]string{}, spells: map[fault]spell{},
+		t: t, seed: seed, created: time.Now(), org: org, groups: []*group.Group{urgentTracer, bulkTracer}, settings: map[string]string{}, spells: map[fault]spell{},
+		lacking: map[string]time.Time{},
 		history: history{struck: map[fault]int{}, devices: map[string][]deviceState{}, statuses: map[string][]*poll{}},
 	}
 	maps.Copy(w.settings, settings)
@@ -103,11 +110,14 @@ func (w *world) castOnce(f fault) {
 	w.spells[f] = spell{until: time.Now().Add(5 * time.Minute), share: 0.3, once: true}
 }
 
+func (w *world) active(f fault) bool { return time.Now().Before(w.spells[f].until) }
+
 // strike returns the first of the faults that hits a request, or "".
 func (w *world) strike(subject string, faults ...fault) fault {
 	for _, f := range faults {
-		if s, ok := w.spells[f]; ok && time.Now().Before(s.until) && w.chance(subject+string(f)) < s.share {
-			if w.struck[f]++; s.once {
+		if s := w.spells[f]; w.active(f) && w.chance(subject+string(f)) < s.share {
+			w.count(f)
+			if s.once {
 				delete(w.spells, f)
 				w.tracef("%s: %s", f, subject)
 			}
@@ -125,8 +135,16 @@ func (w *world) stepClockBack(by time.Duration) {
 
 // happened counts a fault or a change that is not drawn per request.
 func (w *world) happened(f fault, detail any) {
-	w.struck[f]++
+	w.count(f)
 	w.tracef("%s: %v", f, detail)
+}
+
+func (w *world) count(f fault) {
+	w.struck[f]++
+	area, _, _ := strings.Cut(string(f), ":")
+	if slices.Contains([]string{"process", "tick", "clock", "state"}, area) {
+		w.disturbances = append(w.disturbances, w.now())
+	}
 }
 
 func (w *world) tracef(format string, args ...any) {

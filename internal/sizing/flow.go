@@ -40,7 +40,7 @@ func (s solution) flowOf(l schedule.Load, inv *inventory.Inventory, served float
 	}
 	if s.deferred(l) {
 		// Its polls come late, and a value that is not refreshed in time ends.
-		hold := interval*cfg.Monitoring.TTLMultiplier + schedule.HoldSlack.Seconds()
+		hold := schedule.Hold(cfg, s.Interval(l.Job)).Seconds()
 		f.calls, f.polled = f.calls*served, f.polled*served
 		if l.Polled > 0 {
 			f.series *= min(1, served*hold/interval)

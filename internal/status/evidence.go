@@ -58,7 +58,7 @@ func (s *State) since(unixMilli int64) time.Duration { return s.now.Sub(time.Uni
 
 // age returns how long ago a target's series were last known to be right.
 func (s *State) age(j *group.Job, key string, entry *ledger.Entry) time.Duration {
-	if j.Derived() { // it is stored only when it changes, and is as old as its inputs
+	if j.Kind == group.Derived { // it is stored only when it changes, and is as old as its inputs
 		return s.silence() + time.Duration(s.report.Groups[j.Group.Name].Oldest)*time.Second
 	}
 	id, item, _ := strings.Cut(key, "/")
@@ -104,7 +104,7 @@ func (s *State) metricEvidence(f *group.Family) evidence {
 				err = cmp.Or(err, entry.Trouble.Error)
 			}
 		}
-		if j.Derived() {
+		if j.Kind == group.Derived {
 			err = report.Error
 		}
 		if yields && err != "" { // another job's failure takes nothing from this family
@@ -160,7 +160,7 @@ func (s *State) deviceEvidence(d *inventory.Device) evidence {
 			e.oldest = max(e.oldest, s.age(j, d.Serial, entry))
 		}
 		polled := entry
-		if j.Listing() {
+		if j.Kind == group.Listing {
 			polled = s.ledger.Get(j.Name, schedule.ListingKey)
 		}
 		switch {

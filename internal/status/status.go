@@ -3,12 +3,10 @@
 package status
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
-	"strings"
 	"time"
 
 	"meraki-collector/internal/config"
@@ -20,9 +18,6 @@ import (
 
 // ErrNoState means that no tick has finished for the organization.
 var ErrNoState = errors.New("no tick has finished yet")
-
-// lookback is how long PromQL shows a series that is no longer sent.
-const lookback = 5 * time.Minute
 
 // A State is an organization's last commit, as seen at some moment.
 type State struct {
@@ -108,6 +103,7 @@ type Group struct {
 	Targets     int    `json:"targets"`
 	Unpolled    int    `json:"unpolled"`
 	Failing     int    `json:"failing"`
+	Overdue     int    `json:"overdue"`
 	Unsupported int    `json:"unsupported"`
 	Error       string `json:"last_error,omitempty"`
 }
@@ -131,7 +127,7 @@ func (s *State) Summary() Summary {
 		r := s.report.Groups[g.Name]
 		row := Group{
 			Name: g.Name, Priority: int(g.Priority), Off: r.Off, IntervalSeconds: r.Seconds, Deferred: r.Deferred,
-			Targets: r.Targets, Unpolled: r.Unpolled, Failing: r.Failing, Unsupported: r.Absent, Error: r.Error,
+			Targets: r.Targets, Unpolled: r.Unpolled, Failing: r.Failing, Overdue: r.Late, Unsupported: r.Absent, Error: r.Error,
 		}
 		if r.Confirmed {
 			row.AgeSeconds = new(r.Oldest + summary.AgeSeconds)
@@ -141,46 +137,19 @@ func (s *State) Summary() Summary {
 		}
 		summary.Groups = append(summary.Groups, row)
 	}
-	summary.Problems = s.problems(summary.Groups)
+	summary.Problems = s.problems()
 	return summary
 }
 
 // silence returns the time since the last tick.
 func (s *State) silence() time.Duration { return s.now.Sub(s.reported) }
 
-func (s *State) problems(groups []Group) []string {
-	problems, delivery := []string{}, s.ledger.Delivery
-	if s.silence() > lookback {
+func (s *State) problems() []string {
+	problems := []string{}
+	if s.silence() > telemetry.Lookback {
 		problems = append(problems, "no tick has finished for "+Span(s.silence()))
 	}
-	if failure := cmp.Or(s.report.Error, s.ledger.Refusal.Reason); failure != "" {
-		problems = append(problems, "the last tick failed: "+failure)
-	}
-	if delivery.Error != "" {
-		problems = append(problems, "delivery is behind: "+delivery.Error)
-	}
-	if delivery.Refusal != "" {
-		problems = append(problems, fmt.Sprintf("the receiver refused samples %s ago: %s", Span(s.now.Sub(delivery.RefusedAt)), delivery.Refusal))
-	}
-	var failing []string
-	for _, g := range groups {
-		if g.Failing > 0 {
-			failing = append(failing, g.Name)
-		}
-	}
-	if len(failing) > 0 {
-		problems = append(problems, "failing: "+some(failing))
-	}
-	return problems
-}
-
-// some lists the first few names.
-func some(names []string) string {
-	const few = 3
-	if len(names) > few {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
-	}
-	return strings.Join(names, ", ")
+	return append(problems, telemetry.Assess(s.report, s.ledger, s.now).Details()...)
 }
 
 // Span writes a duration in its two largest units, as in 4m10s or 2d3h.

@@ -21,7 +21,7 @@ func TestSummary(t *testing.T) {
 	if s.Name != "Fixture & Co" || s.Devices != 19 || s.Series != tick.Series || s.AgeSeconds != 120 || s.Outbox.Samples != 0 {
 		t.Errorf("%+v", s)
 	}
-	if s.Budget.Rate != 8 || s.Budget.Demand <= 0 || !slices.Equal(s.Problems, []string{"failing: mx_performance"}) {
+	if s.Budget.Rate != 8 || s.Budget.Demand <= 0 || !slices.Equal(s.Problems, []string{"failing: mx_performance (getDeviceAppliancePerformance: HTTP 500: Boom)"}) {
 		t.Errorf("budget %+v, problems %q", s.Budget, s.Problems)
 	}
 	groups := map[string]status.Group{}
@@ -41,7 +41,8 @@ func TestSummaryOfAnOutage(t *testing.T) {
 	if s.Outbox.Samples != s.Series || s.Outbox.AgeSeconds < 600 {
 		t.Errorf("outbox %+v, of %d series", s.Outbox, s.Series)
 	}
-	if len(s.Problems) != 2 || s.Problems[0] != "no tick has finished for 10m" || !strings.Contains(s.Problems[1], "HTTP 403") {
+	if len(s.Problems) != 3 || s.Problems[0] != "no tick has finished for 10m" ||
+		!strings.Contains(s.Problems[1], "priority 1 data is overdue") || !strings.Contains(s.Problems[2], "HTTP 403") {
 		t.Errorf("%q", s.Problems)
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/inventory"
+	"meraki-collector/internal/meraki"
 	"meraki-collector/internal/telemetry"
 )
 
@@ -102,8 +103,11 @@ func (s *State) whyMetric(f *group.Family) Answer {
 		return answer(name, Fine, "is fine: it has %s", e)
 	case report.Targets == 0:
 		return answer(name, Unsupported, "is not supported here: the organization has nothing that %s applies to", g.Name)
+	case len(e.absent) > 0 && telemetry.Assess(s.report, s.ledger, s.now).Has(telemetry.KeyPermissions):
+		return answer(name, Failing, "is failing: Meraki denies %s and other calls; %s", g.Name, meraki.PermissionAdvice)
 	case len(e.absent) > 0:
-		return answer(name, Unsupported, "is not supported here: Meraki says that the feature behind %s is not available", g.Name)
+		return answer(name, Unsupported, "is not supported here: Meraki says that the feature behind %s is not available, "+
+			"which it can also say to a key that lacks the permission", g.Name)
 	}
 	return answer(name, Unsupported, "is not supported here, or has nothing to report: %s is polled, but Meraki's answers hold no value for it", g.Name)
 }
@@ -137,9 +141,9 @@ func (s *State) whyDevice(d *inventory.Device) Answer {
 	case !(group.In{View: s.view}).Reachable(d.Serial):
 		return answer(d.Serial, Fine, "is %s, so it is not asked for telemetry; it has %s", status, e)
 	case len(e.offGroups) > 0:
-		return answer(d.Serial, NotInProfile, "has %s, but none from %s: %s", e, some(e.offGroups), strings.Replace(e.off, "it is ", "", 1))
+		return answer(d.Serial, NotInProfile, "has %s, but none from %s: %s", e, telemetry.Some(e.offGroups), strings.Replace(e.off, "it is ", "", 1))
 	case len(e.absent) > 0:
-		return answer(d.Serial, Unsupported, "has %s, but none from %s: not supported there", e, some(e.absent))
+		return answer(d.Serial, Unsupported, "has %s, but none from %s: not supported there", e, telemetry.Some(e.absent))
 	}
 	return answer(d.Serial, Fine, "is fine: it has %s", e)
 }
@@ -156,18 +160,18 @@ func (s *State) trouble(subject string, e evidence) (Answer, bool) {
 		return answer(subject, Capped, "has %d series dropped by a cap and %d kept: raise MERAKI_EXPORTER_CARDINALITY__MAX_SERIES_PER_FAMILY "+
 			"or MERAKI_EXPORTER_MONITORING__MAX_CARDINALITY_PER_COLLECTOR", e.dropped, e.series), true
 	case len(e.failing) > 0:
-		return answer(subject, Failing, "is failing in %s (%s), and has %s", some(e.failing), e.err, e), true
+		return answer(subject, Failing, "is failing in %s (%s), and has %s", telemetry.Some(e.failing), e.err, e), true
 	case len(e.deferred) > 0:
-		return answer(subject, Deferred, "is deferred in %s, as the plan is over budget, and has %s", some(e.deferred), e), true
+		return answer(subject, Deferred, "is deferred in %s, as the plan is over budget, and has %s", telemetry.Some(e.deferred), e), true
 	case len(e.unpolled) > 0:
-		return answer(subject, NotYetPolled, "is not yet polled in full by %s, and has %s", some(e.unpolled), e), true
+		return answer(subject, NotYetPolled, "is not yet polled in full by %s, and has %s", telemetry.Some(e.unpolled), e), true
 	}
 	return Answer{}, false
 }
 
 func (s *State) deliveryTrouble(subject string, e evidence) (Answer, bool) {
 	switch d := s.ledger.Delivery; {
-	case s.silence() > lookback:
+	case s.silence() > telemetry.Lookback:
 		return answer(subject, Stopped, "is not being sent, as no tick has finished for %s; it had %s", Span(s.silence()), e), true
 	case slices.ContainsFunc(d.Families, func(family string) bool { return slices.Contains(e.families, family) }):
 		return answer(subject, Refused, "was in a request that the receiver refused %s ago (%s)", Span(s.now.Sub(d.RefusedAt)), d.Refusal), true

@@ -29,6 +29,7 @@ type Metrics struct {
 	LimitReached, CardinalityWarnings                            *prometheus.CounterVec
 	WriteRequests, WriteBytes, WriteSamples, WriteFailures       *prometheus.CounterVec
 	WriteDropped, StateUnits, StateLost, Ticks                   *prometheus.CounterVec
+	UnannouncedChanges, droppedRows                              *prometheus.CounterVec
 	TokenWaitSeconds, QueueWaitSeconds, CollectorSeconds         *prometheus.HistogramVec
 
 	// Set from the state at the end of the tick.
@@ -37,7 +38,7 @@ type Metrics struct {
 	CollectorUtilization                                                  *prometheus.GaugeVec
 	budget, effectiveBudget, budgetUtilization, overBudget                *prometheus.GaugeVec
 	demand, interval, stretch, shed, groupSuccess, groupAge, groupFailing *prometheus.GaugeVec
-	groupOverdue, progress, backlog, tickSeconds                          *prometheus.GaugeVec
+	groupOverdue, groupLate, problem, progress, backlog, tickSeconds      *prometheus.GaugeVec
 	productSeries, ownSeries, exposedSeries, totalSeries, familyCount     *prometheus.GaugeVec
 	familySeries, outboxSamples, outboxAge, chunks, manifestBytes         *prometheus.GaugeVec
 }
@@ -75,8 +76,9 @@ func New(cfg *config.Config) *Metrics {
 	}
 
 	m.up = gaugeNamed("up", "1 if the tick could collect from Meraki, else 0. It is absent when ticks stop.")
+	m.problem = gauge("problem", "1 for each kind of problem that keeps data from the receiver, else 0. docs/troubleshooting.md explains the kinds.", "kind")
 	m.buildInfo = gauge("build_info", "Always 1; carries the build.", "version", "commit")
-	m.orgStatus = gauge("org_collection_status", "0 while the organization refuses us or an organization or inventory call is failing, else 1.", "org_id")
+	m.orgStatus = gauge("org_collection_status", "0 while the organization refuses us, priority 1 is overdue, or an organization or inventory call is failing, else 1.", "org_id")
 	m.profile = gauge("collection_profile_info", "1 for the profile in use, 0 for the others.", "profile")
 	m.Ticks = counter("ticks_total", "Ticks that ran to their end.")
 	m.tickSeconds = gauge("tick_duration_seconds", "Time from the start of the tick to the end of its polling.")
@@ -111,6 +113,9 @@ func New(cfg *config.Config) *Metrics {
 	m.groupAge = gauge("scheduler_group_data_age_seconds", "Time since the least recently confirmed of the group's targets was.", "group")
 	m.groupOverdue = gauge("scheduler_group_overdue_seconds", "How far the group's latest target is past its own interval, which for some calls is longer than the group's.", "group")
 	m.groupFailing = gauge("scheduler_group_failing_targets", "The group's targets whose last fetch failed.", "group")
+	m.groupLate = gauge("scheduler_group_late_targets", "The group's targets that have had no answer for longer than their hold time; absent if none.", "group")
+	m.droppedRows = counter("dropped_rows_total", "Rows of Meraki's answers, or series from them, left out as about nothing in the inventory (no_owner) or as repeats (duplicate).", "group", "reason")
+	m.UnannouncedChanges = counter("unannounced_changes_total", "Changes that the daily sweep found and the change log never announced. The log names each one's group and network.")
 	m.GroupAttempts = counter("scheduler_group_attempts_total", "Ticks in which the group was polled.", "group")
 	m.GroupFailures = counter("scheduler_group_failures_total", "Ticks in which a fetch of the group failed.", "group")
 	m.GroupSkips = counter("scheduler_group_skips_total", "Ticks that left due work of a deferred group undone.", "group")

@@ -21,6 +21,9 @@ type Report struct {
 	Filter   config.NetworkFilter `json:",omitzero"`
 	Disabled []string             `json:",omitempty"` // families of running groups that settings leave out
 	Error    string               `json:",omitempty"` // why the tick failed
+
+	Denied        []string `json:",omitempty"` // organization-wide operations that answer 402, 403 or 404
+	NothingListed bool     `json:",omitzero"`  // the organization lists no device, or no network
 }
 
 // A GroupReport is one group's condition. Counts are of targets.
@@ -28,11 +31,14 @@ type GroupReport struct {
 	Off      string `json:",omitempty"` // why it is not collected
 	Seconds  int    `json:",omitzero"`  // its interval
 	Deferred bool   `json:",omitzero"`
+	Urgent   bool   `json:",omitzero"` // it has priority 1
 
 	Targets  int `json:",omitzero"`
 	Unpolled int `json:",omitzero"`
 	Failing  int `json:",omitzero"`
 	Absent   int `json:",omitzero"`
+	Late     int `json:",omitzero"` // without an answer for longer than their hold time
+	Denied   int `json:"-"`         // failing with 402, 403 or 404
 
 	// Seconds before the report that its values were confirmed; meaningful if Confirmed.
 	Confirmed bool   `json:",omitzero"`
@@ -61,8 +67,12 @@ func StoredReport(l *ledger.Ledger) (Report, bool) {
 
 // Merge includes the targets of another part of the group.
 func (g *GroupReport) Merge(part GroupReport) {
-	g.Targets, g.Unpolled = g.Targets+part.Targets, g.Unpolled+part.Unpolled
-	g.Failing, g.Absent, g.Error = g.Failing+part.Failing, g.Absent+part.Absent, cmp.Or(g.Error, part.Error)
+	g.Targets += part.Targets
+	g.Unpolled += part.Unpolled
+	g.Failing += part.Failing
+	g.Absent += part.Absent
+	g.Late += part.Late
+	g.Error = cmp.Or(g.Error, part.Error)
 	if part.Confirmed {
 		g.Overdue = max(g.Overdue, part.Overdue)
 		if !g.Confirmed {

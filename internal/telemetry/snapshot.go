@@ -44,11 +44,27 @@ func (m *Metrics) TokenWait(operation string, waited time.Duration) {
 	}
 }
 
+// A DropReason says why a row gave no series.
+type DropReason string
+
+// The reasons.
+const (
+	NoOwner   DropReason = "no_owner"
+	Duplicate DropReason = "duplicate"
+)
+
+// DropRows counts rows that were left out, if there were any.
+func (m *Metrics) DropRows(g *group.Group, reason DropReason, rows int) {
+	if rows > 0 {
+		m.droppedRows.WithLabelValues(g.Name, string(reason)).Add(float64(rows))
+	}
+}
+
 // A Snapshot is what the gauges are set from.
 type Snapshot struct {
 	Now       time.Time
 	Took      time.Duration
-	Up        bool
+	Problems  Problems
 	Backlog   int
 	Groups    []*group.Group
 	Report    Report
@@ -71,7 +87,10 @@ func flag(b bool) float64 { return wire.Flag(b).Float() }
 // Set gives the gauges their values.
 func (m *Metrics) Set(s Snapshot) {
 	org, l := m.cfg.Meraki.OrgID, s.Ledger
-	set(m.up, flag(s.Up))
+	set(m.up, flag(!s.Problems.Has(CollectionFailed)))
+	for _, kind := range ProblemKinds {
+		set(m.problem, flag(s.Problems.Has(kind)), string(kind))
+	}
 	set(m.buildInfo, 1, version.Version, version.Commit)
 	for _, profile := range schedule.Profiles {
 		set(m.profile, flag(profile == cmp.Or(m.cfg.Collectors.Profile, "full")), profile)
@@ -103,13 +122,14 @@ func (m *Metrics) Set(s Snapshot) {
 	// Counters that start at 0, so that increase() sees their first step.
 	m.Backoffs.WithLabelValues().Add(float64(s.Bucket.Backoffs))
 	m.WriteFailures.WithLabelValues()
+	m.UnannouncedChanges.WithLabelValues()
 	for _, reason := range []string{"refused", "replayed", "expired"} {
 		m.WriteDropped.WithLabelValues(reason)
 	}
 }
 
 func (m *Metrics) setGroups(s Snapshot) {
-	healthy := s.Ledger.Refusal.Ticks == 0
+	healthy := !s.Problems.Has(CollectionFailed) && !s.Problems.Has(Priority1Overdue)
 	cadences := map[string]int{}
 	targets, unpolled := 0, 0
 	for _, g := range s.Groups {
@@ -122,6 +142,9 @@ func (m *Metrics) setGroups(s Snapshot) {
 		set(m.stretch, r.Stretch, g.Name)
 		set(m.shed, flag(r.Deferred), g.Name)
 		set(m.groupFailing, r.Failing, g.Name)
+		if r.Late > 0 {
+			set(m.groupLate, r.Late, g.Name)
+		}
 		if r.Confirmed {
 			set(m.groupSuccess, s.Now.Unix()-int64(r.Newest), g.Name)
 			set(m.groupAge, r.Oldest, g.Name)
@@ -131,7 +154,7 @@ func (m *Metrics) setGroups(s Snapshot) {
 		targets, unpolled = targets+r.Targets, unpolled+r.Unpolled
 		healthy = healthy && (r.Failing == 0 || g.Collector != group.Organization && g.Name != group.OrgNote.Jobs()[0].Group.Name)
 	}
-	set(m.orgStatus, flag(healthy && s.Up), m.cfg.Meraki.OrgID)
+	set(m.orgStatus, flag(healthy), m.cfg.Meraki.OrgID)
 	if s.Inventory != nil && targets > 0 {
 		set(m.progress, 1-float64(unpolled)/float64(targets))
 	}

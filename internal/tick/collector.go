@@ -1,11 +1,13 @@
 // Package tick is one invocation of the collector, the same in Lambda and on
 // the command line:
 //
-//	take the lease (lease.go) → load state → survey and plan (refresh.go) →
-//	poll what is due (poll.go, fetch.go, record.go) → commit → send (send.go) → commit, release
+//	take the lease (lease.go) → load state → poll what is due → commit → send → commit, release
+//
+// It keeps the lease and the deadlines, and says when to commit. Package poll does the polling.
 package tick
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -22,9 +24,12 @@ import (
 	"meraki-collector/internal/inventory"
 	"meraki-collector/internal/ledger"
 	"meraki-collector/internal/meraki"
+	"meraki-collector/internal/poll"
 	"meraki-collector/internal/remotewrite"
 	"meraki-collector/internal/schedule"
 	"meraki-collector/internal/state"
+	"meraki-collector/internal/telemetry"
+	"meraki-collector/internal/wire"
 )
 
 // A Collector runs one organization's ticks, one at a time. Set the exported
@@ -39,11 +44,12 @@ type Collector struct {
 	Egress   *egress.Group       // nil unless a source address is shared
 	Clock    clock.Clock
 	Log      *slog.Logger
+	// TickLog gets the one line of each tick, which alarms are made from. If nil, Log does.
+	TickLog *slog.Logger
 
-	selection     *schedule.Selection
-	ledger        *ledger.Ledger
-	inventory     *inventory.Inventory
-	inventoryFrom [3]*group.StoredNote
+	selection *schedule.Selection
+	ledger    *ledger.Ledger
+	inventory poll.InventoryCache
 }
 
 // A Summary says what a tick did.
@@ -58,6 +64,8 @@ type Summary struct {
 	Backlog   int               `json:"backlog"` // requests left due
 	Groups    []string          `json:"groups"`  // that were polled
 	Failed    map[string]string `json:"failed,omitempty"`
+
+	Problems telemetry.Problems `json:"problems,omitempty"`
 
 	Series           int     `json:"series"`  // live
 	Samples          int     `json:"samples"` // sent, re-sends and stale markers included
@@ -84,7 +92,7 @@ func (c *Collector) Once(ctx context.Context) (Summary, error) {
 func (c *Collector) Ledger() *ledger.Ledger { return c.ledger }
 
 // Inventory returns the inventory of the last tick, or nil if it is not known.
-func (c *Collector) Inventory() *inventory.Inventory { return c.inventory }
+func (c *Collector) Inventory() *inventory.Inventory { return c.inventory.Get() }
 
 // How long a cancelled tick goes on sending, and storing.
 const (
@@ -125,7 +133,8 @@ func (c *Collector) tick(ctx context.Context, scheduled time.Time, once bool) (S
 			return r.logged(nil)
 		}
 		const remembered = 8
-		c.ledger.Ticks = append(c.ledger.Ticks[max(0, len(c.ledger.Ticks)+1-remembered):], scheduled)
+		c.ledger.Ticks = appendKeeping(c.ledger.Ticks, scheduled, remembered)
+		r.deadlines = r.deadlines.notAfter(deadlinesFor(r.minuteStart(scheduled), r.Clock.Now()))
 	}
 
 	failure, err := r.work(ctx, storing)
@@ -165,6 +174,14 @@ func (r *run) logged(err error) (Summary, error) {
 	if s.Skipped != "" {
 		attributes = append(attributes, "skipped", s.Skipped)
 	}
-	r.Log.Info("tick", attributes...)
+	// A tick that did not get as far as this says nothing, and the alarms take silence for trouble.
+	if r.assessed {
+		overdue := wire.Flag(s.Problems.Has(telemetry.Priority1Overdue)).Float()
+		attributes = append(attributes, "priority1_overdue", overdue, "problems", len(s.Problems))
+	}
+	if len(s.Problems) > 0 {
+		attributes = append(attributes, "problem", strings.Join(s.Problems.Details(), "; "))
+	}
+	cmp.Or(r.TickLog, r.Log).Info("tick", attributes...)
 	return s, err
 }

@@ -7,58 +7,27 @@ import (
 	"time"
 
 	"meraki-collector/internal/ledger"
-	"meraki-collector/internal/schedule"
 	"meraki-collector/internal/state"
 )
 
-// deadlines divide a tick's time.
-type deadlines struct {
-	poll  time.Time // no new work starts after it
-	fetch time.Time // answers are awaited until it
-	send  time.Time
-	end   time.Time // of the last commit, and of the lease
-}
-
 const (
-	shortestWindow = 10 * time.Second // of a tick that had to wait for the lease
-	fetchTime      = 21 * time.Second
-	sendTime       = 7 * time.Second
-	commitTime     = 3 * time.Second
-
 	leasePatience = 75 * time.Second
 	leaseRetry    = 500 * time.Millisecond
 )
 
-// deadlinesFrom counts the window from the invocation, not from the lease, so
-// that ticks which run back to back do not drift ever later.
-func (r *run) deadlinesFrom(ctx context.Context, now time.Time) deadlines {
-	poll := later(r.started.Add(schedule.PollWindow), now.Add(shortestWindow))
+// longestDeadlines are those that the lease is taken for, before the state has said when the minute began.
+func (r *run) longestDeadlines(ctx context.Context, now time.Time) deadlines {
+	start := r.started
 	if r.once {
-		poll = now.Add(30 * 24 * time.Hour)
+		start = now.Add(30 * 24 * time.Hour)
 	}
-	d := deadlines{poll, poll.Add(fetchTime), poll.Add(fetchTime + sendTime), poll.Add(fetchTime + sendTime + commitTime)}
-	// A function with a short timeout gets the same proportions.
-	if limit, ok := ctx.Deadline(); ok {
-		if share := 0.98 * float64(time.Until(limit)) / float64(d.end.Sub(now)); share < 1 {
-			for _, t := range []*time.Time{&d.poll, &d.fetch, &d.send, &d.end} {
-				*t = now.Add(time.Duration(share * float64(t.Sub(now))))
-			}
-		}
-	}
-	return d
-}
-
-func later(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
+	return deadlinesFor(start, now).within(ctx, now)
 }
 
 func (r *run) acquire(ctx context.Context) (tookOver bool, err error) {
 	for {
 		now := r.Clock.Now()
-		r.deadlines = r.deadlinesFrom(ctx, now)
+		r.deadlines = r.longestDeadlines(ctx, now)
 		tookOver, err = r.Store.Acquire(ctx, r.token, now, r.deadlines.end)
 		limit, limited := ctx.Deadline()
 		if !errors.Is(err, state.ErrLeaseHeld) || now.Sub(r.started) > leasePatience || limited && time.Until(limit) < shortestWindow {

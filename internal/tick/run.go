@@ -5,7 +5,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/ledger"
 	"meraki-collector/internal/meraki"
+	"meraki-collector/internal/poll"
 	"meraki-collector/internal/schedule"
 	"meraki-collector/internal/state"
 	"meraki-collector/internal/telemetry"
@@ -32,22 +32,21 @@ type run struct {
 	bucket  *budget.Bucket
 	session *meraki.Session
 	sender  *sender
-	agenda  schedule.Agenda
-	out     *group.Out
+	poller  *poll.Poller
+	report  telemetry.Report
 
-	jobs     []*job
-	results  chan result
-	inFlight int
-	spent    [deferredClass + 1]int // tasks started, by class
-
-	probing bool  // only the organization's own record is asked for, to see if it lets us in
-	halted  error // it does not
-
-	committed     time.Time
-	urgentResults bool // since then
+	committed       time.Time
+	urgentCommitted int  // the poller's count of urgent answers by then
+	assessed        bool // the summary has the tick's problems
 
 	calls, throttled atomic.Int64
 }
+
+// A killed tick loses no more than this, and memory holds no more.
+const (
+	commitPeriod  = 15 * time.Second
+	commitSamples = 40_000
+)
 
 // work runs the tick on open state. A failure is of collection or delivery,
 // with state in good order; after an err, it is not.
@@ -69,8 +68,12 @@ func (r *run) work(ctx, storing context.Context) (failure, err error) {
 	}
 	before.Outbox = l.Outbox()
 	r.openBucket(ctx)
-	r.begin()
-	// Only now that what has expired is ended, since this commits.
+	r.poller = poll.New(poll.Setup{
+		Config: r.Config, Groups: r.Groups, Selection: r.selection, Ledger: l, Inventory: &r.inventory,
+		Session: r.session, Clock: r.Clock, Log: r.Log, Metrics: r.metrics,
+		Scheduled: r.summary.Time, Started: r.started, LastRequest: r.deadlines.poll, LastAnswer: r.deadlines.fetch, Once: r.once,
+	})
+	// Relabelling commits, so expired series must be ended first or they would be stored as live.
 	if err := r.sender.relabel(sending, storing); err != nil {
 		return nil, err
 	}
@@ -136,7 +139,8 @@ func (r *run) openBucket(ctx context.Context) {
 		Client: r.API, Bucket: r.bucket, RetryUntil: r.deadlines.poll.Add(5 * time.Second), Deadline: r.deadlines.fetch,
 		Observe: func(a meraki.Attempt) {
 			r.metrics.Attempt(a)
-			if r.calls.Add(1); a.Kind == meraki.RateLimited {
+			r.calls.Add(1)
+			if a.Kind == meraki.RateLimited {
 				r.throttled.Add(1)
 			}
 		},
@@ -144,12 +148,37 @@ func (r *run) openBucket(ctx context.Context) {
 	r.summary.Budget = int(schedule.Spendable(r.bucket.Read().Limits) * schedule.TickPeriod.Seconds())
 }
 
+// poll runs the poller, and commits along the way.
+func (r *run) poll(ctx, storing context.Context) error {
+	polling, cancel := context.WithCancel(ctx)
+	defer cancel()
+	stop := context.AfterFunc(storing, cancel) // answers that cannot be stored are not worth waiting for
+	defer stop()
+	return r.poller.Run(polling, func() error {
+		if !r.shouldCommit() {
+			return nil
+		}
+		return r.commit(storing)
+	})
+}
+
+func (r *run) shouldCommit() bool {
+	staged := r.ledger.Staged()
+	if staged >= commitSamples || staged > 0 && r.Clock.Now().Sub(r.committed) >= commitPeriod {
+		return true
+	}
+	// Priority 1 goes out as soon as it is in, unless the tick is about to end anyway.
+	const shortTick = 60 // requests
+	return r.poller.UrgentAnswers() > r.urgentCommitted && !r.poller.UrgentPending() && r.poller.Backlog() > shortTick
+}
+
 // commit stores what has been polled so far, and has it sent.
 func (r *run) commit(ctx context.Context) error {
 	if err := r.applyCaps(); err != nil {
 		return err
 	}
-	r.ledger.Budget, r.urgentResults = r.bucket.Read().State, false
+	r.ledger.Budget = r.bucket.Read().State
+	r.urgentCommitted = r.poller.UrgentAnswers()
 	if err := r.store(ctx); err != nil {
 		return err
 	}
@@ -160,24 +189,28 @@ func (r *run) commit(ctx context.Context) error {
 // conclude commits the last of the polling, with the collector's own series.
 func (r *run) conclude(ctx context.Context, snapshot telemetry.Snapshot) (failure, err error) {
 	l, now := r.ledger, r.Clock.Now()
-	r.refresh(slices.DeleteFunc(slices.Clone(r.jobs), func(j *job) bool {
-		return !j.Derived() || !slices.ContainsFunc(j.requires, func(need *job) bool { return need.unannounced })
-	}))
 	if err := r.applyCaps(); err != nil {
 		return nil, err
 	}
-	if failure = r.collectionFailure(); failure == nil {
-		r.suspectOutage()
-	}
-	r.countRuns(now)
-	report := r.report(now)
-	if failure != nil {
-		report.Error = failure.Error()
+	outcome := r.poller.Conclude()
+	r.report = outcome.Report
+	r.summary.Groups = outcome.Polled
+	r.summary.Failed = outcome.Failed
+	r.summary.Backlog = r.poller.Backlog()
+	if outcome.BackingOff {
+		r.summary.Skipped = "backing off from an organization that refuses us"
 	}
 
-	snapshot.Now, snapshot.Took, snapshot.Up, snapshot.Backlog = now, now.Sub(r.started), failure == nil, r.summary.Backlog
-	snapshot.Groups, snapshot.Report, snapshot.Ledger, snapshot.Inventory = r.Groups, report, l, r.inventory
-	snapshot.Bucket, snapshot.ManifestBytes = r.bucket.Read(), l.ManifestBytes()
+	snapshot.Now = now
+	snapshot.Took = now.Sub(r.started)
+	snapshot.Problems = telemetry.Assess(r.report, l, now)
+	snapshot.Backlog = r.summary.Backlog
+	snapshot.Groups = r.Groups
+	snapshot.Report = r.report
+	snapshot.Ledger = l
+	snapshot.Inventory = r.Inventory()
+	snapshot.Bucket = r.bucket.Read()
+	snapshot.ManifestBytes = l.ManifestBytes()
 	r.metrics.Set(snapshot)
 	r.metrics.Ticks.WithLabelValues().Inc()
 	if buckets := r.Config.Monitoring.HistogramBuckets; !slices.Equal(l.Buckets, buckets) {
@@ -188,12 +221,12 @@ func (r *run) conclude(ctx context.Context, snapshot telemetry.Snapshot) (failur
 	if err != nil {
 		return nil, err
 	}
-	note, err := report.Note()
+	note, err := r.report.Note()
 	if err != nil {
 		return nil, err
 	}
 	l.Put(telemetry.Job, group.OrgKey, ledger.Own, schedule.Record{Polled: now.UnixMilli(), Note: note}, append(gauges, l.Counters...))
-	return failure, r.commit(ctx)
+	return outcome.Failure, r.commit(ctx)
 }
 
 // acknowledge commits what the receiver has taken.
@@ -214,8 +247,12 @@ func (r *run) acknowledge(ctx context.Context) error {
 	for _, count := range l.Totals() {
 		s.Series += count.Kept
 	}
-	slices.SortFunc(s.Groups, strings.Compare)
-	return r.store(ctx)
+	if err := r.store(ctx); err != nil {
+		return err
+	}
+	s.Problems = telemetry.Assess(r.report, l, now)
+	r.assessed = true
+	return nil
 }
 
 // applyCaps enforces the series limits, if dropping was asked for.

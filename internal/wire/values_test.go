@@ -10,7 +10,7 @@ import (
 
 func decoded(t *testing.T, field, value string) row {
 	t.Helper()
-	rows, err := Rows[row](strings.NewReader(`[{"`+field+`":`+value+`}]`))
+	rows, err := Rows[row](strings.NewReader(`[{"` + field + `":` + value + `}]`))
 	if err != nil || len(rows) != 1 {
 		t.Fatalf("%s: %v, %v", value, rows, err)
 	}

@@ -1,4 +1,4 @@
-package tick_test
+package poll_test
 
 import (
 	"flag"
@@ -189,9 +189,9 @@ func TestFailuresAreSpacedAndSeriesExpire(t *testing.T) {
 	}
 	rig.Ticks(9)
 	rig.Want("meraki_mt_temperature_celsius", nil)
-	// At once, again a poll later, and then after the retry time.
-	if failing, neighbour := len(rig.Requests("/readings/latest")), len(rig.Requests("/connections/latest")); failing != 3 || neighbour != 12 {
-		t.Errorf("in 12 minutes: %d requests for the failing operation and %d for its neighbour, want 3 and 12", failing, neighbour)
+	// On every tick while its series live, and then once an interval, as it cannot be absent.
+	if failing, neighbour := len(rig.Requests("/readings/latest")), len(rig.Requests("/connections/latest")); failing != 12 || neighbour != 12 {
+		t.Errorf("in 12 minutes: %d requests for the failing operation and %d for its neighbour, want 12 of each", failing, neighbour)
 	}
 }
 
@@ -248,7 +248,7 @@ func TestAChangeRereadsOnlyItsNetwork(t *testing.T) {
 	const rules = "/appliance/firewall/l3FirewallRules"
 	rig := ticktest.New(t, "tiny")
 	rig.Ticks(40)
-	rig.Answer("N_1001"+rules, http.StatusOK, `{"rules":[{},{},{},{},{},{},{},{"comment":"Default rule","policy":"allow"}]}`)
+	rig.Answer("N_1001"+rules, http.StatusOK, `{"rules":[`+strings.Repeat(`{"comment":"","policy":"deny","protocol":"tcp"},`, 7)+`{"comment":"Default rule","policy":"allow"}]}`)
 	rig.Answer("/configurationChanges", http.StatusOK, `[{"ts":"2030-01-01T00:39:30Z","networkId":"N_1001"}]`)
 	rig.Forget()
 	rig.Ticks(5)

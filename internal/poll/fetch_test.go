@@ -1,4 +1,4 @@
-package tick_test
+package poll_test
 
 import (
 	"fmt"
@@ -13,7 +13,7 @@ import (
 	"meraki-collector/internal/app"
 	"meraki-collector/internal/fixture"
 	"meraki-collector/internal/group"
-	"meraki-collector/internal/tick"
+	"meraki-collector/internal/poll"
 	"meraki-collector/internal/ticktest"
 )
 
@@ -98,26 +98,73 @@ func TestFetchStopsAtARepeatedCursor(t *testing.T) {
 func TestFetchStopsAtThePageLimit(t *testing.T) {
 	forBothKindsOfPaging(t, func(t *testing.T, p *pager) {
 		pages := 0
-		p.Answer(p.path, http.StatusOK, "[]")
+		p.Answer(p.path, http.StatusOK, `[{"serial":"QAAA-0000-0001"}]`)
 		p.next = func(string) string { pages++; return fmt.Sprint(pages) }
 		p.Config.API.RateLimitEnabled = false // so that they fit in one tick
 		p.pollAgain()
-		if wantEveryDeviceUp(t, p.Rig); pages != tick.MaxPages || !strings.Contains(p.Logs(), "incomplete") {
+		if wantEveryDeviceUp(t, p.Rig); pages != poll.MaxPages || !strings.Contains(p.Logs(), "incomplete") {
 			t.Errorf("%d pages; log: %s", pages, p.Logs())
 		}
 	})
 }
 
+func TestFetchStopsAfterAFewEmptyPages(t *testing.T) {
+	forBothKindsOfPaging(t, func(t *testing.T, p *pager) {
+		pages := 0
+		p.Answer(p.path, http.StatusOK, "[]")
+		p.next = func(string) string { pages++; return fmt.Sprint(pages) }
+		p.pollAgain()
+		wantEveryDeviceUp(t, p.Rig)
+		if pages != 3 || !strings.Contains(p.Logs(), "3 empty pages in a row") {
+			t.Errorf("%d pages; log: %s", pages, p.Logs())
+		}
+	})
+}
+
+func (p *pager) answerSecondPage(status int, body string) {
+	p.AnswerFunc(p.path, func(r *http.Request) (int, string) {
+		if r.URL.Query().Has("startingAfter") {
+			return status, body
+		}
+		return 0, ""
+	})
+}
+
+func TestNoContentEndsAListing(t *testing.T) {
+	forBothKindsOfPaging(t, func(t *testing.T, p *pager) {
+		p.Org.Edit("QFMR-0000-0001", func(d *fixture.Device) { d.Name, d.Status = "Renamed", "offline" })
+		p.perPage, p.next = "19", func(string) string { return "19" }
+		p.answerSecondPage(http.StatusNoContent, "")
+		summary := p.Ticks(18)
+		wantEveryDeviceUp(t, p.Rig)
+		p.Want("meraki_device_status_info", []string{"name=Renamed", "status=offline"}, 1)
+		if p.Logs() != "" || len(summary.Problems) > 0 {
+			t.Errorf("problems %v; log: %s", summary.Problems, p.Logs())
+		}
+	})
+}
+
+func TestOneEmptyLastPageRemovesNoDevice(t *testing.T) {
+	for status, body := range map[int]string{http.StatusNoContent: "", http.StatusOK: "[]"} {
+		forBothKindsOfPaging(t, func(t *testing.T, p *pager) {
+			p.answerSecondPage(status, body)
+			p.pollAgain()
+			wantEveryDeviceUp(t, p.Rig)
+			p.AnswerFunc(p.path, nil)
+			p.Forget()
+			p.Ticks(1)
+			if len(p.Requests(p.path)) != 2 {
+				t.Errorf("the second read made these requests: %v", p.Requests(p.path))
+			}
+		})
+	}
+}
+
 func TestFetchWhoseLaterPageFailsRemovesNoDevice(t *testing.T) {
-	for status, body := range map[int]string{500: "", 404: "", 204: "", 200: `[{"serial":`} {
+	for status, body := range map[int]string{500: "", 404: "", 200: `[{"serial":`} {
 		t.Run(fmt.Sprint(status), func(t *testing.T) {
 			forBothKindsOfPaging(t, func(t *testing.T, p *pager) {
-				p.AnswerFunc(p.path, func(r *http.Request) (int, string) {
-					if r.URL.Query().Has("startingAfter") {
-						return status, body
-					}
-					return 0, ""
-				})
+				p.answerSecondPage(status, body)
 				p.pollAgain()
 				if wantEveryDeviceUp(t, p.Rig); !strings.Contains(p.Logs(), "a fetch failed") {
 					t.Errorf("log: %s", p.Logs())

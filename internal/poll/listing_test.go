@@ -1,4 +1,4 @@
-package tick_test
+package poll_test
 
 import (
 	"net/http"

@@ -1,0 +1,212 @@
+package poll
+
+import (
+	"context"
+	"time"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/meraki"
+)
+
+const (
+	mostInFlight = 24
+
+	// Deferred groups rank below every priority.
+	deferredClass = group.Configuration + 1
+	// configurationShare of what priorities 1 and 2 leave goes to priority 4 if it has work.
+	configurationShare = 0.35
+
+	// admission is the phase label of the waits of due work.
+	admission = "collector_admission"
+)
+
+// A dispatcher starts due work as tokens come. It chooses each request only when
+// its token is there, so that urgent work never queues behind other work.
+type dispatcher struct {
+	setup  *Setup
+	work   *workList
+	access *access
+
+	answers      chan fetched
+	largeAnswers chan struct{}
+	inFlight     int
+
+	started      [deferredClass + 1]int // requests, by class
+	waitingSince time.Time              // for a token; zero if it is not
+	closed       bool                   // the window is over
+}
+
+func newDispatcher(setup *Setup, work *workList, gate *access) *dispatcher {
+	return &dispatcher{setup: setup, work: work, access: gate, answers: make(chan fetched), largeAnswers: make(chan struct{}, 1)}
+}
+
+// advance starts a request, or waits a moment for its token. It returns false if there is nothing to start.
+func (d *dispatcher) advance(ctx context.Context) bool {
+	now := d.setup.Clock.Now()
+	// The context closes the window too, in case the clock has stepped back.
+	if ctx.Err() != nil || now.After(d.setup.LastRequest) {
+		d.closed = true
+	}
+	if d.closed {
+		return false
+	}
+	j := d.choose(now)
+	if j == nil {
+		return false
+	}
+
+	granted, at := d.setup.Session.Bucket.TryTake()
+	switch {
+	case granted:
+		if !d.waitingSince.IsZero() {
+			d.setup.Metrics.TokenWait(j.Request.Operation, at.Sub(d.waitingSince))
+		}
+		d.waitingSince = time.Time{}
+		d.start(ctx, j, at)
+	case at.After(d.setup.LastRequest):
+		d.closed = true
+	default:
+		if d.waitingSince.IsZero() {
+			d.waitingSince = now
+		}
+		const glance = 250 * time.Millisecond // answers are recorded during a long pause too
+		err := d.setup.Clock.SleepUntil(ctx, now.Add(min(at.Sub(now), glance)))
+		d.closed = err != nil
+	}
+	return true
+}
+
+// answerWithin returns an answer, if one comes in that time.
+func (d *dispatcher) answerWithin(wait time.Duration) (answered fetched, ok bool) {
+	if wait == 0 {
+		select {
+		case answered = <-d.answers:
+		default:
+			return fetched{}, false
+		}
+	} else {
+		select {
+		case answered = <-d.answers:
+		case <-time.After(wait):
+			return fetched{}, false
+		}
+	}
+	d.inFlight--
+	answered.read.job.running--
+	return answered, true
+}
+
+// discardAnswers waits for the fetches that are still running.
+func (d *dispatcher) discardAnswers() {
+	for ; d.inFlight > 0; d.inFlight-- {
+		<-d.answers
+	}
+}
+
+func (d *dispatcher) class(j *job) group.Priority {
+	switch {
+	case j.next().First && j.FirstPriority < j.Lead.Priority:
+		return j.FirstPriority
+	case d.work.deferred(j):
+		return deferredClass
+	}
+	return j.Lead.Priority
+}
+
+// choose returns the job whose request goes next: by priority, then the most overdue.
+func (d *dispatcher) choose(now time.Time) *job {
+	if d.inFlight >= mostInFlight {
+		return nil
+	}
+	var best [deferredClass + 1]*job
+	for _, j := range d.work.jobs {
+		if !d.mayStart(j, now) {
+			continue
+		}
+		class := d.class(j)
+		if best[class] == nil || precedes(j, best[class]) {
+			best[class] = j
+		}
+	}
+	performance, configuration := float64(d.started[group.Performance]), float64(d.started[group.Configuration])
+	if best[group.Configuration] != nil && configuration+1 <= configurationShare*(performance+configuration+1) {
+		best[group.Performance] = nil
+	}
+	for _, j := range best {
+		if j != nil {
+			return j
+		}
+	}
+	return nil
+}
+
+func (d *dispatcher) mayStart(j *job, now time.Time) bool {
+	if !j.ready() || !d.access.admits(j) || d.runningFor(j.Lead) >= d.setup.Config.API.ConcurrencyLimit {
+		return false
+	}
+	// A slow request started late would hold up the next tick. A job's first goes all the same, or it might never.
+	const overrun = time.Second
+	return j.firstRequest.IsZero() || !now.Add(d.usualTime(j)).After(d.setup.LastRequest.Add(overrun))
+}
+
+// usualTime returns what the job's last request took if that was slow, and otherwise 0.
+func (d *dispatcher) usualTime(j *job) time.Duration {
+	return time.Duration(d.setup.Ledger.Slow[j.Name]) * time.Second
+}
+
+// precedes orders two jobs of a class: the more overdue first, and equals in turn.
+func precedes(j, other *job) bool {
+	mine, theirs := j.next().Overdue, other.next().Overdue
+	if mine != theirs {
+		return mine > theirs
+	}
+	return j.answered+j.failed+j.running < other.answered+other.failed+other.running
+}
+
+func (d *dispatcher) runningFor(g *group.Group) int {
+	running := 0
+	for _, j := range d.work.jobs {
+		if j.running > 0 && j.Lead == g {
+			running += j.running
+		}
+	}
+	return running
+}
+
+// start spends a token on the job's next request.
+func (d *dispatcher) start(ctx context.Context, j *job, granted time.Time) {
+	d.started[d.class(j)]++
+	if j.firstRequest.IsZero() {
+		j.firstRequest = granted
+	}
+	r := d.nextRead(j, granted)
+	j.running++
+	d.inFlight++
+
+	uri, err := r.uri(d.work)
+	if err != nil {
+		failed := fetched{read: r, asked: granted, err: fault(j.Job.Job, meraki.Invalid, err.Error())}
+		go func() { d.answers <- failed }()
+		return
+	}
+	const leastPatience = 10 * time.Second
+	f := fetch{
+		job: j.Job.Job, uri: uri, granted: granted, session: d.setup.Session, largeAnswers: d.largeAnswers,
+		limit: d.setup.Config.API.PerFetchDeadline, patience: max(leastPatience, 2*d.usualTime(j)),
+	}
+	go f.run(ctx, r, d.answers)
+}
+
+func (d *dispatcher) nextRead(j *job, now time.Time) *read {
+	if len(j.paused) > 0 {
+		r := j.paused[0]
+		j.paused = j.paused[1:]
+		return r
+	}
+	task := j.queue[0]
+	j.queue = j.queue[1:]
+	waited := task.Waited + now.Sub(d.setup.Started)
+	d.setup.Metrics.QueueWaitSeconds.WithLabelValues(admission).Observe(waited.Seconds())
+	d.setup.Metrics.APICalls.WithLabelValues(j.Lead.Collector.Label, j.Request.Operation).Inc()
+	return startRead(d.work, j, task, now)
+}

@@ -1,0 +1,88 @@
+package poll
+
+import (
+	"time"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/meraki"
+	"meraki-collector/internal/schedule"
+)
+
+// failRead records that a read failed for some of its targets. They keep their series until those expire.
+func (rec *recorder) failRead(r *read, targets []group.Target, err error, saidAbsent bool) {
+	j, cause := r.job, meraki.AsError(err)
+	if cause.Denied() && j.organizationWide() {
+		err = meraki.Explain(err, rec.setup.Config.Meraki.OrgID)
+	}
+	j.countFailure()
+	rec.countError(j, targets[0], err)
+	for _, t := range targets {
+		rec.addTrouble(r, t, err, saidAbsent)
+	}
+	// A read resumes after a passing fault, but its cursor may be the cause of any other.
+	if cause.Retryable() && !r.cursor.Failed {
+		r.cursor.Failed = true
+		rec.saveCursor(r)
+	}
+}
+
+// failTarget records that one target's rows were unusable, in an answer that was good.
+func (rec *recorder) failTarget(r *read, t group.Target, err error) {
+	rec.countError(r.job, t, err)
+	rec.addTrouble(r, t, err, false)
+}
+
+func (rec *recorder) countError(j *job, t group.Target, err error) {
+	// Retries that fail too are in every tick's log line, and need no warning of their own.
+	record := rec.setup.Ledger.Record(j.Name, t.Key)
+	if !j.warned && (record == nil || record.Trouble == nil) {
+		j.warned = true
+		rec.setup.Log.Warn("a fetch failed and will be retried", "group", j.Lead.Name, "target", t.Key, "error", err)
+	}
+	j.failed++
+	j.lastError = err
+	rec.setup.Metrics.CollectorErrors.WithLabelValues(j.Lead.Collector.Label, string(meraki.AsError(err).Kind)).Inc()
+}
+
+func (rec *recorder) addTrouble(r *read, t group.Target, err error, saidAbsent bool) {
+	j := r.job
+	rec.amend(j, t.Key, func(record *schedule.Record) {
+		trouble := schedule.Trouble{Since: j.lastAnswer.UnixMilli()}
+		if record.Trouble != nil {
+			trouble = *record.Trouble
+		}
+		trouble.Failures++
+		trouble.Error = err.Error()
+		trouble.ReadMinute = r.cursor.Minute
+		trouble.Denied = meraki.AsError(err).Denied()
+		trouble.SaidAbsent++
+		if !saidAbsent {
+			trouble.SaidAbsent = 0
+		}
+		record.Trouble = &trouble
+		record.Cursor = nil
+
+		var life time.Duration
+		if record.Polled > 0 && !record.Expired && !record.Absent {
+			life = rec.work.agenda.Expiry(j.Job, t, record).Sub(j.lastAnswer)
+		}
+		pause := retryPause(j.NeverAbsent, trouble.Failures, life, rec.work.interval(j), rec.setup.Config.Scheduler.FailureRetry)
+		trouble.RetryMinute = rec.minuteAfter(pause)
+	})
+}
+
+// retryPause says how long a failed target waits, given the life that its series have
+// left, if any. It is 0 for the next tick. Every tick of their last minutes has a try,
+// so a fault that ends within the hold time leaves no gap.
+func retryPause(neverAbsent bool, failures int, life, interval, longest time.Duration) time.Duration {
+	const strays = 2 // failures in a row that may mean nothing
+	switch {
+	case neverAbsent && (life > 0 || failures <= strays):
+		return 0
+	case life > 0:
+		return max(0, min(longest, interval, life-2*schedule.TickPeriod))
+	case neverAbsent || failures <= strays:
+		return min(longest, interval)
+	}
+	return longest
+}

@@ -1,0 +1,189 @@
+package poll
+
+import (
+	"bytes"
+	"math"
+	"slices"
+	"time"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/meraki"
+	"meraki-collector/internal/schedule"
+	"meraki-collector/internal/telemetry"
+)
+
+// newRecord returns the record of a target whose rows were asked for at a time.
+func (rec *recorder) newRecord(r *read, asked time.Time) schedule.Record {
+	return schedule.Record{Polled: asked.UnixMilli(), Minute: r.cursor.Minute, Seconds: int32(rec.work.interval(r.job).Seconds())}
+}
+
+// settledRecord returns the record of the read's nth target, now that the read is over.
+func (rec *recorder) settledRecord(r *read, nth int, size schedule.Size) schedule.Record {
+	record := rec.newRecord(r, r.asked())
+	if r.job.usesPagesAtOnce() {
+		record.Polled = r.job.lastAnswer.UnixMilli() // its targets have their own times
+	}
+	record.Digest = r.digests[nth]
+	record.Cost = r.cursor.Pages
+	record.Size = size
+	old := rec.setup.Ledger.Record(r.job.Name, r.task.Targets[nth].Key)
+	if old != nil && old.Recall.DueAt > r.cursor.Began {
+		record.Recall.DueAt = old.Recall.DueAt
+	}
+	return record
+}
+
+// keepAnswer replaces the series of the read's nth target.
+func (rec *recorder) keepAnswer(r *read, nth int, size schedule.Size) {
+	j, t := r.job, r.task.Targets[nth]
+	record := rec.settledRecord(r, nth, size)
+	old := rec.setup.Ledger.Record(j.Name, t.Key)
+	// An empty answer may be a stray, and a steady target would keep it for a day.
+	if size.Values() == 0 && j.Steady != nil && rec.isNews(j, t, old) {
+		record.Recall.Minute = rec.minuteAfter(rec.work.interval(j))
+	}
+	if j.Kind == group.Listing {
+		if r.rows != nil {
+			rec.keepListed(r, r.rows, r.asked())
+		}
+		rec.finishListing(r, record)
+		return
+	}
+	emitter := rec.work.emitter
+	emitter.fromRows(j, rec.work.input(j, t, r.asked()), r.rows)
+	if emitter.out.Err == nil && rec.work.agenda.Swept(j.Job, t, old) {
+		rec.work.compareSweep(j, t, r.asked())
+	}
+	rec.keepEmitted(r, t, record)
+}
+
+// isNews reports whether a poll is a target's first, or was set off by a change.
+func (rec *recorder) isNews(j *job, t group.Target, old *schedule.Record) bool {
+	return old == nil || old.Polled == 0 || rec.work.agenda.Outdated(j.Job, t, old)
+}
+
+func (rec *recorder) minuteAfter(wait time.Duration) int64 {
+	return rec.work.agenda.Minute + max(1, int64(math.Floor(wait.Minutes())))
+}
+
+// keepListed stores the targets that some of a listing's rows are about.
+func (rec *recorder) keepListed(r *read, rows group.Page, asked time.Time) {
+	j, emitter := r.job, rec.work.emitter
+	if j.survey == nil {
+		return
+	}
+	record := rec.newRecord(r, asked)
+	emitter.beginAnswer()
+	for _, t := range j.survey.Targets {
+		if emitter.fromRows(j, rec.work.input(j, t, asked), rows) {
+			rec.keepEmitted(r, t, record)
+		}
+	}
+	rec.countUnusedRows(r, rows)
+}
+
+// finishListing ends the targets that a complete listing never reached.
+func (rec *recorder) finishListing(r *read, record schedule.Record) {
+	j, l := r.job, rec.setup.Ledger
+	for key, e := range l.Entries(j.Name) {
+		reached := e.Minute == r.cursor.Minute || e.Trouble != nil && e.Trouble.ReadMinute == r.cursor.Minute
+		if key != schedule.ListingKey && !reached {
+			l.End(j.Name, key)
+			j.notesChanged = j.notesChanged || e.Note != nil
+		}
+	}
+	l.Put(j.Name, schedule.ListingKey, j.lane(), record, nil)
+}
+
+// keepEmitted stores what was just emitted for a target.
+func (rec *recorder) keepEmitted(r *read, t group.Target, record schedule.Record) {
+	j, l, out := r.job, rec.setup.Ledger, rec.work.emitter.out
+	if out.Err != nil {
+		rec.failTarget(r, t, fault(j.Job.Job, meraki.Invalid, out.Err.Error()))
+		return
+	}
+	before, expired := l.Note(j.Name, t.Key)
+	record.Note = out.Note
+	if before != nil && out.Note != nil && bytes.Equal(before.JSON, out.Note.JSON) {
+		record.Note = before // already decoded
+	}
+	if record.Note != before || expired {
+		j.notesChanged = true
+	}
+	l.Put(j.Name, t.Key, j.lane(), record, out.Samples)
+}
+
+// doubt keeps a target as it is, for a second read. That comes in the next tick, as a
+// stray answer seldom comes alone; but at once if there is nothing to show meanwhile.
+func (rec *recorder) doubt(j *job, t group.Target) {
+	rec.amend(j, t.Key, func(record *schedule.Record) {
+		record.Doubted = true
+		record.Cursor = nil
+		if record.Polled > 0 {
+			record.Recall.Minute = rec.work.agenda.Minute + 1
+		}
+	})
+}
+
+// keepAbsence records that the read's nth target lacks the feature, and when to ask again.
+func (rec *recorder) keepAbsence(r *read, nth int, h history, said error) {
+	j, t, l := r.job, r.task.Targets[nth], rec.setup.Ledger
+	if h.lostData {
+		rec.setup.Log.Warn("Meraki kept saying that a feature is gone until its series expired, so that is now believed",
+			"group", j.Lead.Name, "target", t.Key, "error", said)
+	}
+	old := l.Record(j.Name, t.Key)
+	record := rec.settledRecord(r, nth, schedule.NoRows)
+	record.Absent = true
+	record.Recall.Absences = 1
+	if h.absent {
+		record.Recall.Absences += old.Recall.Absences
+	}
+	pause := absencePause(rec.work.interval(j), record.Recall.Absences)
+	switch {
+	case rec.setup.Once && !h.absent:
+		record.Recall.Minute = rec.work.agenda.Minute
+	case rec.isNews(j, t, old):
+		record.Recall.Minute = rec.minuteAfter(rec.work.interval(j))
+	case pause < schedule.Sweep: // after that, the daily sweep asks
+		record.Recall.Minute = rec.minuteAfter(pause)
+	}
+
+	if j.Kind == group.Listing {
+		rec.finishListing(r, record)
+		return
+	}
+	if old != nil && old.Note != nil {
+		j.notesChanged = true
+	}
+	l.Put(j.Name, t.Key, j.lane(), record, nil)
+}
+
+// absencePause is the interval after the first two absences in a row, since strays come in pairs too, and then doubles.
+func absencePause(interval time.Duration, absences int32) time.Duration {
+	const mostDoublings = 11 // a minute is then over a day
+	return interval << min(max(absences-2, 0), mostDoublings)
+}
+
+// countUnusedRows counts the rows of a shared answer that give no series, though nothing is meant to leave them out.
+func (rec *recorder) countUnusedRows(r *read, rows group.Page) {
+	j := r.job
+	known := rec.setup.Inventory.knows
+	if j.Kind == group.Batched {
+		known = func(id string) bool {
+			return slices.ContainsFunc(r.task.Targets, func(t group.Target) bool { return t.ID() == id })
+		}
+	}
+	// Where a target can have several rows, pages are gathered or there are none.
+	oneRowEach := j.Request.PerPage > 0 && !j.Request.Gather
+	ownerless, repeated := 0, 0
+	for id, count := range rows.RowsByOwner() {
+		if !known(id) {
+			ownerless += count
+		} else if oneRowEach {
+			repeated += count - 1
+		}
+	}
+	rec.setup.Metrics.DropRows(j.Lead, telemetry.NoOwner, ownerless)
+	rec.setup.Metrics.DropRows(j.Lead, telemetry.Duplicate, repeated)
+}

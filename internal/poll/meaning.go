@@ -1,0 +1,106 @@
+package poll
+
+import (
+	"errors"
+	"net/http"
+
+	"meraki-collector/internal/meraki"
+	"meraki-collector/internal/schedule"
+)
+
+// A meaning is what an answer says about one target.
+type meaning int
+
+const (
+	// data replaces the target's series.
+	data meaning = iota
+	// unconfirmed is an answer that lost too much to be believed alone. The series stay for a second read.
+	unconfirmed
+	// featureAbsent means that the target has no such data. It is asked again, ever more rarely.
+	featureAbsent
+	// failure leaves the series until they expire, and is retried.
+	failure
+	// accessRefused means that the whole organization is closed to us, so the target is not to blame.
+	accessRefused
+)
+
+// An answer is the outcome of a whole read, for one of its targets.
+type answer struct {
+	err        error
+	size       schedule.Size // of the rows about this target
+	blank      bool          // it held nothing about any target
+	laterPage  bool          // it failed after its first page
+	endedBlank bool          // it had several pages, and the last held nothing
+}
+
+// A history is what earlier answers have said about the target.
+type history struct {
+	answered   bool          // there has been a good answer
+	size       schedule.Size // of the last
+	hasData    bool          // it has live series or a note
+	lostData   bool          // it had, and they expired
+	absent     bool          // the feature is taken to be absent
+	doubted    bool          // this is the second read
+	failing    bool
+	saidAbsent int // failures in a row that said "no such feature"
+}
+
+// An expectation is what the job's declaration and the inventory lead us to expect.
+type expectation struct {
+	orgRecord   bool // the request was for the organization's own record
+	neverAbsent bool
+	absentOn400 bool
+	stableSize  bool // answers lose most of their size only when something is removed
+	rows        bool // the inventory has a device that must be in the answer
+}
+
+// absentClaims is how often in a row Meraki must have said "no such feature"
+// before the next one is believed of a target that is in trouble.
+const absentClaims = 2
+
+// meaningOf is the one place that says what an answer means. Meraki sends stray
+// 400s, 404s and empty lists, and a key with narrow permissions looks the same.
+func meaningOf(a answer, h history, e expectation) meaning {
+	switch {
+	case refusesAccess(a.err, e):
+		return accessRefused
+	case a.err == nil && !h.doubted && losesMost(a, h, e):
+		return unconfirmed
+	case a.err == nil && a.blank && e.rows:
+		return failure
+	case a.err == nil:
+		return data
+	case !saysAbsent(a, e) || h.hasData:
+		return failure
+	case (h.lostData || h.failing && !h.absent) && h.saidAbsent < absentClaims:
+		return failure
+	}
+	return featureAbsent
+}
+
+func refusesAccess(err error, e expectation) bool {
+	cause := meraki.AsError(err)
+	return cause.Status == http.StatusUnauthorized || errors.As(err, new(*meraki.KeyError)) || e.orgRecord && cause.Denied()
+}
+
+// saysAbsent reports whether the answer is Meraki's way of saying "no such feature here".
+func saysAbsent(a answer, e expectation) bool {
+	cause := meraki.AsError(a.err)
+	if e.neverAbsent || a.laterPage || !cause.FromMeraki {
+		return false
+	}
+	return cause.Kind == meraki.NotAvailable || e.absentOn400 && cause.Status == http.StatusBadRequest
+}
+
+func losesMost(a answer, h history, e expectation) bool {
+	values, before := a.size.Values(), h.size.Values()
+	switch {
+	case !h.answered:
+		return a.endedBlank || a.blank && e.neverAbsent
+	case h.size == 0: // state of format 1 has no sizes
+		return a.endedBlank || values == 0 && h.hasData
+	case values == 0 || a.endedBlank:
+		return a.size < h.size
+	}
+	return e.stableSize && 2*values < before
+}

@@ -1,0 +1,78 @@
+package poll
+
+import (
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/inventory"
+	"meraki-collector/internal/schedule"
+	"meraki-collector/internal/series"
+)
+
+// followDevices acts on the devices that have come, gone or changed network since an earlier inventory.
+//
+// Some series about a device belong to its network or to the organization. Left alone,
+// they would stay until that target's next poll, up to an hour after the device's own had ended.
+func (w *workList) followDevices(before *inventory.Inventory) {
+	networks, removed := changesSince(before, w.inventory())
+	if len(networks) == 0 {
+		return
+	}
+	for _, j := range w.jobs {
+		if j.survey == nil || j.Kind == group.Derived || !j.namesDevices {
+			continue
+		}
+		for _, t := range j.survey.Targets {
+			switch {
+			case t.Device != nil:
+			case t.Network == nil && len(removed) > 0:
+				w.dropDevices(j, t, func(serial string) bool { return removed[serial] })
+			case t.Network != nil && networks[t.Network.ID]:
+				w.makeDue(j, t.Key)
+				w.dropDevices(j, t, func(serial string) bool {
+					d := w.inventory().Device(serial)
+					return d == nil || d.NetworkID != t.Network.ID
+				})
+			}
+		}
+	}
+}
+
+// changesSince returns the ids of the networks whose devices have changed, and the serials that are gone.
+func changesSince(before, now *inventory.Inventory) (networks, removed map[string]bool) {
+	networks = map[string]bool{}
+	removed = map[string]bool{}
+	for _, was := range before.Devices {
+		is := now.Device(was.Serial)
+		if is == nil {
+			removed[was.Serial] = true
+		}
+		if is == nil || is.NetworkID != was.NetworkID {
+			networks[was.NetworkID] = true
+		}
+	}
+	for _, is := range now.Devices {
+		was := before.Device(is.Serial)
+		if was == nil || was.NetworkID != is.NetworkID {
+			networks[is.NetworkID] = true
+		}
+	}
+	return networks, removed
+}
+
+// dropDevices ends those of a target's series that name a device which is gone.
+func (w *workList) dropDevices(j *job, t group.Target, gone func(serial string) bool) {
+	err := w.ledger.Drop(j.Name, t.Key, func(s series.Sample) bool { return anySerial(s, gone) })
+	if err != nil {
+		w.setup.Log.Warn("a device that moved or left keeps some series until the next poll", "job", j.Name, "error", err)
+	}
+}
+
+// makeDue has a target polled again, even if its first read is under way.
+func (w *workList) makeDue(j *job, key string) {
+	if j.Kind == group.Listing {
+		key = schedule.ListingKey
+	}
+	if j.reads[key] != nil && w.ledger.Get(j.Name, key) == nil {
+		w.ledger.Amend(j.Name, key, j.lane(), schedule.Record{})
+	}
+	w.ledger.MakeDue(j.Name, key)
+}

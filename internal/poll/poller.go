@@ -1,0 +1,113 @@
+// Package poll turns due work into series. It lists what is due (worklist.go),
+// starts requests as tokens come (dispatch.go, fetch.go), follows pages (read.go),
+// decides what each answer means (meaning.go) and puts that in the ledger (record.go).
+//
+// It never commits or sends: its caller does that between steps.
+package poll
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"meraki-collector/internal/clock"
+	"meraki-collector/internal/config"
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/ledger"
+	"meraki-collector/internal/meraki"
+	"meraki-collector/internal/schedule"
+	"meraki-collector/internal/telemetry"
+)
+
+// Setup is what one tick's polling works with. Polling does not change it.
+type Setup struct {
+	Config    *config.Config
+	Groups    []*group.Group
+	Selection *schedule.Selection
+	Ledger    *ledger.Ledger
+	Inventory *InventoryCache
+	Session   *meraki.Session
+	Clock     clock.Clock
+	Log       *slog.Logger
+	Metrics   *telemetry.Metrics
+
+	Scheduled time.Time // the tick's scheduled time, in whose minute due times are reckoned
+	Started   time.Time
+	// No request starts after LastRequest, and no answer is awaited after LastAnswer.
+	LastRequest, LastAnswer time.Time
+	// Once means that no tick follows: nothing expires, and nothing is put off.
+	Once bool
+}
+
+// A Poller does one tick's polling. Its methods belong to one goroutine.
+type Poller struct {
+	setup      *Setup
+	work       *workList
+	access     *access
+	dispatcher *dispatcher
+	recorder   *recorder
+}
+
+// New ends the series that have expired or are no longer wanted, and lists what is due.
+func New(setup Setup) *Poller {
+	work := newWorkList(&setup)
+	gate := newAccess(&setup, work)
+	return &Poller{
+		setup: &setup, work: work, access: gate,
+		dispatcher: newDispatcher(&setup, work, gate),
+		recorder:   &recorder{setup: &setup, work: work, access: gate},
+	}
+}
+
+// Run polls until nothing is due, the window has closed or ctx ends. It calls
+// checkpoint whenever the ledger is fit to be committed, and stops if that fails.
+func (p *Poller) Run(ctx context.Context, checkpoint func() error) error {
+	d := p.dispatcher
+	fetching, cancel := context.WithTimeout(ctx, p.setup.LastAnswer.Sub(p.setup.Clock.Now()))
+	defer d.discardAnswers()
+	defer cancel()
+	for {
+		for answered, ok := d.answerWithin(0); ok; answered, ok = d.answerWithin(0) {
+			p.recorder.receive(answered)
+		}
+		if err := checkpoint(); err != nil {
+			return err
+		}
+		if d.advance(fetching) {
+			continue
+		}
+		if d.inFlight == 0 {
+			p.recorder.saveUnfinished()
+			p.work.deriveFromLateResults()
+			return nil
+		}
+		// A slow answer must not hold up a commit.
+		if answered, ok := d.answerWithin(time.Second); ok {
+			p.recorder.receive(answered)
+		}
+	}
+}
+
+// UrgentAnswers counts the reads of priority 1 that have ended so far.
+func (p *Poller) UrgentAnswers() int { return p.recorder.urgentAnswers }
+
+// UrgentPending reports whether priority 1 has polls to come in this tick, or a
+// retry may yet save series that have just expired.
+func (p *Poller) UrgentPending() bool {
+	for _, j := range p.work.jobs {
+		urgent := j.Lead.Priority == group.Availability && j.Kind != group.Derived
+		if urgent && j.blocked || (urgent || j.rescuing) && j.busy() {
+			return true
+		}
+	}
+	return false
+}
+
+// Backlog returns the requests that are due and not started.
+func (p *Poller) Backlog() int {
+	backlog := 0
+	for _, j := range p.work.jobs {
+		backlog += j.backlog()
+	}
+	return backlog
+}

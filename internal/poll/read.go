@@ -1,0 +1,193 @@
+package poll
+
+import (
+	"fmt"
+	"hash/crc32"
+	"net/http"
+	"time"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/meraki"
+	"meraki-collector/internal/schedule"
+)
+
+const (
+	// MaxPages bounds a read. The longest real one, of 50,000 devices, has a tenth as many.
+	MaxPages = 1000
+	// maxBlankPages is how many empty pages in a row may link onward.
+	maxBlankPages = 3
+)
+
+// A read is all the pages of one task. Its cursor lets a later tick finish it.
+type read struct {
+	job     *job
+	task    schedule.Task
+	digests []uint32 // of the task's targets, when it was started
+
+	cursor   schedule.Cursor
+	rows     group.Page      // gathered so far; nil if the job uses pages at once
+	visited  map[string]bool // the links followed in this tick
+	finished bool
+	repeats  int // requests made again at once after a denial
+}
+
+// startRead begins a task, or carries on from its stored cursor.
+func startRead(w *workList, j *job, task schedule.Task, now time.Time) *read {
+	r := &read{job: j, task: task}
+	for _, t := range task.Targets {
+		r.digests = append(r.digests, w.agenda.Digest(j.Job, t))
+		j.reads[t.Key] = r
+	}
+	stored := w.ledger.Record(j.Name, task.Targets[0].Key)
+	if stored == nil || stored.Cursor == nil || !r.resume(*stored.Cursor) {
+		r.cursor = schedule.Cursor{Minute: w.agenda.Minute, Asked: now.UnixMilli(), Began: w.ledger.LastStamp}
+	}
+	return r
+}
+
+// resume takes up a stored cursor, unless its rows are of no use to the job as it is now.
+func (r *read) resume(stored schedule.Cursor) bool {
+	if !r.job.usesPagesAtOnce() {
+		if r.job.Kind == group.Batched || stored.Layout != r.layout() {
+			return false
+		}
+		rows := r.job.EmptyPage()
+		if err := rows.Restore(stored.Rows); err != nil {
+			return false
+		}
+		r.rows = rows
+	}
+	r.cursor = stored
+	r.cursor.Rows = nil
+	return true
+}
+
+// layout digests what saved rows depend on, since settings can give a job's name another request.
+func (r *read) layout() uint32 {
+	request := r.job.Request
+	return crc32.ChecksumIEEE(fmt.Append(nil, request.Operation, request.PerPage, r.job.RowType, r.digests))
+}
+
+// savedCursor returns the cursor to store, or nil if the read would have to start again anyway.
+// A batch fits one page, and its targets may not be packed together next time.
+func (r *read) savedCursor() (*schedule.Cursor, error) {
+	if r.cursor.Next == "" || r.job.Kind == group.Batched {
+		return nil, nil
+	}
+	saved := r.cursor
+	if r.rows != nil {
+		rows, err := r.rows.Save()
+		if err != nil {
+			return nil, err
+		}
+		saved.Rows = rows
+		saved.Layout = r.layout()
+	}
+	return &saved, nil
+}
+
+// asked returns when the first page was asked for, which is the time that the request's parameters and the rows refer to.
+func (r *read) asked() time.Time { return time.UnixMilli(r.cursor.Asked) }
+
+// uri returns the address of the page to ask for.
+func (r *read) uri(w *workList) (uri string, err error) {
+	if r.cursor.Next != "" {
+		return r.cursor.Next, nil
+	}
+	defer group.Guard(&err)
+	return r.job.Request.URI(w.input(r.job, r.task.Targets[0], r.asked()), r.task.Targets), nil
+}
+
+// addPage moves past a page, which is nil if the answer had no body. An error means that the read cannot be completed.
+func (r *read) addPage(page group.Page, next string) error {
+	j, c := r.job, &r.cursor
+	if page == nil && c.Pages == 0 && j.Essential {
+		return &meraki.Error{Kind: meraki.Parsing, Operation: j.Request.Operation, Status: http.StatusNoContent, Reason: "the answer is empty"}
+	}
+	if page == nil && c.Pages == 0 && j.Request.PerPage > 0 {
+		page = j.EmptyPage() // a list with no body is an empty one, and a log's cursor must go on
+	}
+	c.Pages++
+	c.Failed = false
+	c.BlankPages++
+	rows := 0
+	if page != nil {
+		rows = page.Len()
+		c.Values += page.Values()
+		r.gather(page)
+	}
+	if rows > 0 {
+		c.BlankPages = 0
+	}
+
+	// Going backwards there is always a link, and a short page is the end. So is a 204 in either direction.
+	if page == nil || next == "" || j.Request.FirstPageOnly || j.Request.Backwards && rows < j.Request.PerPage {
+		c.Next = ""
+		r.finished = true
+		return nil
+	}
+	if r.visited == nil {
+		r.visited = map[string]bool{c.Next: true}
+	}
+	switch {
+	case c.BlankPages >= maxBlankPages:
+		return r.incomplete(fmt.Sprintf("%d empty pages in a row link to more", maxBlankPages))
+	case r.visited[next]:
+		return r.incomplete("its pages repeat")
+	case c.Pages >= MaxPages:
+		return r.incomplete(fmt.Sprintf("it is over the limit of %d pages", MaxPages))
+	}
+	r.visited[next] = true
+	c.Next = next
+	return nil
+}
+
+func (r *read) gather(page group.Page) {
+	switch {
+	case r.job.usesPagesAtOnce():
+	case r.rows == nil:
+		r.rows = page
+	default:
+		r.rows.Append(page)
+	}
+}
+
+func (r *read) incomplete(why string) error {
+	return fault(r.job.Job.Job, meraki.Invalid, "the listing is incomplete: "+why)
+}
+
+// memory estimates the bytes that the gathered rows take.
+func (r *read) memory() int {
+	if r.rows == nil {
+		return 0
+	}
+	return r.rows.Memory()
+}
+
+// answerFor describes how the read ended, for one of its targets.
+func (r *read) answerFor(t group.Target, err error) answer {
+	c := r.cursor
+	a := answer{err: err, blank: c.Values == 0, laterPage: c.Pages > 0, endedBlank: c.Pages > 1 && c.BlankPages > 0}
+	switch {
+	case r.job.Kind == group.Listing && c.Values == 0:
+		a.size = schedule.NoRows
+	case r.job.Kind == group.Listing:
+		a.size = schedule.SizeOf(c.Values)
+	case r.rows == nil:
+		a.size = schedule.NoBody
+	default:
+		rows, values := r.rows.About(t)
+		a.size = schedule.SizeOf(values)
+		if rows == 0 {
+			a.size = schedule.NoRows
+		}
+	}
+	return a
+}
+
+// close frees the read's targets to be listed as due again.
+func (r *read) close() {
+	for _, t := range r.task.Targets {
+		delete(r.job.reads, t.Key)
+	}
+}

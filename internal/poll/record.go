@@ -1,0 +1,255 @@
+package poll
+
+import (
+	"cmp"
+	"math"
+	"net/http"
+	"slices"
+	"time"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/meraki"
+	"meraki-collector/internal/schedule"
+	"meraki-collector/internal/wire"
+)
+
+// repeatsAtOnce is how often a denial of a feed that cannot be absent is asked
+// again in the same tick, so that a stray one costs it no time.
+const repeatsAtOnce = 2
+
+// A recorder takes each fetch's outcome to the ledger.
+type recorder struct {
+	setup  *Setup
+	work   *workList
+	access *access
+
+	urgentAnswers int
+}
+
+// receive moves a read on by one fetch, and settles it if that was its last.
+func (rec *recorder) receive(f fetched) {
+	r, j := f.read, f.read.job
+	j.lastAnswer = rec.setup.Clock.Now()
+	if f.cutShort {
+		j.paused = append(j.paused, r)
+		j.resting = true
+		return
+	}
+	err := f.err
+	if err == nil {
+		err = rec.addPage(r, f)
+	}
+	switch {
+	case err == nil && !r.finished:
+		j.paused = append(j.paused, r)
+		return
+	case rec.spoiledBatch(r, err):
+		halve(r)
+		return
+	case rec.worthRepeating(r, err):
+		r.repeats++
+		j.paused = append(j.paused, r)
+		return
+	}
+
+	r.close()
+	if !rec.settle(r, err) {
+		return
+	}
+	rec.access.observe(j, err)
+	if j.Urgent() {
+		rec.urgentAnswers++
+	}
+	j.unannounced = true
+	if !j.busy() {
+		rec.work.announce(j)
+	}
+}
+
+func (rec *recorder) addPage(r *read, f fetched) error {
+	j := r.job
+	rec.noteSpeed(j, f.took)
+	if j.usesPagesAtOnce() && f.page != nil {
+		rec.keepListed(r, f.page, f.asked)
+	}
+	if err := r.addPage(f.page, f.next); err != nil {
+		return err
+	}
+	if r.cursor.Pages > 1 && rec.holdsTooMuch(r) {
+		return fault(j.Job.Job, meraki.Invalid, wire.ErrTooMuchMemory.Error())
+	}
+	j.answered++
+	j.failedInARow = 0
+	// The cursor is committed with the series of the pages before it.
+	if j.usesPagesAtOnce() && !r.finished {
+		rec.saveCursor(r)
+	}
+	return nil
+}
+
+// holdsTooMuch reports whether the reads under way are past the limit together, and this is one of the large.
+func (rec *recorder) holdsTooMuch(r *read) bool {
+	counted, total := map[*read]bool{}, 0
+	for _, j := range rec.work.jobs {
+		for _, other := range j.reads {
+			if !counted[other] {
+				counted[other] = true
+				total += other.memory()
+			}
+		}
+	}
+	return total > wire.MaxMemory && r.memory() > wire.MaxMemory/mostInFlight
+}
+
+func (rec *recorder) noteSpeed(j *job, took time.Duration) {
+	const slow = 3 * time.Second
+	l := rec.setup.Ledger
+	if took < slow {
+		delete(l.Slow, j.Name)
+		return
+	}
+	if l.Slow == nil {
+		l.Slow = map[string]int{}
+	}
+	l.Slow[j.Name] = int(math.Ceil(took.Seconds()))
+}
+
+// spoiledBatch reports whether one bad target may have cost a batch its answer.
+func (rec *recorder) spoiledBatch(r *read, err error) bool {
+	return meraki.AsError(err).Status == http.StatusBadRequest && len(r.task.Targets) > 1 && r.job.failedInARow+1 < failuresToRest
+}
+
+// halve asks for the two halves of a batch apart.
+func halve(r *read) {
+	j, targets := r.job, r.task.Targets
+	r.close()
+	j.countFailure()
+	for half := range slices.Chunk(targets, (len(targets)+1)/2) {
+		j.queue = slices.Insert(j.queue, 0, schedule.Task{Targets: half, Overdue: math.Inf(1)})
+	}
+}
+
+// worthRepeating reports whether an error may well be a stray. One that has outlasted a tick is not.
+func (rec *recorder) worthRepeating(r *read, err error) bool {
+	cause, l := meraki.AsError(err), rec.setup.Ledger
+	if !cause.Denied() && cause.Status != http.StatusBadRequest && cause.Status != http.StatusNoContent {
+		return false
+	}
+	record := l.Record(r.job.Name, r.task.Targets[0].Key)
+	known := l.Refusal.Ticks > 0 || record != nil && record.Trouble != nil && !r.job.readsOrgRecord()
+	return r.job.NeverAbsent && r.repeats < repeatsAtOnce && !known
+}
+
+// settle records what a finished or failed read means for each of its targets.
+// It returns false if the organization refuses us: the targets then just stay due.
+func (rec *recorder) settle(r *read, err error) bool {
+	j, expected := r.job, rec.expectationOf(r)
+	if rec.access.refused != nil && meraki.AsError(err).Denied() {
+		return false
+	}
+	if err == nil {
+		rec.work.emitter.beginAnswer()
+	}
+	var failed []group.Target
+	for i, t := range r.task.Targets {
+		a, h := r.answerFor(t, err), rec.historyOf(j, t)
+		switch meaningOf(a, h, expected) {
+		case accessRefused:
+			kind := cmp.Or(meraki.AsError(err).Kind, meraki.Refused)
+			rec.setup.Metrics.CollectorErrors.WithLabelValues(j.Lead.Collector.Label, string(kind)).Inc()
+			rec.access.refuse(err)
+			return false
+		case data:
+			rec.keepAnswer(r, i, a.size)
+		case unconfirmed:
+			rec.doubt(j, t)
+		case featureAbsent:
+			rec.keepAbsence(r, i, h, err)
+		case failure:
+			failed = append(failed, t)
+		}
+	}
+
+	if len(failed) > 0 {
+		if err == nil {
+			err = fault(j.Job.Job, meraki.Parsing, "the answer is empty although the inventory has such devices; the key's permissions may not cover them")
+		}
+		rec.failRead(r, failed, err, saysAbsent(r.answerFor(failed[0], err), expected))
+	} else if err != nil { // "no such feature" is an answer too
+		j.answered++
+		j.failedInARow = 0
+	}
+	if j.Kind == group.Batched && err == nil && r.rows != nil {
+		rec.countUnusedRows(r, r.rows)
+	}
+	return true
+}
+
+func (rec *recorder) historyOf(j *job, t group.Target) history {
+	e := rec.setup.Ledger.Get(j.Name, t.Key)
+	if e == nil {
+		return history{}
+	}
+	h := history{answered: e.Polled > 0, size: e.Size, absent: e.Absent, doubted: e.Doubted, failing: e.Trouble != nil}
+	if h.failing {
+		h.saidAbsent = e.Trouble.SaidAbsent
+	}
+	hadData := len(e.Tally.Families) > 0 || e.Note != nil
+	if j.Kind == group.Listing {
+		hadData = len(rec.setup.Ledger.Entries(j.Name)) > 1
+	}
+	h.hasData = hadData && !e.Expired
+	h.lostData = e.Expired && (hadData || e.Size == 0 || e.Size.Values() > 0)
+	return h
+}
+
+func (rec *recorder) expectationOf(r *read) expectation {
+	j := r.job
+	e := expectation{
+		orgRecord: j.readsOrgRecord(), neverAbsent: j.NeverAbsent, absentOn400: j.Request.AbsentOn400,
+		stableSize: j.NeverAbsent || j.Steady != nil || j.Kind == group.Listing,
+	}
+	if !j.NeverAbsent || r.cursor.Values > 0 {
+		return e
+	}
+	targets := r.task.Targets
+	if j.Kind == group.Listing && j.survey != nil {
+		targets = j.survey.Targets
+	}
+	// A device that is down may be left out of any answer but the one that says so.
+	e.rows = slices.ContainsFunc(targets, func(t group.Target) bool {
+		return t.Device != nil && (j.Leaves == group.StatusNote.Topic || rec.work.online(t.Device))
+	})
+	return e
+}
+
+// saveUnfinished stores the place of every read that the tick's end has interrupted.
+func (rec *recorder) saveUnfinished() {
+	for _, j := range rec.work.jobs {
+		for _, r := range j.paused {
+			if r.cursor.Pages > 0 && !j.usesPagesAtOnce() {
+				rec.saveCursor(r)
+			}
+		}
+	}
+}
+
+func (rec *recorder) saveCursor(r *read) {
+	cursor, err := r.savedCursor()
+	if err != nil {
+		rec.setup.Log.Warn("the pages read so far could not be kept, and will be read again", "group", r.job.Lead.Name, "error", err)
+	}
+	if cursor != nil {
+		rec.amend(r.job, r.task.Targets[0].Key, func(record *schedule.Record) { record.Cursor = cursor })
+	}
+}
+
+// amend changes a target's record, and keeps its series.
+func (rec *recorder) amend(j *job, key string, change func(*schedule.Record)) {
+	var record schedule.Record
+	if old := rec.setup.Ledger.Record(j.Name, key); old != nil {
+		record = *old
+	}
+	change(&record)
+	rec.setup.Ledger.Amend(j.Name, key, j.lane(), record)
+}

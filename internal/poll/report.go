@@ -1,0 +1,160 @@
+package poll
+
+import (
+	"cmp"
+	"time"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/ledger"
+	"meraki-collector/internal/schedule"
+	"meraki-collector/internal/telemetry"
+)
+
+// report describes every group as the tick leaves it.
+func (w *workList) report() telemetry.Report {
+	selection := w.setup.Selection
+	report := telemetry.Report{Groups: map[string]telemetry.GroupReport{}, Filter: w.setup.Config.NetworkFilter}
+	for _, g := range w.setup.Groups {
+		off := selection.Off[g.Name]
+		report.Groups[g.Name] = telemetry.GroupReport{Off: off, Urgent: g.Priority == group.Availability}
+		for _, f := range g.Families {
+			if off == "" && !selection.Families[f] {
+				report.Disabled = append(report.Disabled, f.Name)
+			}
+		}
+	}
+	if inv := w.inventory(); inv != nil {
+		report.NothingListed = len(inv.AllDevices) == 0 || len(inv.AllNetworks) == 0
+	}
+
+	conditions := map[*job]telemetry.GroupReport{}
+	unpolledSince := map[string]time.Time{}
+	for _, j := range w.jobs {
+		var c telemetry.GroupReport
+		if j.Kind == group.Derived {
+			c = derivedCondition(j, conditions)
+		} else {
+			c = w.polledCondition(j)
+			c.Late += w.lateFirstPolls(j, c, unpolledSince)
+		}
+		conditions[j] = c
+		for _, g := range j.reportedUnder() {
+			report.Groups[g.Name] = w.including(report.Groups[g.Name], g, j, c)
+		}
+		// A job that takes a 400 for "no such feature" is known to be optional.
+		if j.organizationWide() && !j.Request.AbsentOn400 && c.Targets > 0 && c.Absent+c.Denied == c.Targets {
+			report.Denied = append(report.Denied, j.Request.Operation)
+		}
+	}
+	report.Denied = distinct(report.Denied)
+	w.ledger.UnpolledSince = unpolledSince
+	return report
+}
+
+// including adds a job's condition to the report of one of its groups.
+func (w *workList) including(report telemetry.GroupReport, g *group.Group, j *job, condition telemetry.GroupReport) telemetry.GroupReport {
+	plan := w.ledger.Plan.Groups[j.Lead.Name]
+	leadInterval := cmp.Or(plan.Interval(), j.Lead.Floor)
+	seconds := int(w.interval(j).Seconds())
+
+	report.Merge(condition)
+	report.Seconds = min(seconds, cmp.Or(report.Seconds, seconds))
+	report.Deferred = report.Deferred || plan.Deferred
+	report.Stretch = max(report.Stretch, leadInterval.Seconds()/j.Lead.Floor.Seconds())
+	if g == j.Lead && j.survey != nil {
+		report.Demand += j.survey.Load.Rate(leadInterval)
+	}
+	return report
+}
+
+// derivedCondition makes a derivation as old, and as broken, as its inputs.
+func derivedCondition(j *job, conditions map[*job]telemetry.GroupReport) telemetry.GroupReport {
+	if j.survey == nil || len(j.survey.Targets) == 0 {
+		return telemetry.GroupReport{}
+	}
+	c := telemetry.GroupReport{Targets: 1}
+	if j.underivable > 0 {
+		c.Failing = 1
+		c.Late = 1
+		c.Error = j.lastError.Error()
+	}
+	for _, need := range j.requires {
+		input := conditions[need]
+		c.Merge(telemetry.GroupReport{
+			Error: input.Error, Confirmed: input.Confirmed, Oldest: input.Oldest, Newest: input.Newest, Overdue: input.Overdue,
+		})
+	}
+	return c
+}
+
+func (w *workList) polledCondition(j *job) telemetry.GroupReport {
+	if j.survey == nil {
+		return telemetry.GroupReport{}
+	}
+	entries := w.ledger.Entries(j.Name)
+	c := telemetry.GroupReport{Targets: len(j.survey.Units)}
+	interval := int(w.interval(j).Seconds())
+	for _, t := range j.survey.Units {
+		e := entries[t.Key]
+		if e == nil || e.Untried() {
+			c.Unpolled++
+			continue
+		}
+		w.countTrouble(&c, j, t, e)
+		if e.Absent && e.Trouble == nil {
+			c.Absent++
+		}
+		if e.Polled > 0 && !e.Absent {
+			age := max(0, int(w.agenda.Now.Sub(w.agenda.Confirmed(j.Job, t, &e.Record)).Seconds()))
+			c.Merge(telemetry.GroupReport{Confirmed: true, Oldest: age, Newest: age, Overdue: age - interval})
+		}
+	}
+	// A listing can be in good order while some of its targets are not.
+	if j.Kind == group.Listing && c.Failing+c.Late == 0 {
+		for _, t := range j.survey.Targets {
+			if e := entries[t.Key]; e != nil {
+				w.countTrouble(&c, j, t, e)
+			}
+		}
+	}
+	return c
+}
+
+// countTrouble counts a target if it is failing, and if it has gone without an answer for longer than its hold time.
+func (w *workList) countTrouble(c *telemetry.GroupReport, j *job, t group.Target, e *ledger.Entry) {
+	late := e.Expired || !w.setup.Once && w.agenda.Outlived(j.Job, t, &e.Record)
+	if e.Trouble != nil {
+		c.Failing++
+		c.Error = e.Trouble.Error
+		if e.Trouble.Denied {
+			c.Denied++
+		}
+		if e.Polled == 0 || e.Absent {
+			late = w.pastHold(j, time.UnixMilli(e.Trouble.Since))
+		}
+	}
+	if late {
+		c.Late++
+	}
+}
+
+// lateFirstPolls returns how many targets have waited longer than the hold time for a first
+// poll, and notes in since when the wait began. Without an inventory, every job is waiting.
+func (w *workList) lateFirstPolls(j *job, c telemetry.GroupReport, since map[string]time.Time) int {
+	waiting := c.Unpolled
+	if j.survey == nil || j.blocked {
+		waiting = max(waiting, 1)
+	}
+	if waiting == 0 {
+		return 0
+	}
+	since[j.Name] = cmp.Or(w.ledger.UnpolledSince[j.Name], w.setup.Started)
+	if !w.pastHold(j, since[j.Name]) {
+		return 0
+	}
+	return waiting
+}
+
+func (w *workList) pastHold(j *job, since time.Time) bool {
+	return !w.setup.Once && w.agenda.Now.Sub(since) > schedule.Hold(w.setup.Config, w.interval(j))
+}

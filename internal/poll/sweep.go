@@ -1,0 +1,75 @@
+package poll
+
+import (
+	"bytes"
+	"slices"
+	"time"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/ledger"
+)
+
+const (
+	// announcementTime is how long the change log has to announce a change that the daily sweep saw first.
+	announcementTime = 20 * time.Minute
+	// mostSurprises keeps the manifest small. Past it, they are counted without that wait.
+	mostSurprises = 200
+)
+
+// compareSweep checks what the daily sweep has just emitted for a target against
+// what is stored. The change log has named no change, so they should be the same.
+func (w *workList) compareSweep(j *job, t group.Target, asked time.Time) {
+	out := w.emitter.out
+	differs, err := w.ledger.Differs(j.Name, t.Key, out.Samples)
+	if err != nil {
+		w.setup.Log.Warn("a target's stored series could not be compared with the daily sweep's", "job", j.Name, "error", err)
+		return
+	}
+	// Some targets have no series of their own, only a note that others derive theirs from.
+	before, _ := w.ledger.Note(j.Name, t.Key)
+	if len(out.Samples) == 0 && before != nil && out.Note != nil && !bytes.Equal(before.JSON, out.Note.JSON) {
+		differs = true
+	}
+	if !differs {
+		return
+	}
+	surprise := ledger.Surprise{Group: j.Lead.Name, Found: asked}
+	if t.Network != nil {
+		surprise.Network = t.Network.ID
+	}
+	if len(w.ledger.Surprises) < mostSurprises {
+		w.ledger.Surprises = append(w.ledger.Surprises, surprise)
+	} else {
+		w.countUnannounced(surprise)
+	}
+}
+
+// settleSurprises forgets those that the change log has announced after all, and counts those that it has had time to.
+func (w *workList) settleSurprises() {
+	changes, logged := group.ChangesNote.Get(group.In{View: w.agenda.View}, group.OrgKey)
+	if !logged {
+		w.ledger.Surprises = nil
+		return
+	}
+	if w.inventory() == nil {
+		return
+	}
+	w.ledger.Surprises = slices.DeleteFunc(w.ledger.Surprises, func(s ledger.Surprise) bool {
+		mark := changes.Marked(group.Target{Network: w.inventory().Network(s.Network)})
+		return mark.After(s.Found.Add(-announcementTime))
+	})
+	var waiting []ledger.Surprise
+	for _, s := range w.ledger.Surprises {
+		if changes.Read.Sub(s.Found) < announcementTime {
+			waiting = append(waiting, s)
+		} else {
+			w.countUnannounced(s)
+		}
+	}
+	w.ledger.Surprises = waiting
+}
+
+func (w *workList) countUnannounced(s ledger.Surprise) {
+	w.setup.Metrics.UnannouncedChanges.WithLabelValues().Inc()
+	w.setup.Log.Info("the daily sweep found a change that the change log did not announce", "group", s.Group, "network", s.Network)
+}

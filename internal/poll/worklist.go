@@ -1,0 +1,195 @@
+package poll
+
+import (
+	"slices"
+	"time"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/inventory"
+	"meraki-collector/internal/ledger"
+	"meraki-collector/internal/schedule"
+	"meraki-collector/internal/telemetry"
+)
+
+// A workList is the tick's jobs, kept up to date with what has been learnt so far.
+type workList struct {
+	setup   *Setup
+	ledger  *ledger.Ledger
+	agenda  schedule.Agenda
+	emitter *emitter
+	jobs    []*job // each after those it requires
+}
+
+// newWorkList sets up the selected jobs, and ends the series of all others.
+func newWorkList(setup *Setup) *workList {
+	l := setup.Ledger
+	w := &workList{setup: setup, ledger: l, emitter: newEmitter(setup)}
+	w.agenda = schedule.Agenda{
+		View: &group.View{Config: setup.Config, Notes: l.Note}, Records: l.Record, Plan: &l.Plan, Minute: schedule.MinuteOf(setup.Scheduled),
+	}
+	byName := map[string]*job{}
+	for _, selected := range setup.Selection.Jobs {
+		j := &job{Job: selected, reads: map[string]*read{}, namesDevices: namesDevices(selected.Feeds)}
+		for _, need := range selected.Requires {
+			j.requires = append(j.requires, byName[need.Name])
+		}
+		w.jobs = append(w.jobs, j)
+		byName[j.Name] = j
+	}
+	for _, name := range l.Jobs() {
+		if byName[name] == nil && name != telemetry.Job {
+			w.endAll(name)
+		}
+	}
+	w.refresh(w.jobs)
+	return w
+}
+
+func (w *workList) inventory() *inventory.Inventory { return w.agenda.View.Inventory }
+
+func (w *workList) interval(j *job) time.Duration { return w.ledger.Plan.Interval(j.Job) }
+
+func (w *workList) deferred(j *job) bool { return w.ledger.Plan.Groups[j.Lead.Name].Deferred }
+
+func (w *workList) input(j *job, t group.Target, now time.Time) group.In {
+	return group.In{View: w.agenda.View, Target: t, Now: now, Interval: w.interval(j)}
+}
+
+// online reports whether a device is known to be talking to Meraki.
+func (w *workList) online(d *inventory.Device) bool {
+	status, _ := group.StatusNote.Fresh(group.In{View: w.agenda.View}, d.Serial)
+	return status == "online" || status == "alerting"
+}
+
+func (w *workList) endAll(job string) {
+	for key := range w.ledger.Entries(job) {
+		w.ledger.End(job, key)
+	}
+}
+
+// refresh brings jobs, given in dependency order, up to date with the notes: it
+// ends what has expired or left the scope, derives, plans, and queues what is due.
+func (w *workList) refresh(jobs []*job) {
+	view := w.agenda.View
+	w.agenda.Now = w.setup.Clock.Now()
+	view.Listed = map[string][]group.Target{}
+
+	before := view.Inventory
+	changed := w.setup.Inventory.update(view)
+	view.Inventory = w.setup.Inventory.Get()
+	if changed {
+		jobs = w.jobs
+	}
+	if changed && before != nil && view.Inventory != nil {
+		w.followDevices(before)
+	}
+
+	for _, j := range jobs {
+		j.survey = nil
+		if view.Inventory != nil || j.ReadsInventory() {
+			j.survey = w.agenda.Survey(j.Job)
+		}
+		j.blocked = slices.ContainsFunc(j.requires, (*job).blocksOthers)
+		if j.Kind == group.Derived {
+			w.derive(j)
+		} else {
+			w.retire(j)
+		}
+	}
+	replanned := w.replan()
+	if replanned {
+		jobs = w.jobs
+	}
+	for _, j := range jobs {
+		w.requeue(j)
+	}
+}
+
+func (w *workList) requeue(j *job) {
+	j.queue = nil
+	j.unqueued = 0
+	if j.survey != nil && j.Kind != group.Derived && !j.blocked {
+		j.queue, j.unqueued = w.agenda.Due(j.survey, func(key string) bool { return j.reads[key] != nil })
+	}
+}
+
+// announce refreshes a job that has run dry, and those that depend on what it found.
+func (w *workList) announce(done *job) {
+	affected := []*job{done}
+	for _, j := range w.jobs {
+		concerns := func(need *job) bool {
+			return slices.Contains(affected, need) && (j.blocked || j.Kind == group.Derived || need.notesChanged || need.Kind == group.Derived)
+		}
+		if slices.ContainsFunc(j.requires, concerns) {
+			affected = append(affected, j)
+		}
+	}
+	done.unannounced = false
+	done.notesChanged = false
+	w.refresh(affected)
+}
+
+// deriveFromLateResults brings derivations up to date with the jobs that the tick's end has interrupted.
+func (w *workList) deriveFromLateResults() {
+	var stale []*job
+	for _, j := range w.jobs {
+		if j.Kind == group.Derived && slices.ContainsFunc(j.requires, func(need *job) bool { return need.unannounced }) {
+			stale = append(stale, j)
+		}
+	}
+	w.refresh(stale)
+}
+
+// retire ends the series of targets that have been held too long or have left the scope.
+func (w *workList) retire(j *job) {
+	expire := func(t group.Target, e *ledger.Entry) {
+		if w.setup.Once || !w.agenda.Outlived(j.Job, t, &e.Record) {
+			return
+		}
+		record := e.Record
+		record.Expired = true
+		if record.Trouble != nil {
+			j.rescuing = true
+		}
+		w.ledger.Put(j.Name, t.Key, j.lane(), record, nil)
+	}
+	for _, key := range w.visit(j, expire) {
+		if j.survey == nil || j.blocked { // its scope cannot be trusted yet
+			expire(group.Target{Key: key}, w.ledger.Get(j.Name, key))
+		} else {
+			w.ledger.End(j.Name, key)
+		}
+	}
+}
+
+// visit calls each for the targets in a job's scope that have an entry, and returns the keys of its other entries.
+func (w *workList) visit(j *job, each func(group.Target, *ledger.Entry)) (outOfScope []string) {
+	var targets []group.Target
+	if j.survey != nil {
+		targets = j.survey.Targets
+	}
+	if j.Kind == group.Listing && len(targets) > 0 {
+		targets = append(slices.Clip(targets), group.Target{Key: schedule.ListingKey})
+	}
+	entries := w.ledger.Entries(j.Name)
+	found := 0
+	for _, t := range targets {
+		if e := entries[t.Key]; e != nil {
+			found++
+			each(t, e)
+		}
+	}
+	if found == len(entries) {
+		return nil
+	}
+	inScope := make(map[string]bool, len(targets))
+	for _, t := range targets {
+		inScope[t.Key] = true
+	}
+	for key := range entries {
+		if !inScope[key] {
+			outOfScope = append(outOfScope, key)
+		}
+	}
+	return outOfScope
+}

@@ -1,0 +1,117 @@
+package telemetry
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"meraki-collector/internal/ledger"
+	"meraki-collector/internal/meraki"
+)
+
+// Lookback is how long PromQL shows a series that is no longer sent.
+const Lookback = 5 * time.Minute
+
+// A ProblemKind is one way for data to be missing.
+type ProblemKind string
+
+// The kinds of problem.
+const (
+	CollectionFailed ProblemKind = "collection_failed"
+	Priority1Overdue ProblemKind = "priority1_overdue"
+	KeyPermissions   ProblemKind = "key_permissions"
+	NothingListed    ProblemKind = "nothing_listed"
+	DeliveryFailing  ProblemKind = "delivery_failing"
+	SamplesRefused   ProblemKind = "samples_refused"
+	DataOverdue      ProblemKind = "data_overdue"
+	FetchesFailing   ProblemKind = "fetches_failing"
+)
+
+// ProblemKinds lists them all.
+var ProblemKinds = []ProblemKind{
+	CollectionFailed, Priority1Overdue, KeyPermissions, NothingListed, DeliveryFailing, SamplesRefused, DataOverdue, FetchesFailing,
+}
+
+// A Problem is a reason why data that should exist is not being collected or delivered.
+type Problem struct {
+	Kind   ProblemKind `json:"kind"`
+	Detail string      `json:"detail"`
+}
+
+// Problems are in order, the gravest first. None means that the collector is healthy.
+type Problems []Problem
+
+// Has reports whether there is a problem of a kind.
+func (p Problems) Has(kind ProblemKind) bool {
+	return slices.ContainsFunc(p, func(problem Problem) bool { return problem.Kind == kind })
+}
+
+// Details returns each problem in words.
+func (p Problems) Details() []string {
+	details := make([]string, len(p))
+	for i, problem := range p {
+		details[i] = problem.Detail
+	}
+	return details
+}
+
+// deniedTogether is how many denied organization-wide operations point at the key, and not at missing features.
+const deniedTogether = 3
+
+// Assess is the one definition of health. The collector's own metrics, the tick's
+// log line and its alarms, `status` and the exit code of `run --once` all show its result.
+func Assess(report Report, l *ledger.Ledger, now time.Time) Problems {
+	var problems Problems
+	add := func(kind ProblemKind, format string, args ...any) {
+		problems = append(problems, Problem{kind, fmt.Sprintf(format, args...)})
+	}
+	urgent := report.groupsWhere(func(g GroupReport) bool { return g.Late > 0 && g.Urgent })
+	late := report.groupsWhere(func(g GroupReport) bool { return g.Late > 0 && !g.Urgent })
+	failing := report.groupsWhere(func(g GroupReport) bool { return g.Failing > 0 })
+	delivery, waited := l.Delivery, l.UrgentWait(now)
+
+	if failure := cmp.Or(report.Error, l.Refusal.Reason); failure != "" {
+		add(CollectionFailed, "the last tick failed: %s", failure)
+	}
+	if len(urgent) > 0 {
+		add(Priority1Overdue, "priority 1 data is overdue: %s", Some(urgent))
+	} else if waited > Lookback {
+		add(Priority1Overdue, "priority 1 data is overdue: it has waited %s for the receiver", waited.Round(time.Second))
+	}
+	if len(report.Denied) >= deniedTogether && l.Refusal.Ticks == 0 {
+		add(KeyPermissions, "Meraki denies %s; %s", Some(report.Denied), meraki.PermissionAdvice)
+	}
+	if report.NothingListed {
+		add(NothingListed, "the organization lists no device or no network; if it has some, the key's permissions do not cover them")
+	}
+	if delivery.Error != "" {
+		add(DeliveryFailing, "delivery is behind: %s", delivery.Error)
+	}
+	if delivery.Refusal != "" {
+		add(SamplesRefused, "the receiver refused samples %s ago: %s", now.Sub(delivery.RefusedAt).Round(time.Second), delivery.Refusal)
+	}
+	if len(late) > 0 {
+		add(DataOverdue, "data is overdue: %s", Some(late))
+	}
+	if len(failing) > 0 {
+		add(FetchesFailing, "failing: %s (%s)", Some(failing), report.Groups[failing[0]].Error)
+	}
+	return problems
+}
+
+func (r Report) groupsWhere(keep func(GroupReport) bool) []string {
+	names := slices.Sorted(maps.Keys(r.Groups))
+	return slices.DeleteFunc(names, func(name string) bool { return !keep(r.Groups[name]) })
+}
+
+// Some lists the first few names.
+func Some(names []string) string {
+	const few = 3
+	if len(names) > few {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
+	}
+	return strings.Join(names, ", ")
+}
