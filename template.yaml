@@ -285,6 +285,24 @@ Resources:
           MetricValue: $.outbox_age_seconds
           Unit: Seconds
 
+  Priority1Overdue:
+    Type: AWS::Logs::MetricFilter
+    Properties:
+      LogGroupName: !Ref Logs
+      FilterPattern: '{ $.msg = "tick" && $.priority1_overdue >= 0 }'
+      MetricTransformations:
+        - MetricNamespace: !Sub MerakiCollector/${OrgId}
+          MetricName: Priority1Overdue
+          MetricValue: $.priority1_overdue
+  Problems:
+    Type: AWS::Logs::MetricFilter
+    Properties:
+      LogGroupName: !Ref Logs
+      FilterPattern: '{ $.msg = "tick" && $.problems >= 0 }'
+      MetricTransformations:
+        - MetricNamespace: !Sub MerakiCollector/${OrgId}
+          MetricName: Problems
+          MetricValue: $.problems
   NotRunningAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
@@ -347,6 +365,36 @@ Resources:
       AlarmActions: !If [Notifies, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
       OKActions: !If [Notifies, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
 
+  OverdueAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmName: !Sub meraki-collector-${OrgId}-priority-1-overdue
+      AlarmDescription: Device status, uplinks or alerts are not reaching the receiver. Run `meraki-collector status`.
+      Namespace: !Sub MerakiCollector/${OrgId}
+      MetricName: Priority1Overdue
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: breaching # only a tick that ran to its end can say that all is well
+      AlarmActions: !If [Notifies, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
+      OKActions: !If [Notifies, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
+  ProblemAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmName: !Sub meraki-collector-${OrgId}-data-missing
+      AlarmDescription: Ticks have reported a problem for 30 minutes. Their log lines name it, as does `meraki-collector status`.
+      Namespace: !Sub MerakiCollector/${OrgId}
+      MetricName: Problems
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 6
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: !If [Notifies, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
+      OKActions: !If [Notifies, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
 Outputs:
   FunctionName:
     Value: !Ref Collector

@@ -65,7 +65,7 @@ func receiverAuth(username, password, token string) map[string]string {
 
 func alarmActions(want string) map[string]string {
 	values := map[string]string{}
-	for _, alarm := range []string{"NotRunningAlarm", "FailingAlarm", "DeliveryAlarm"} {
+	for _, alarm := range []string{"NotRunningAlarm", "FailingAlarm", "DeliveryAlarm", "OverdueAlarm", "ProblemAlarm"} {
 		values[alarm+".AlarmActions"], values[alarm+".OKActions"] = want, want
 	}
 	return values
@@ -98,6 +98,11 @@ var always = outcome{
 		"NotRunningAlarm.TreatMissingData":                    `"breaching"`,
 		"NotRunningAlarm.Dimensions":                          `[{"Name":"FunctionName","Value":"meraki-collector-42"}]`,
 		"OutboxAge.MetricTransformations":                     `[{"MetricName":"OutboxAge","MetricNamespace":"MerakiCollector/42","MetricValue":"$.outbox_age_seconds","Unit":"Seconds"}]`,
+		"OverdueAlarm.MetricName":                             `"Priority1Overdue"`,
+		"OverdueAlarm.TreatMissingData":                       `"breaching"`,
+		"Priority1Overdue.MetricTransformations":              `[{"MetricName":"Priority1Overdue","MetricNamespace":"MerakiCollector/42","MetricValue":"$.priority1_overdue"}]`,
+		"ProblemAlarm.MetricName":                             `"Problems"`,
+		"Problems.MetricTransformations":                      `[{"MetricName":"Problems","MetricNamespace":"MerakiCollector/42","MetricValue":"$.problems"}]`,
 		"DeliveryAlarm.Namespace":                             `"MerakiCollector/42"`,
 		"DeliveryAlarm.MetricName":                            `"OutboxAge"`,
 	},

@@ -115,6 +115,8 @@ func (d demo) runTicks(ctx context.Context, out io.Writer, c *tick.Collector) ([
 		if err != nil {
 			failures = append(failures, err)
 			note = "  failed: " + logging.Printable(err.Error())
+		} else if len(s.Problems) > 0 {
+			note = "  problem: " + logging.Printable(s.Problems[0].Detail)
 		}
 		fmt.Fprintf(out, row, scheduled.Format("15:04"), s.Calls, s.Budget, len(s.Groups), s.Backlog, s.Series, s.Samples, note)
 		calls += s.Calls

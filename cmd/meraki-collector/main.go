@@ -22,7 +22,7 @@ import (
 const (
 	exitFailed     = 1
 	exitUsage      = 2 // a bad flag or setting
-	exitIncomplete = 3 // it ran, but not everything is as asked: groups failed, or the plan is over budget
+	exitIncomplete = 3 // it ran, but not everything is as asked: data is missing, or the plan is over budget
 )
 
 // An exitError is an error with an exit code other than exitFailed.
@@ -71,8 +71,8 @@ func newRoot() *cobra.Command {
 
 Settings are MERAKI_EXPORTER_* variables, from the environment or a .env file.
 
-Exit codes: 0 done; 1 failed; 2 a bad flag or setting; 3 ran, but a group
-failed, the plan is over budget, or status found a problem.`,
+Exit codes: 0 done; 1 failed; 2 a bad flag or setting; 3 ran, but some
+data is missing, or the plan is over budget.`,
 		Example: `  meraki-collector demo          # no key needed
   meraki-collector check         # prove the key, organization and receiver
   meraki-collector plan          # calls, series and cost

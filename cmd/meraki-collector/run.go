@@ -3,8 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -84,9 +82,8 @@ func runOnce(cmd *cobra.Command, a *app.App) error {
 	if cmd.Context().Err() != nil {
 		return exitError{errors.New("interrupted before every group was polled"), exitIncomplete}
 	}
-	if failed := slices.Sorted(maps.Keys(summary.Failed)); len(failed) > 0 {
-		err := fmt.Errorf("some series are missing, as these groups failed: %s (%s)", strings.Join(failed, ", "), summary.Failed[failed[0]])
-		return exitError{err, exitIncomplete}
+	if len(summary.Problems) > 0 {
+		return exitError{fmt.Errorf("some series are missing: %s", strings.Join(summary.Problems.Details(), "; ")), exitIncomplete}
 	}
 	return nil
 }

@@ -61,13 +61,16 @@ func printStatus(w io.Writer, s status.Summary) {
 func groupNote(g status.Group) (string, colour) {
 	var notes []string
 	c := plain
+	if g.Overdue > 0 {
+		c = yellow
+	}
 	if g.Deferred {
 		notes, c = append(notes, "deferred"), yellow
 	}
 	for _, n := range []struct {
 		count int
 		what  string
-	}{{g.Unpolled, "not yet polled"}, {g.Unsupported, "not supported"}, {g.Dropped, "series dropped by a cap"}, {g.Failing, "failing"}} {
+	}{{g.Unpolled, "not yet polled"}, {g.Unsupported, "not supported"}, {g.Dropped, "series dropped by a cap"}, {g.Overdue, "overdue"}, {g.Failing, "failing"}} {
 		if n.count > 0 {
 			notes = append(notes, grouped("%d %s", n.count, n.what))
 		}

@@ -30,6 +30,16 @@ groups:
         annotations:
           summary: "The collector runs but cannot read organization {{ $labels.org_id }}."
 
+      # The other kinds of problem have alerts of their own, below.
+      - alert: MerakiDataMissing
+        expr: |
+          meraki_exporter_problem{kind=~"priority1_overdue|key_permissions|nothing_listed"} == 1
+          unless on (job, instance) up == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} runs, but data is missing: {{ $labels.kind }}."
+
       # The interval is the solved one, so slow and stretched groups are judged by
       # their own pace.
       # The age leaves out targets that a cold start has not reached, and restarts

@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"time"
 
 	"github.com/go-json-experiment/json"
 
+	"meraki-collector/internal/config"
+	"meraki-collector/internal/logging"
 	"meraki-collector/internal/state"
 	"meraki-collector/internal/tick"
 )
@@ -86,5 +89,7 @@ func functionCollector(ctx context.Context) (*tick.Collector, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The stack's alarms are made from this line, so no logging setting may hide it.
+	c.TickLog = logging.New(os.Stderr, config.Logging{Level: slog.LevelInfo, Format: "json"})
 	return c, nil
 }

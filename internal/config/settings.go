@@ -138,7 +138,7 @@ func (d *draft) apiSection() section {
 		{"API__CONCURRENCY_LIMIT", "5", integer(&a.ConcurrencyLimit, 1, 20), "Requests in flight for one endpoint group."},
 		{"API__MAX_RETRIES", "3", integer(&a.MaxRetries, 0, 10), "Further tries after a 429, a 5xx or a network fault."},
 		{"API__TIMEOUT", "30", seconds(&a.Timeout, 10, 300), "Time allowed for one request. At least 45 with the China root."},
-		{"API__PER_FETCH_DEADLINE_SECONDS", "120", seconds(&a.PerFetchDeadline, 1, 600), "Time allowed for a whole listing, retries included."},
+		{"API__PER_FETCH_DEADLINE_SECONDS", "120", seconds(&a.PerFetchDeadline, 1, 600), "Time allowed for one page, retries included."},
 		{"API__RETRY_AFTER_MAX_SECONDS", "60", seconds(&a.RetryAfterMax, 1, 3600), "A longer `Retry-After` is cut to this."},
 		{"API__REQUESTS_PROXY", "", address(&a.Proxy, "http", "https", "socks5", "socks5h"), "Proxy for Meraki requests. Unset, `HTTPS_PROXY` and `NO_PROXY` apply."},
 		{"API__CERTIFICATE_PATH", "", text(&a.CertificatePath), "PEM file of certificate authorities to trust for Meraki requests."},
@@ -156,7 +156,7 @@ func (d *draft) schedulerSection() section {
 		{"SCHEDULER__MAX_STRETCH_FACTOR", "4", number(&s.MaxStretchFactor, 1, 16), "An interval grows to at most this many times its floor."},
 		{"SCHEDULER__MAX_INTERVAL_SECONDS", "3600", seconds(&s.MaxInterval, 300, 86_400), "No interval is stretched past this."},
 		{"SCHEDULER__RESOLVE_INTERVAL_SECONDS", "900", seconds(&s.ResolveInterval, 60, 86_400), "How often the plan is worked out again."},
-		{"SCHEDULER__FAILURE_RETRY_SECONDS", "300", seconds(&s.FailureRetry, 30, 3600), "Pause before a failed poll is tried again."},
+		{"SCHEDULER__FAILURE_RETRY_SECONDS", "300", seconds(&s.FailureRetry, 30, 3600), "The longest pause before a failed poll is tried again. It is shorter while that can prevent a gap."},
 		{"SCHEDULER__AIMD_ENABLED", "true", boolean(&s.AIMDEnabled), "Cut the request rate after a 429, then raise it gradually."},
 		{"SCHEDULER__AIMD_BACKOFF_MULTIPLIER", "0.5", number(&s.AIMDBackoff, 0.1, 0.9), "What each cut multiplies the rate by."},
 		{"SCHEDULER__AIMD_RECOVERY_RPS_PER_MINUTE", "0.5", number(&s.AIMDRecoveryPerMinute, 0.01, 5), "Requests a second regained each minute."},
@@ -186,7 +186,7 @@ func (d *draft) runtimeSection() section {
 	return section{"State and logs", "", []setting{
 		{"STATE__TABLE", "", text(&d.State.Table), "DynamoDB table that holds state between ticks."},
 		{"LOGGING__LEVEL", "INFO", level(&d.Logging.Level), "The least severe messages that are logged."},
-		{"LOGGING__LOG_FORMAT", "json", choice(&d.Logging.Format, "json", "logfmt"), "How log lines are written."},
+		{"LOGGING__LOG_FORMAT", "json", choice(&d.Logging.Format, "json", "logfmt"), "How log lines are written. A deployed function always writes its `tick` line, in JSON, as the alarms read it."},
 		{"FIXTURE", "", choice(&d.Fixture, "tiny", "small", "large"), "Have the function poll a built-in organization of this size, with no Meraki key and no AWS service. A deployed function, which has a `STATE__TABLE`, refuses it."},
 	}}
 }

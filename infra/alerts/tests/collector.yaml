@@ -144,3 +144,19 @@ tests:
           - exp_labels: {severity: warning, instance: "2", reason: refused}
             exp_annotations: {summary: "2 has lost samples: refused."}
       - {eval_time: 95m, alertname: MerakiSamplesDropped}
+
+  - name: priority 1 is overdue while ticks succeed
+    interval: 1m
+    input_series:
+      - {series: 'up{job="m",instance="1"}', values: 1x20}
+      - {series: 'up{job="m",instance="2"}', values: 0x20}
+      - {series: 'meraki_exporter_problem{job="m",instance="1",kind="priority1_overdue"}', values: 0x4 1x15}
+      - {series: 'meraki_exporter_problem{job="m",instance="1",kind="fetches_failing"}', values: 1x20}
+      - {series: 'meraki_exporter_problem{job="m",instance="2",kind="priority1_overdue"}', values: 1x20}
+    alert_rule_test:
+      - {eval_time: 9m, alertname: MerakiDataMissing}
+      - eval_time: 10m
+        alertname: MerakiDataMissing
+        exp_alerts:
+          - exp_labels: {severity: critical, job: m, instance: "1", kind: priority1_overdue}
+            exp_annotations: {summary: "1 runs, but data is missing: priority1_overdue."}
