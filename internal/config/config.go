@@ -127,6 +127,13 @@ type RemoteWrite struct {
 	BearerToken          Secret
 	BearerTokenSecret    string
 	Tenant               string
+	Headers              Secret // as ParseHeaders reads them
+	HeadersSecret        string
+	CA                   Secret // PEM, like the next two
+	CASecret             string
+	Certificate          Secret
+	CertificateSecret    string
+	Key                  Secret
 	SigV4Region          string
 	Job                  string
 	Instance             string // "" means the organization id

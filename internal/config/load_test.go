@@ -74,7 +74,7 @@ func TestDefault(t *testing.T) {
 		Monitoring:  Monitoring{TTLMultiplier: 2, HistogramBuckets: []float64{0.1, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300}, LicenseWarningDays: 30},
 		RemoteWrite: RemoteWrite{
 			Job: "meraki_dashboard", ResendPeriod: 2 * time.Minute, OutboxMaxAge: 30 * time.Minute, Timeout: 15 * time.Second,
-			MaxSamplesPerRequest: 2000, Concurrency: 4,
+			MaxSamplesPerRequest: 2000, Concurrency: 32,
 		},
 		Egress: Egress{RequestsPerSecond: 64},
 	}

@@ -32,6 +32,8 @@ func (d *draft) checkCredentials() error {
 	for _, rivals := range [][]string{
 		{"MERAKI__API_KEY", "MERAKI__API_KEY_SECRET"},
 		{rw + "PASSWORD", rw + "PASSWORD_SECRET"},
+		{rw + "TLS_CA", rw + "TLS_CA_SECRET"},
+		{rw + "TLS_CERT", rw + "TLS_CERT_SECRET"},
 		{rw + "USERNAME", rw + "BEARER_TOKEN", rw + "BEARER_TOKEN_SECRET", rw + "SIGV4_REGION"},
 	} {
 		if set := d.among(rivals...); len(set) > 1 {
@@ -40,6 +42,9 @@ func (d *draft) checkCredentials() error {
 	}
 	if set := d.among(rw+"PASSWORD", rw+"PASSWORD_SECRET"); len(set) > 0 && d.RemoteWrite.Username == "" {
 		return fmt.Errorf("%s needs %s%sUSERNAME", set[0], prefix, rw)
+	}
+	if d.given[rw+"TLS_KEY"] && len(d.among(rw+"TLS_CERT", rw+"TLS_CERT_SECRET")) == 0 {
+		return fmt.Errorf("%[1]s%[2]sTLS_KEY needs %[1]s%[2]sTLS_CERT", prefix, rw)
 	}
 	set := d.among(rw+"USERNAME", rw+"BEARER_TOKEN", rw+"BEARER_TOKEN_SECRET", rw+"SIGV4_REGION")
 	if len(set) > 0 && hasUserinfo(d.RemoteWrite.URL.Reveal()) {

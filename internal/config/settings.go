@@ -72,6 +72,13 @@ func (d *draft) remoteWriteSection() section {
 		{"REMOTE_WRITE__BEARER_TOKEN_SECRET", "", reference(&w.BearerTokenSecret), "Where the bearer token is stored in AWS."},
 		{"REMOTE_WRITE__SIGV4_REGION", "", matching(&w.SigV4Region, awsRegion, "an AWS region, such as eu-west-1"), "Sign requests for this region. An Amazon Managed Prometheus URL is signed without it."},
 		{"REMOTE_WRITE__TENANT", "", text(&w.Tenant), "Sent as `X-Scope-OrgID`, for Mimir and Cortex."},
+		{"REMOTE_WRITE__HEADERS", "", headers(&w.Headers), "Extra headers for every request, such as `THANOS-TENANT=campus`. Their values are never logged."},
+		{"REMOTE_WRITE__HEADERS_SECRET", "", reference(&w.HeadersSecret), "Where more of them are stored in AWS, in the same form."},
+		{"REMOTE_WRITE__TLS_CA", "", pemText(&w.CA), "Certificates to trust for the receiver, in place of the system's. `REMOTE_WRITE__TLS_CA_FILE` names a file."},
+		{"REMOTE_WRITE__TLS_CA_SECRET", "", reference(&w.CASecret), "Where those are stored in AWS."},
+		{"REMOTE_WRITE__TLS_CERT", "", pemText(&w.Certificate), "A client certificate, followed by its chain. It may hold its key too."},
+		{"REMOTE_WRITE__TLS_CERT_SECRET", "", reference(&w.CertificateSecret), "Where the client certificate and its key are stored in AWS, together."},
+		{"REMOTE_WRITE__TLS_KEY", "", pemText(&w.Key), "The client certificate's private key, unencrypted."},
 		{"REMOTE_WRITE__JOB", "meraki_dashboard", text(&w.Job), "The `job` label of every series."},
 		{"REMOTE_WRITE__INSTANCE", "", text(&w.Instance), "The `instance` label of every series. Unset, it is the organization id."},
 		{"REMOTE_WRITE__LABELS", "", labels(&w.Labels, d.known.Labels), "Extra labels for every series. A name starts with a lower-case letter and is not one that the collector uses."},
@@ -79,7 +86,7 @@ func (d *draft) remoteWriteSection() section {
 		{"REMOTE_WRITE__OUTBOX_MAX_AGE_SECONDS", "1800", seconds(&w.OutboxMaxAge, 60, 3300), "The longest receiver outage after which polled values are still delivered."},
 		{"REMOTE_WRITE__TIMEOUT_SECONDS", "15", seconds(&w.Timeout, 1, 60), "Time allowed for one request."},
 		{"REMOTE_WRITE__MAX_SAMPLES_PER_REQUEST", "2000", integer(&w.MaxSamplesPerRequest, 1, 100_000), "Lower it if the receiver refuses large requests."},
-		{"REMOTE_WRITE__CONCURRENCY", "4", integer(&w.Concurrency, 1, 32), "Requests in flight to the receiver."},
+		{"REMOTE_WRITE__CONCURRENCY", "32", integer(&w.Concurrency, 1, 64), "The most requests in flight to the receiver. The collector starts with 4, and uses more only as the receiver's latency needs."},
 	}}
 }
 
