@@ -43,6 +43,7 @@ type activity struct {
 	answered, failed         int // fetches
 	failedInARow             int
 	lastError                error
+	cutShort                 bool // the tick ended while a request was unanswered
 	warned                   bool // a failure has been logged
 }
 

@@ -16,7 +16,11 @@ func (w *workList) followDevices(before *inventory.Inventory) {
 	if len(networks) == 0 {
 		return
 	}
+	gained := len(w.inventory().Devices) > len(before.Devices)-len(removed)
 	for _, j := range w.jobs {
+		if gained && j.Kind == group.Listing && j.NeverAbsent {
+			w.listNewDevices(j)
+		}
 		if j.survey == nil || j.Kind == group.Derived || !j.namesDevices {
 			continue
 		}
@@ -33,6 +37,15 @@ func (w *workList) followDevices(before *inventory.Inventory) {
 				})
 			}
 		}
+	}
+}
+
+// listNewDevices has a listing read again, so that new devices need not wait for its usual time.
+func (w *workList) listNewDevices(j *job) {
+	w.makeDue(j, schedule.ListingKey)
+	// After an outage of the inventory they may have been missing for long, so they are late already.
+	if w.inventoryLate {
+		w.ledger.UnpolledSince[j.Name] = w.agenda.Now.Add(-schedule.Sweep)
 	}
 }
 

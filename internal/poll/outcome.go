@@ -32,7 +32,7 @@ func (p *Poller) Conclude() Outcome {
 	w.agenda.Now = p.setup.Clock.Now()
 	o := Outcome{Failure: p.failure(), BackingOff: p.access.backingOff}
 	// Failures alone may be of one operation or of all. The organization's own record will tell the next tick which.
-	if o.Failure == nil && !w.anyAnswered() && slices.ContainsFunc(w.jobs, func(j *job) bool { return j.failed > 0 }) {
+	if o.Failure == nil && !w.anyAnswered() && w.anyFailed() {
 		w.makeDue(p.access.orgRecord, group.OrgKey)
 	}
 	w.settleSurprises()
@@ -47,6 +47,10 @@ func (p *Poller) Conclude() Outcome {
 
 func (w *workList) anyAnswered() bool {
 	return slices.ContainsFunc(w.jobs, func(j *job) bool { return j.answered > 0 })
+}
+
+func (w *workList) anyFailed() bool {
+	return slices.ContainsFunc(w.jobs, func(j *job) bool { return j.failed > 0 })
 }
 
 func (p *Poller) failure() error {
@@ -70,6 +74,9 @@ func (p *Poller) failure() error {
 		case j.Leaves == group.NetworksNote.Topic:
 			return nil // an old list of networks cannot condemn the filter
 		}
+	}
+	if !w.anyAnswered() && w.anyFailed() && slices.ContainsFunc(w.jobs, func(j *job) bool { return j.Essential && j.cutShort }) {
+		return errors.New("nothing could be collected: Meraki answered no request before the tick's end")
 	}
 	inv := w.inventory()
 	if inv != nil && inv.Filtered && len(inv.Networks) == 0 {

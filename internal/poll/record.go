@@ -33,6 +33,7 @@ func (rec *recorder) receive(f fetched) {
 	if f.cutShort {
 		j.paused = append(j.paused, r)
 		j.resting = true
+		j.cutShort = true
 		return
 	}
 	err := f.err

@@ -142,7 +142,8 @@ func (w *workList) countTrouble(c *telemetry.GroupReport, j *job, t group.Target
 // poll, and notes in since when the wait began. Without an inventory, every job is waiting.
 func (w *workList) lateFirstPolls(j *job, c telemetry.GroupReport, since map[string]time.Time) int {
 	waiting := c.Unpolled
-	if j.survey == nil || j.blocked {
+	listing := w.ledger.Record(j.Name, schedule.ListingKey)
+	if j.survey == nil || j.blocked || listing != nil && listing.Recall.DueAt != 0 {
 		waiting = max(waiting, 1)
 	}
 	if waiting == 0 {

@@ -18,6 +18,8 @@ type workList struct {
 	agenda  schedule.Agenda
 	emitter *emitter
 	jobs    []*job // each after those it requires
+
+	inventoryLate bool // the list of devices was past its hold time when the tick began
 }
 
 // newWorkList sets up the selected jobs, and ends the series of all others.
@@ -42,6 +44,10 @@ func newWorkList(setup *Setup) *workList {
 		}
 	}
 	w.refresh(w.jobs)
+	_, w.inventoryLate = l.Note(group.DevicesNote.Job(), group.OrgKey)
+	if l.UnpolledSince == nil {
+		l.UnpolledSince = map[string]time.Time{}
+	}
 	return w
 }
 
