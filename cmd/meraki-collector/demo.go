@@ -167,7 +167,13 @@ func (d demo) collector(ctx context.Context, a *app.App) (*tick.Collector, error
 		lastTick := stored.Ticks[len(stored.Ticks)-1]
 		a.Clock = clock.NewFastForward(lastTick.Add(schedule.TickPeriod))
 	}
-	a.ReceiverTransport = datedTransport{clock: a.Clock, next: app.NewReceiverTransport(a.Config.RemoteWrite)}
+	if d.send {
+		transport, err := a.NewReceiverTransport(ctx)
+		if err != nil {
+			return nil, err
+		}
+		a.ReceiverTransport = datedTransport{next: transport}
+	}
 	c, err := a.Collector(ctx)
 	if err != nil {
 		return nil, err
@@ -199,7 +205,7 @@ func printExamples(out io.Writer, c *tick.Collector) error {
 	if c.Ledger() == nil {
 		return nil
 	}
-	for samples, err := range c.Ledger().Live() {
+	for samples, err := range c.Ledger().Snapshot().Live() {
 		if err != nil {
 			return err
 		}

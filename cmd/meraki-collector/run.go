@@ -74,7 +74,7 @@ func runOnce(cmd *cobra.Command, a *app.App) error {
 	if stop(); err != nil {
 		return err
 	}
-	if c.Receiver == nil {
+	if a.Config.RemoteWrite.URL == "" {
 		if err := c.WriteText(cmd.OutOrStdout()); err != nil {
 			return err
 		}

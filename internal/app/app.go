@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awsconfig "github.com/aws/aws-sdk-go-v2/config"
@@ -23,7 +22,7 @@ import (
 	"meraki-collector/internal/groups"
 	"meraki-collector/internal/logging"
 	"meraki-collector/internal/meraki"
-	"meraki-collector/internal/remotewrite"
+	"meraki-collector/internal/output"
 	"meraki-collector/internal/secret"
 	"meraki-collector/internal/state"
 	"meraki-collector/internal/telemetry"
@@ -132,44 +131,20 @@ func (a *App) FindOrganization(ctx context.Context, client *meraki.Client) error
 	return fmt.Errorf("set MERAKI_EXPORTER_MERAKI__ORG_ID; the key sees %d organizations: %s", len(choices), strings.Join(choices, ", "))
 }
 
-// NewReceiverTransport returns the transport that reaches a receiver over the network.
-func NewReceiverTransport(cfg config.RemoteWrite) *http.Transport {
-	t := http.DefaultTransport.(*http.Transport).Clone()
-	t.MaxIdleConnsPerHost = cfg.Concurrency
-	t.IdleConnTimeout = 30 * time.Second
-	t.WriteBufferSize = 128 << 10 // a whole request, in one write
-	return t
-}
-
-// Receiver returns a client for the remote-write URL, or nil if none is set.
-func (a *App) Receiver() (*remotewrite.Client, error) {
-	cfg := a.Config.RemoteWrite
-	if cfg.URL == "" {
-		return nil, nil
-	}
-	transport := a.ReceiverTransport
-	if transport == nil {
-		transport = NewReceiverTransport(cfg)
-	}
-	return remotewrite.New(cfg, remotewrite.Credentials{
-		Password: a.secret(cfg.Password, cfg.PasswordSecret), BearerToken: a.secret(cfg.BearerToken, cfg.BearerTokenSecret), AWS: a.AWS,
-	}, transport, a.Clock)
-}
-
 // Collector returns a collector that lacks only its Store, which depends on the organization found here.
 func (a *App) Collector(ctx context.Context) (*tick.Collector, error) {
 	client, err := a.Meraki()
 	if err != nil {
 		return nil, err
 	}
-	receiver, err := a.Receiver()
-	if err != nil {
-		return nil, err
-	}
 	if err := a.FindOrganization(ctx, client); err != nil {
 		return nil, err
 	}
-	return &tick.Collector{Config: a.Config, Groups: groups.All(), API: client, Receiver: receiver, Clock: a.Clock, Log: a.Log}, nil
+	destination, err := a.RemoteWrite(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &tick.Collector{Config: a.Config, Groups: groups.All(), API: client, Destinations: []*output.Destination{destination}, Clock: a.Clock, Log: a.Log}, nil
 }
 
 // UseTable gives a collector its state in DynamoDB, and its egress group if it has one.

@@ -16,12 +16,12 @@ type Allowance func(family string, offered int) int
 
 // Cap drops the series that allow does not admit. A target that had some dropped
 // and now has room for more is made due.
-func (l *Ledger) Cap(allow Allowance) error {
+func (x *Index) Cap(allow Allowance) error {
 	var over []*change
 	var allowed [][]Count
-	for _, job := range l.Jobs() {
-		for _, key := range slices.Sorted(maps.Keys(l.index[job])) {
-			e := l.index[job][key]
+	for _, job := range x.Jobs() {
+		for _, key := range slices.Sorted(maps.Keys(x.index[job])) {
+			e := x.index[job][key]
 			counts, trim, roomier := slices.Clone(e.Tally.Families), false, false
 			for i, c := range counts {
 				room := allow(c.Family, c.Kept+c.Dropped)
@@ -29,11 +29,11 @@ func (l *Ledger) Cap(allow Allowance) error {
 					counts[i], trim = Count{c.Family, room, c.Dropped + c.Kept - room}, true
 				}
 			}
-			if roomier && l.Get(job, l.pollingKey(job, key)).Recall.DueAt == 0 {
-				l.MakeDue(job, key)
+			if roomier && x.Get(job, x.pollingKey(job, key)).Recall.DueAt == 0 {
+				x.MakeDue(job, key)
 			}
 			if trim {
-				over, allowed = append(over, l.stage(job, key, e.lane)), append(allowed, counts)
+				over, allowed = append(over, x.stage(job, key, e.lane)), append(allowed, counts)
 			}
 		}
 	}
@@ -52,24 +52,24 @@ func (l *Ledger) Cap(allow Allowance) error {
 			room[s.Name]--
 			return room[s.Name] < 0
 		})
-		c.tally = l.tallies.intern(allowed[i])
-		l.publish(c)
+		c.tally = x.tallies.intern(allowed[i])
+		x.publish(c)
 	}
 	return nil
 }
 
 // Drop ends those of a target's series that match, and keeps the rest.
-func (l *Ledger) Drop(job, key string, match func(series.Sample) bool) error {
-	e := l.Get(job, key)
+func (x *Index) Drop(job, key string, match func(series.Sample) bool) error {
+	e := x.Get(job, key)
 	if e == nil {
 		return nil
 	}
-	c := l.stage(job, key, e.lane)
+	c := x.stage(job, key, e.lane)
 	if err := resolve([]*change{c}); err != nil {
 		return err
 	}
 	c.samples = slices.DeleteFunc(c.samples, match)
-	c.tally = l.tallies.of(c.samples)
-	l.publish(c)
+	c.tally = x.tallies.of(c.samples)
+	x.publish(c)
 	return nil
 }

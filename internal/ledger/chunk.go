@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/go-json-experiment/json"
@@ -27,24 +28,23 @@ const (
 	Urgent Lane = iota // priority 1: first, and again on every tick
 	Own                // the collector's own series, which every tick replaces
 	Bulk
+
+	Lanes // how many there are
 )
 
-// A Chunk is an immutable run of blocks, written by one commit. The exported
-// fields are its entry in the manifest, which does change.
+// A Chunk is an immutable run of blocks, written by one commit. Only which of them
+// are superseded changes, and never in a Snapshot. The exported fields are its entry in the manifest.
 type Chunk struct {
-	Key     string
-	Parts   int   `json:",omitzero"` // items beyond the first, if it is too large for one
-	Lane    Lane  `json:",omitzero"`
-	Stamp   int64 // the timestamp of its samples
-	Pending bool  `json:",omitzero"`  // not yet delivered: it is in the outbox
-	Refused bool  `json:",omitzero"`  // the receiver refused some of it
-	Resent  int64 `json:",omitzero"`  // the timestamp that its live series were last sent again with
-	Runs    []int `json:",omitempty"` // superseded, as run lengths
+	Key   string
+	Parts int   `json:",omitzero"` // items beyond the first, if it is too large for one
+	Lane  Lane  `json:",omitzero"`
+	Stamp int64 // the timestamp of its samples, which no other chunk has
+	Nth   int   `json:",omitzero"`  // its place among the chunks of its commit
+	Runs  []int `json:",omitempty"` // superseded, as run lengths
 
 	data       []byte
 	spans      []span
 	superseded []bool // by block
-	committed  bool
 }
 
 // A span is where a block's samples, and then its stale markers, lie in the chunk's.
@@ -67,6 +67,17 @@ func (c *Chunk) itemKeys() []string {
 		keys = append(keys, fmt.Sprintf("%s.%d", c.Key, part+1))
 	}
 	return keys
+}
+
+// open takes the chunk's data from the store's items, and returns its blocks.
+func (c *Chunk) open(items map[string][]byte, known *tallySet) (blocks []block, err error) {
+	c.data = items[c.Key]
+	for _, key := range c.itemKeys()[1:] {
+		c.data = append(slices.Clip(c.data), items[key]...)
+	}
+	blocks, c.spans, err = decodeBlocks(c.data, known)
+	c.superseded = flagsOf(c.Runs, len(blocks))
+	return blocks, err
 }
 
 // weight returns how much of the chunk is live, and its whole size, in blocks and series.
@@ -233,8 +244,8 @@ func (c *Chunk) read(reuse []series.Sample, ranges ...series.Range) ([]series.Sa
 
 var unpackBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
-// size returns how many samples and markers the chunk holds, superseded or not.
-func (c *Chunk) size() int {
+// Size returns how many samples and markers the chunk holds, superseded or not.
+func (c *Chunk) Size() int {
 	if len(c.spans) == 0 {
 		return 0
 	}

@@ -19,11 +19,15 @@ const (
 // Compact stages the live blocks of old, sparse chunks for the next commit, which
 // keeps the manifest small and lets mostly superseded chunks go.
 func (l *Ledger) Compact(now time.Time) error {
-	older := func(c *Chunk, age time.Duration) bool { return !c.Pending && now.Sub(time.UnixMilli(c.Stamp)) > age }
-	chunks := l.chunksWhere(func(c *Chunk) bool {
+	older := func(c *Chunk, age time.Duration) bool { return now.Sub(time.UnixMilli(c.Stamp)) > age }
+	var chunks []*Chunk
+	for _, c := range l.Log.chunks {
 		live, whole := c.weight()
-		return live > 0 && (older(c, renewalAge) || older(c, settledAge) && (live < sparseWeight || live < whole/4))
-	})
+		sparse := live < sparseWeight || live < whole/4
+		if live > 0 && !l.needed(c) && (older(c, renewalAge) || older(c, settledAge) && sparse) {
+			chunks = append(chunks, c)
+		}
+	}
 	if len(chunks) < mergeAtLeast && !slices.ContainsFunc(chunks, func(c *Chunk) bool { return older(c, renewalAge) }) {
 		return nil
 	}

@@ -22,12 +22,35 @@ import (
 // Not -update: `make generate` must not rewrite what released versions have stored.
 var writeState = flag.Bool("write-state", false, "write testdata/state for the current format")
 
-// everyFeature commits a little of all that format 1 can hold.
+// everyFeature commits a little of all that the present format can hold.
 func everyFeature(t testing.TB) *bench {
+	b := everyFeatureOfFormat1(t)
+	b.Delays = []float64{0.25}
+	b.Interrupted = 7
+	b.UnpolledSince = map[string]time.Time{"j": start}
+	b.Surprises = []Surprise{{"g", "N_1", start}}
+	probe := Probe{start, 1}
+	b.Destinations["other"] = Destination{
+		Cursor: Cursor{
+			Delivered: [Lanes]int64{1, 2, 3}, Stuck: [Lanes]int{0, 0, 1}, DescribedAt: start, FreshSamples: 5,
+			Relabel: Relabel{From: []series.Label{{Name: "job", Value: "old"}}, Stamp: 9, Endings: []Ending{{8, []int{1, 2}, true, true}}},
+		},
+		Limits: Limits{1, 2, 3, start, start, 4, 5, probe, 6, 7, start, probe, Cut{"x", 0.5, start}},
+		Health: Health{LeftOut: 1, LeftOutFamilies: []string{"x"}, Limit: "its limit"},
+	}
+	b.Put("paged", group.OrgKey, Bulk, schedule.Record{
+		Size: 9, Doubted: true, Recall: schedule.Recall{DueAt: 1, Minute: 2, Absences: 3},
+		Trouble: &schedule.Trouble{SaidAbsent: 1, Denied: true, ReadMinute: 2},
+		Cursor:  &schedule.Cursor{Asked: 1, Began: 2, Values: 3, BlankPages: 4, Failed: true, Rows: []byte(`{"Rows":[]}`), Layout: 5},
+	}, nil)
+	b.commit()
+	return b
+}
+
+// everyFeatureOfFormat1 commits what the sample of format 1 holds.
+func everyFeatureOfFormat1(t testing.TB) *bench {
 	b := newBench(t)
-	b.Labels = []series.Label{{Name: "instance", Value: "123456"}, {Name: "job", Value: "meraki_dashboard"}}
 	b.Ticks, b.Finished = []time.Time{start}, start.Add(time.Second)
-	b.Delivery = Delivery{Error: "down", RefusedAt: start, Refusal: "HTTP 400", Families: []string{"x"}}
 	b.Budget, b.Share = budget.State{EmptyAt: start, Rate: 4.5, RateAt: start, BackedOff: start}, budget.Limits{Rate: 3, Burst: 2}
 	b.Plan = schedule.Plan{
 		Groups: map[string]schedule.GroupPlan{"g": {Seconds: 300, Deferred: true}},
@@ -49,23 +72,29 @@ func everyFeature(t testing.TB) *bench {
 		return offered
 	}))
 	b.commit()
-	b.deliver(false)
-	b.Resent(b.Chunks, start.Add(time.Second).UnixMilli())
+	b.deliver()
+	resent := map[int64]int64{b.Log.chunks[0].Stamp: start.Add(time.Second).UnixMilli()}
 
 	b.now = b.now.Add(time.Minute)
 	b.End("j", "ends")
 	b.commit()
-	b.deliver(true)
 	b.put("Malmö 1", 2, "x")
-	_, err := b.Abandon(start)
-	b.must(err)
+	b.must(b.CarryMarkers(b.undelivered()[0], true))
+	b.deliver()
 	b.Put("self", group.OrgKey, Own, schedule.Record{Note: &group.StoredNote{JSON: []byte(`{"a":1}`)}}, b.Counters)
 	b.Put("listing", schedule.ListingKey, Urgent, schedule.Record{
 		Polled: 5, Minute: 4, Seconds: 300, Digest: 1 << 31, Cost: 2, Absent: true, Expired: true,
 		Trouble: &schedule.Trouble{Failures: 1, Since: 2, RetryMinute: 3, Error: "no"}, Cursor: &schedule.Cursor{Next: "page", Minute: 4, Pages: 1},
 	}, nil)
 	b.commit()
-	b.Delivered(b.Undelivered(Own)[0], true)
+	own, bulk := b.Log.chunks[2], b.Log.chunks[3]
+	b.Destinations[RemoteWrite] = Destination{
+		Cursor: Cursor{
+			Delivered: [Lanes]int64{Urgent: bulk.Stamp + 2, Own: bulk.Stamp + 2, Bulk: bulk.Stamp - 1}, Resent: resent, Refused: []int64{own.Stamp},
+			Labels: []series.Label{{Name: "instance", Value: "123456"}, {Name: "job", Value: "meraki_dashboard"}}, OwnSeriesSent: true,
+		},
+		Health: Health{Error: "down", RefusedAt: start, Refusal: "HTTP 400", Families: []string{"x"}},
+	}
 	b.commit()
 	return b
 }
@@ -78,7 +107,7 @@ func (b *bench) save(dir string) {
 	b.must(os.RemoveAll(dir))
 	b.must(os.MkdirAll(dir, 0o755))
 	b.must(os.WriteFile(filepath.Join(dir, "manifest"), manifest, 0o644))
-	for _, c := range b.Chunks {
+	for _, c := range b.Log.chunks {
 		b.must(os.WriteFile(filepath.Join(dir, c.Key), c.data, 0o644))
 	}
 }
@@ -97,17 +126,30 @@ func (b *bench) restore(dir fs.FS) {
 	b.reopen()
 }
 
-func TestStateOfFormat1OpensWhole(t *testing.T) {
+func TestStateOfFormat1OpensWhole(t *testing.T) { wantSample(t, 1, everyFeatureOfFormat1(t)) }
+
+func TestStateOfThePresentFormatOpensWhole(t *testing.T) {
 	want := everyFeature(t)
 	if *writeState {
 		want.save(stateDir(Format))
 	}
+	wantSample(t, Format, want)
+}
+
+func wantSample(t *testing.T, format int, want *bench) {
 	got := newBench(t)
-	if got.restore(os.DirFS(stateDir(1))); got.Lost > 0 {
+	got.restore(os.DirFS(stateDir(format)))
+	if got.Lost > 0 {
 		t.Fatalf("%d parts of it could not be read", got.Lost)
 	}
-	if diff := cmp.Diff(want.Manifest, got.Manifest, cmpopts.IgnoreUnexported(Chunk{})); diff != "" {
-		t.Errorf("manifest (-want +got):\n%s", diff)
+	if diff := cmp.Diff(want.Carried, got.Carried, cmpopts.EquateEmpty()); diff != "" {
+		t.Errorf("what is carried (-want +got):\n%s", diff)
+	}
+	if diff := cmp.Diff(want.Log.chunks, got.Log.chunks, cmpopts.IgnoreUnexported(Chunk{}), cmpopts.IgnoreFields(Chunk{}, "Nth")); diff != "" {
+		t.Errorf("chunks (-want +got):\n%s", diff)
+	}
+	if got.Log.LastStamp() != want.Log.LastStamp() {
+		t.Errorf("the last timestamp is %d, want %d", got.Log.LastStamp(), want.Log.LastStamp())
 	}
 	for _, job := range want.Jobs() {
 		for key, e := range want.Entries(job) {

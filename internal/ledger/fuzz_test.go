@@ -26,7 +26,7 @@ func fuzzItem(f *testing.F, seeds [][]byte, decode func(t *testing.T, frame []by
 
 func FuzzChunk(f *testing.F) {
 	var seeds [][]byte
-	for _, c := range everyFeature(f).Chunks {
+	for _, c := range everyFeature(f).Log.chunks {
 		seeds = append(seeds, c.data)
 	}
 	fuzzItem(f, seeds, func(t *testing.T, frame []byte) {
@@ -36,8 +36,8 @@ func FuzzChunk(f *testing.F) {
 		}
 		// What is accepted is sliced by its spans from then on.
 		c := &Chunk{data: frame, spans: spans}
-		if samples, err := c.read(nil, series.Range{End: c.size()}); err == nil && len(samples) != c.size() {
-			t.Errorf("%d samples, where the spans say %d", len(samples), c.size())
+		if samples, err := c.read(nil, series.Range{End: c.Size()}); err == nil && len(samples) != c.Size() {
+			t.Errorf("%d samples, where the spans say %d", len(samples), c.Size())
 		}
 		var changes []*change
 		for i := range blocks {
@@ -66,7 +66,9 @@ func FuzzManifest(f *testing.F) {
 		b.reopen()
 		b.Outbox()
 		b.live()
-		b.abandon(b.now)
+		for _, c := range b.Snapshot().Chunks {
+			b.must(b.CarryMarkers(c, false))
+		}
 		b.compact()
 	})
 }

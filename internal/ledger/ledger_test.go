@@ -60,6 +60,9 @@ func (b *bench) reopen() {
 	var err error
 	b.Ledger, err = Open(b.t.Context(), b.store, nil)
 	b.must(err)
+	if b.Destinations == nil {
+		b.Destinations = map[string]Destination{RemoteWrite: {}}
+	}
 }
 
 func (b *bench) commit() {
@@ -93,7 +96,7 @@ func spell(samples []series.Sample) string {
 
 func (b *bench) live() (all []series.Sample) {
 	b.t.Helper()
-	for samples, err := range b.Live() {
+	for samples, err := range b.Snapshot().Live() {
 		b.must(err)
 		all = append(all, samples...)
 	}
@@ -107,21 +110,33 @@ func (b *bench) wantLive(want string) {
 	}
 }
 
+// undelivered returns the outbox of the bench's one destination.
+func (b *bench) undelivered() []*Chunk {
+	cursor := b.Destinations[RemoteWrite].Cursor
+	return slices.DeleteFunc(b.Snapshot().Chunks, func(c *Chunk) bool { return c.Lane != Bulk || !cursor.Undelivered(c) })
+}
+
+func (b *bench) moveCursor(move func(*Cursor)) {
+	d := b.Destinations[RemoteWrite]
+	move(&d.Cursor)
+	b.Destinations[RemoteWrite] = d
+}
+
 // deliver empties the outbox, and returns what each chunk held.
-func (b *bench) deliver(refused bool) (chunks []string) {
+func (b *bench) deliver() (chunks []string) {
 	b.t.Helper()
-	for _, c := range b.Undelivered(Bulk) {
-		samples, err := b.Samples(c, nil)
+	for _, c := range b.undelivered() {
+		samples, err := c.Samples(nil)
 		b.must(err)
 		chunks = append(chunks, spell(samples))
-		b.Delivered(c, refused)
+		b.moveCursor(func(cursor *Cursor) { cursor.Delivered[Bulk] = c.Stamp })
 	}
 	return chunks
 }
 
 func (b *bench) wantDelivered(want ...string) {
 	b.t.Helper()
-	if got := b.deliver(false); !slices.Equal(got, want) {
+	if got := b.deliver(); !slices.Equal(got, want) {
 		b.t.Errorf("outbox: got %q, want %q", got, want)
 	}
 }
@@ -189,7 +204,7 @@ func TestTimestampsRiseWhenTheClockDoesNot(t *testing.T) {
 	b.reopen()
 	b.put("a", 2, "x")
 	b.commit()
-	if outbox := b.Undelivered(Bulk); outbox[1].Stamp <= outbox[0].Stamp {
+	if outbox := b.undelivered(); outbox[1].Stamp <= outbox[0].Stamp {
 		t.Errorf("timestamp %d follows %d", outbox[1].Stamp, outbox[0].Stamp)
 	}
 }
@@ -200,8 +215,8 @@ func TestChunksAreBounded(t *testing.T) {
 		b.put(fmt.Sprint(i), 1, "x", "y")
 	}
 	b.commit()
-	if outbox := b.Undelivered(Bulk); len(outbox) != 2 || outbox[0].size() != MaxChunkSeries || outbox[1].size() != 2 {
-		t.Errorf("%d chunks, the first of %d series", len(outbox), outbox[0].size())
+	if outbox := b.undelivered(); len(outbox) != 2 || outbox[0].Size() != MaxChunkSeries || outbox[1].Size() != 2 {
+		t.Errorf("%d chunks, the first of %d series", len(outbox), outbox[0].Size())
 	}
 }
 
@@ -222,7 +237,7 @@ func TestOversizedTargetIsStoredInParts(t *testing.T) {
 	if got, _ := b.Note("j", "big"); len(b.store.expires) != 3 || got == nil || !bytes.Equal(got.JSON, note) {
 		t.Fatalf("it did not come back from %d items", len(b.store.expires))
 	}
-	delete(b.store.expires, b.Chunks[0].itemKeys()[1])
+	delete(b.store.expires, b.Log.chunks[0].itemKeys()[1])
 	if b.reopen(); b.Lost != 1 || b.Get("j", "big") != nil {
 		t.Errorf("with a part missing, %d chunks were lost", b.Lost)
 	}
@@ -241,7 +256,7 @@ func TestLostChunkMakesItsTargetsDue(t *testing.T) {
 			b.put("kept", 1, "x")
 			b.put(schedule.ListingKey, 0)
 			b.commit()
-			c := b.Chunks[0]
+			c := b.Log.chunks[0]
 			b.must(b.store.Memory.PutChunks(t.Context(), map[string][]byte{c.Key: damage(c.data)}, time.Time{}))
 			if b.reopen(); b.Lost != 1 || b.Get("j", "lost") != nil {
 				t.Errorf("%d chunks were lost", b.Lost)

@@ -3,14 +3,11 @@ package ledger
 import (
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/klauspost/compress/zstd"
 
-	"meraki-collector/internal/budget"
 	"meraki-collector/internal/packed"
-	"meraki-collector/internal/schedule"
 	"meraki-collector/internal/series"
 )
 
@@ -20,67 +17,11 @@ const Format = 2
 // ErrNewerFormat means that a later release wrote the state, which is left as it is.
 var ErrNewerFormat = errors.New("the stored state was written by a newer release; upgrade this collector")
 
-// A Manifest is the root of an organization's state.
-type Manifest struct {
-	Chunks    []*Chunk       // oldest first
-	LastStamp int64          // the latest sample timestamp handed out, in Unix milliseconds
-	Labels    []series.Label // job, instance and the extra labels that the receiver knows the series by
-
-	Ticks    []time.Time // the latest scheduled times that were run
-	Delays   []float64   `json:",omitempty"` // how many seconds after their scheduled times the latest ticks came
-	Finished time.Time   // when the last tick ended
-	Delivery Delivery    `json:",omitzero"`
-
-	Budget  budget.State
-	Share   budget.Limits `json:",omitzero"` // of an egress address
-	Plan    schedule.Plan
-	Solved  Solved
-	Refusal Refusal        `json:",omitzero"`
-	Slow    map[string]int `json:",omitempty"` // seconds that a slow job's request last took
-
-	// UnpolledSince says, by job, since when some target has been waiting for its first poll.
-	UnpolledSince map[string]time.Time `json:",omitempty"`
-	Surprises     []Surprise           `json:",omitempty"`
-
-	Collectors map[string]CollectorRuns `json:",omitempty"`
-	Buckets    []float64                // of the duration histogram in Counters
-	Counters   []series.Sample          `json:"-"`
-}
-
-// Delivery is the receiver's latest trouble.
-type Delivery struct {
-	Error string `json:",omitempty"` // why the last tick could not send everything
-
-	// The last time that new samples were refused: when, in what words, and of which families.
-	RefusedAt time.Time `json:",omitzero"`
-	Refusal   string    `json:",omitempty"`
-	Families  []string  `json:",omitempty"`
-}
-
-// Solved says what the plan was solved for.
-type Solved struct {
-	At       time.Time
-	Settings uint32
-}
-
-// A Refusal is the back-off from an organization that does not let us in.
-type Refusal struct {
-	Ticks  int // in a row
-	Until  time.Time
-	Reason string
-}
-
-// A Surprise is a change that the daily sweep found, and that the change log may yet announce.
-type Surprise struct {
-	Group   string
-	Network string `json:",omitempty"` // empty for the organization's own settings
-	Found   time.Time
-}
-
-// CollectorRuns is a collector's recent history.
-type CollectorRuns struct {
-	Succeeded int64 // Unix seconds
-	Failures  int   `json:",omitzero"` // ticks in a row
+// A manifest is the stored root of an organization's state.
+type manifest struct {
+	Chunks    []*Chunk
+	LastStamp int64
+	Carried
 }
 
 // maxUnpackedBytes is far above the largest chunk, the inventory of 50,000 devices.
@@ -94,7 +35,7 @@ var (
 	decompressor, _ = zstd.NewReader(nil, zstd.WithDecoderConcurrency(2), zstd.WithDecoderMaxMemory(maxUnpackedBytes))
 )
 
-func (m *Manifest) encode() ([]byte, error) {
+func (m manifest) encode() ([]byte, error) {
 	for _, c := range m.Chunks {
 		c.Runs = runsOf(c.superseded)
 	}
@@ -105,7 +46,7 @@ func (m *Manifest) encode() ([]byte, error) {
 	return compressor.EncodeAll(w, []byte{Format}), err
 }
 
-func decodeManifest(data []byte) (*Manifest, error) {
+func decodeManifest(data []byte) (*manifest, error) {
 	if len(data) > 0 && data[0] > Format {
 		return nil, fmt.Errorf("%w (format %d; this one reads %d)", ErrNewerFormat, data[0], Format)
 	}
@@ -116,13 +57,19 @@ func decodeManifest(data []byte) (*Manifest, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, m := packed.NewReader(unpacked), &Manifest{}
-	if err := json.Unmarshal(r.Bytes(), m); err != nil {
+	r, m := packed.NewReader(unpacked), &manifest{}
+	document := r.Bytes()
+	if err := json.Unmarshal(document, m); err != nil {
 		return nil, err
 	}
 	for _, c := range m.Chunks {
-		if c == nil || c.Parts < 0 || c.Parts > maxUnpackedBytes/maxPartBytes {
+		if c == nil || c.Parts < 0 || c.Parts > maxUnpackedBytes/maxPartBytes || c.Lane < 0 || c.Lane >= Lanes {
 			return nil, packed.ErrDamaged
+		}
+	}
+	if data[0] == 1 {
+		if err := m.migrateFormat1(document); err != nil {
+			return nil, err
 		}
 	}
 	m.Counters, err = series.Unpack(r.Bytes(), nil)

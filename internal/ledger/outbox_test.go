@@ -19,7 +19,7 @@ func TestOutboxKeepsEveryCommitInOrder(t *testing.T) {
 	b.End("j", "b")
 	b.commit()
 	b.reopen()
-	if o := b.Outbox(); o.Chunks != 2 || o.Samples != 7 || o.Age(b.now) != time.Minute {
+	if o := b.Outbox(); o.Samples != 7 || o.Age(b.now) != time.Minute {
 		t.Errorf("outbox: %+v", o)
 	}
 	b.wantDelivered("x/a=1 x/b=1 y/a=1", "x/a=2 x/b=stale y/a=stale z/a=2")
@@ -27,8 +27,8 @@ func TestOutboxKeepsEveryCommitInOrder(t *testing.T) {
 	b.reopen()
 	b.wantDelivered()
 	b.wantLive("x/a=2 z/a=2")
-	if b.ChunkCount() != 1 {
-		t.Errorf("%d chunks, though the first is delivered and superseded", b.ChunkCount())
+	if b.Log.Len() != 1 {
+		t.Errorf("%d chunks, though the first is delivered and superseded", b.Log.Len())
 	}
 }
 
@@ -36,63 +36,74 @@ func TestSeriesThatChangesOwnerIsNotEnded(t *testing.T) {
 	b := newBench(t)
 	b.put("a", 1, "x", "y")
 	b.commit()
-	b.deliver(false)
+	b.deliver()
 	b.Put("other job", "a", Bulk, schedule.Record{}, b.live()[:1])
 	b.End("j", "a")
 	b.commit()
 	b.wantDelivered("x/a=1 y/a=stale")
 }
 
-func TestResendsLeaveOutWhatIsPendingFreshOrReplaced(t *testing.T) {
+func TestASnapshotNeverChanges(t *testing.T) {
 	b := newBench(t)
 	b.put("a", 1, "x")
 	b.put("b", 1, "x")
+	b.put("c", 1, "x")
 	b.commit()
-	later := b.now.Add(time.Minute).UnixMilli()
-	if len(b.SentBefore(Bulk, later)) > 0 {
-		t.Error("an undelivered chunk is due to be sent again")
-	}
-	b.deliver(false)
+	first := b.Snapshot()
 	b.put("a", 2, "x")
-	due := b.SentBefore(Bulk, later)
-	samples, err := b.LiveSamples(due[0], nil)
-	if b.must(err); spell(samples) != "x/a=1 x/b=1" {
-		t.Errorf("sending %q again before the replacement is committed, which may fail", spell(samples))
-	}
+	b.End("j", "c")
+	b.wantLive("x/a=1 x/b=1") // the replacement is not committed, which may fail; the end holds all the same
 	b.commit()
-	samples, err = b.LiveSamples(due[0], nil)
-	if b.must(err); spell(samples) != "x/b=1" {
-		t.Errorf("sending %q again", spell(samples))
-	}
-	if b.Resent(due, later); len(b.SentBefore(Bulk, later)) > 0 {
-		t.Error("a chunk that was just sent again is still due")
+	b.wantLive("x/a=2 x/b=1")
+	samples, err := first.Chunks[0].LiveSamples(nil)
+	b.must(err)
+	if spell(samples) != "x/a=1 x/b=1 x/c=1" || len(first.Chunks) != 1 || first.Totals["x"].Kept != 3 {
+		t.Errorf("the first snapshot now has %q, and totals %v", spell(samples), first.Totals)
 	}
 }
 
-func (b *bench) abandon(before time.Time) int {
-	b.t.Helper()
-	dropped, err := b.Abandon(before)
-	b.must(err)
+func TestAChunkStaysUntilEveryDestinationHasPassedIt(t *testing.T) {
+	b := newBench(t)
+	b.Destinations["slow"] = Destination{}
+	for value := range 3 {
+		b.put("a", float64(value), "x")
+		b.commit()
+		b.deliver()
+	}
 	b.commit()
 	b.reopen()
-	return dropped
+	if b.Log.Len() != 3 || b.Outbox().Samples != 3 {
+		t.Errorf("%d chunks, and an outbox of %+v", b.Log.Len(), b.Outbox())
+	}
+	delete(b.Destinations, "slow")
+	b.commit()
+	if b.Log.Len() != 1 {
+		t.Errorf("%d chunks are left without it", b.Log.Len())
+	}
 }
 
-func TestAbandonDropsValuesButOwesMarkers(t *testing.T) {
+// miss passes the oldest undelivered chunk without sending it.
+func (b *bench) miss(refused bool) {
+	b.t.Helper()
+	c := b.undelivered()[0]
+	b.moveCursor(func(cursor *Cursor) { cursor.Delivered[Bulk] = c.Stamp })
+	b.must(b.CarryMarkers(c, refused))
+	b.commit()
+	b.reopen()
+}
+
+func TestMissedMarkersAreCarriedUnlessTheSeriesIsBack(t *testing.T) {
 	b := newBench(t)
 	b.put("a", 1, "x", "ends", "returns")
 	b.put("gone", 1, "x")
 	b.commit()
-	b.deliver(false)
+	b.deliver()
 	b.put("a", 2, "x")
 	b.End("j", "gone")
 	b.commit()
-	b.now = b.now.Add(time.Hour)
 	b.put("a", 3, "x", "returns")
 	b.commit()
-	if dropped := b.abandon(b.now.Add(-time.Minute)); dropped != 1 {
-		t.Errorf("%d samples were dropped, want 1", dropped)
-	}
+	b.miss(false)
 	b.wantDelivered("returns/a=3 x/a=3", "ends/a=stale returns/a=3 x/a=3 x/gone=stale")
 	b.wantLive("returns/a=3 x/a=3")
 }
@@ -101,24 +112,22 @@ func TestRefusedMarkersAreTriedOnceMore(t *testing.T) {
 	b := newBench(t)
 	b.put("a", 1, "x")
 	b.commit()
-	b.deliver(false)
+	b.deliver()
 	b.End("j", "a")
 	b.commit()
-	for _, want := range []int{1, 1, 0} {
-		if sent := b.deliver(true); len(sent) != want || want > 0 && sent[0] != "x/a=stale" {
-			t.Errorf("sent %q, want the marker %d times", sent, want)
-		}
-		if dropped := b.abandon(start); dropped != 0 {
-			t.Errorf("%d samples were counted as too old", dropped)
-		}
+	b.miss(true)
+	if waiting := b.undelivered(); len(waiting) != 1 || waiting[0].Markers() != 1 {
+		t.Fatalf("after one refusal, %d chunks wait", len(waiting))
 	}
+	b.miss(true)
+	b.wantDelivered()
 }
 
 func TestDropEndsSomeOfATargetsSeries(t *testing.T) {
 	b := newBench(t)
 	b.put("a", 1, "x", "y")
 	b.commit()
-	b.deliver(false)
+	b.deliver()
 	b.must(b.Drop("j", "a", func(s series.Sample) bool { return s.Name == "y" }))
 	b.commit()
 	b.reopen()
@@ -132,7 +141,7 @@ func (b *bench) compact() {
 	b.t.Helper()
 	b.must(b.Compact(b.now))
 	b.commit()
-	b.deliver(false)
+	b.deliver()
 	b.commit()
 }
 
@@ -142,16 +151,16 @@ func TestCompactionMergesOldSparseChunks(t *testing.T) {
 		b.put(fmt.Sprint(i), float64(i), "x")
 		b.commit()
 	}
-	b.deliver(false)
+	b.deliver()
 	before := spell(b.live())
-	if b.compact(); b.ChunkCount() != mergeAtLeast {
-		t.Errorf("young chunks were merged into %d", b.ChunkCount())
+	if b.compact(); b.Log.Len() != mergeAtLeast {
+		t.Errorf("young chunks were merged into %d", b.Log.Len())
 	}
 	b.now = b.now.Add(settledAge + time.Second)
 	b.compact()
 	b.reopen()
-	if b.wantLive(before); b.ChunkCount() != 1 || b.Record("j", "0").Polled != start.UnixMilli() {
-		t.Errorf("%d chunks, and a record of %+v", b.ChunkCount(), b.Record("j", "0"))
+	if b.wantLive(before); b.Log.Len() != 1 || b.Record("j", "0").Polled != start.UnixMilli() {
+		t.Errorf("%d chunks, and a record of %+v", b.Log.Len(), b.Record("j", "0"))
 	}
 }
 

@@ -96,7 +96,7 @@ func losesMost(a answer, h history, e expectation) bool {
 	values, before := a.size.Values(), h.size.Values()
 	switch {
 	case !h.answered:
-		return a.endedBlank || a.blank && e.neverAbsent
+		return a.endedBlank || a.blank && (e.neverAbsent || h.failing)
 	case h.size == 0: // state of format 1 has no sizes
 		return a.endedBlank || values == 0 && h.hasData
 	case values == 0 || a.endedBlank:

@@ -51,6 +51,7 @@ func TestMeaningOf(t *testing.T) {
 		"nothing, as before":             {sized(0), empty, required, data},
 		"no body, for an empty list":     {answer{size: schedule.NoBody, blank: true}, empty, optional, unconfirmed},
 		"nothing at the first poll":      {sized(0), fresh, optional, data},
+		"nothing after first failures":   {sized(0), history{failing: true}, optional, unconfirmed},
 		"nothing at a basic first poll":  {sized(0), fresh, required, unconfirmed},
 		"nothing, of devices online":     {sized(0), live, populated, unconfirmed},
 		"nothing twice, of those":        {sized(0), doubted, populated, failure},

@@ -40,7 +40,7 @@ func startRead(w *workList, j *job, task schedule.Task, now time.Time) *read {
 	}
 	stored := w.ledger.Record(j.Name, task.Targets[0].Key)
 	if stored == nil || stored.Cursor == nil || !r.resume(*stored.Cursor) {
-		r.cursor = schedule.Cursor{Minute: w.agenda.Minute, Asked: now.UnixMilli(), Began: w.ledger.LastStamp}
+		r.cursor = schedule.Cursor{Minute: w.agenda.Minute, Asked: now.UnixMilli(), Began: w.ledger.Log.LastStamp()}
 	}
 	return r
 }

@@ -3,13 +3,11 @@
 package preflight
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"meraki-collector/internal/app"
 	"meraki-collector/internal/config"
@@ -17,7 +15,7 @@ import (
 	"meraki-collector/internal/inventory"
 	"meraki-collector/internal/logging"
 	"meraki-collector/internal/meraki"
-	"meraki-collector/internal/remotewrite"
+	"meraki-collector/internal/output"
 	"meraki-collector/internal/series"
 	"meraki-collector/internal/sizing"
 )
@@ -201,19 +199,16 @@ func (c *checker) receiver(ctx context.Context) (string, error) {
 	if err := c.Config.RequireReceiver(); err != nil {
 		return "", SettingError{err}
 	}
-	receiver, err := c.Receiver()
+	destination, err := c.RemoteWrite(ctx)
 	if err != nil {
 		return "", SettingError{err}
 	}
-	labelled, now := *c.Config, c.Clock.Now()
-	labelled.Meraki.OrgID = cmp.Or(labelled.Meraki.OrgID, "unknown") // the instance label cannot be empty
-	const patience = 10 * time.Second
-	result, err := receiver.Write(ctx, remotewrite.Batch{
-		Samples: []series.Sample{{Name: TestSeries, Value: 1}}, Stamp: now.UnixMilli(),
-		Common: remotewrite.CommonLabels(&labelled), Deadline: now.Add(patience),
+	reply := destination.Sink.Send(ctx, output.Request{
+		Samples: []series.Sample{{Name: TestSeries, Value: 1}}, Stamp: c.Clock.Now().UnixMilli(), Labels: destination.Labels,
 	})
-	if err == nil && result.Refused > 0 {
-		err = fmt.Errorf("the test sample was refused (%s); check MERAKI_EXPORTER_REMOTE_WRITE__URL, the receiver's limits and this machine's clock", result.Refusal)
+	err = reply.Err
+	if reply.Outcome == output.Rejected {
+		err = fmt.Errorf("the test sample was refused: %w; check MERAKI_EXPORTER_REMOTE_WRITE__URL and this machine's clock", reply.Err)
 	}
 	return "took one sample of " + TestSeries, err
 }

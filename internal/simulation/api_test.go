@@ -103,9 +103,17 @@ func (m toMeraki) RoundTrip(r *http.Request) (response *http.Response, err error
 	if err := m.step("an answer of Meraki"); err != nil {
 		return nil, err
 	}
-	if good && r.Context().Err() == nil {
-		m.locked(func() { m.noteAnswer(r, response) })
-	}
+	m.locked(func() {
+		if good { // even one that a freeze held past its deadline, which the collector may still use
+			m.answers = append(m.answers, m.now())
+		}
+		if good && r.Context().Err() == nil {
+			m.noteAnswer(r, response)
+		}
+		if f == merakiStrays {
+			m.strayAnswers = append(m.strayAnswers, m.now())
+		}
+	})
 	return response, err
 }
 
@@ -121,7 +129,6 @@ func (p *process) staleConnection(server string) error {
 var serialPattern = regexp.MustCompile(`Q...-\d{4}-\d{4}`)
 
 func (m toMeraki) noteAnswer(r *http.Request, response *http.Response) {
-	m.answers = append(m.answers, m.now())
 	switch {
 	case strings.HasSuffix(r.URL.Path, "/devices/availabilities"):
 		body, _ := io.ReadAll(response.Body) // from memory

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"strings"
 	"time"
 )
 
@@ -46,7 +47,7 @@ func (w *world) checkErrors() {
 			w.violate(failsLoudly, "the tick at %s had none of its %d writes stored", clockTime(v.began), v.written)
 		}
 		// The failure of a tick's only request is not yet an outage.
-		if v.asked > 0 && w.answers.within(v.began.Add(-lookback), v.ended) == 0 {
+		if v.asked > 0 && w.answers.within(v.began.Add(-lookback), v.ended)+w.strayAnswers.within(v.began, v.ended) == 0 {
 			w.violate(failsLoudly, "the tick at %s got no answer to %d requests, nor had any tick for 5 minutes", clockTime(v.began), v.asked)
 		}
 	}
@@ -76,6 +77,14 @@ func (w *world) checkPolls() {
 		at, skew := answer.committed, w.skew(answer.committed)
 		if first, ok := arrived[number]; at.IsZero() || answer.refused || ok && first.Before(at.Add(skew)) || w.forgotten(at) {
 			continue
+		}
+		// A device that has left the inventory is ended, in place of the last answer about it.
+		states := w.statesOf(serialPattern.FindString(answer.target), at, at)
+		if len(states) > 0 && states[len(states)-1].status == "" {
+			continue
+		}
+		if !strings.Contains(answer.target, "/organizations/") && w.limitedAround(at) {
+			continue // not of priority 1
 		}
 		if !w.mayHaveExpired(answer.answeredAt, at) {
 			w.violate(pollsArrive, "poll %d of %s, committed at %s, never came with its own timestamp", number, answer.target, clockTime(at))

@@ -55,7 +55,8 @@ func (w *world) forgotten(sent time.Time) bool {
 
 // delivered reports whether nothing kept an invocation from emptying the outbox.
 func (w *world) delivered(v *invocation) bool {
-	return v.worked() && v.stored > 0 && w.receiverFails.within(v.began, v.ended) == 0
+	hindered := w.receiverFails.within(v.began, v.ended) + w.limitHits.within(v.began, v.ended) + w.receiverSlow.within(v.began, v.ended)
+	return v.worked() && v.stored > 0 && hindered == 0
 }
 
 // mayHaveExpired reports whether something committed between two times can have outlived the outbox.
@@ -78,7 +79,7 @@ func (w *world) checkGaps() {
 				continue
 			}
 			if i == len(s.points)-1 {
-				if w.now().Sub(p.at()) > lookback && !w.forgotten(p.at()) && s.refused.within(p.at(), w.now()) < 2 {
+				if w.now().Sub(p.at()) > lookback && !w.forgotten(p.at()) && s.refused.within(p.at(), w.now()) < 2 && !w.mayBeLeftOut(s, p.at()) {
 					w.violate(endsAreMarked, "%s was last sent at %s", s, clockTime(p.at()))
 				}
 				continue
@@ -89,9 +90,14 @@ func (w *world) checkGaps() {
 			from, to := p.at(), s.points[i+1].at()
 			// Only what happened before the series vanished can excuse it.
 			vanished := from.Add(lookback + w.skew(from))
-			if w.receiverFails.within(from, vanished) == 0 && lost.within(from.Add(-time.Minute), vanished) < 2 && !w.forgotten(from) {
-				w.violate(noGap, "%s has none from %s to %s", s, clockTime(from), clockTime(to))
+			if w.receiverFails.within(from, vanished) > 0 || lost.within(from.Add(-time.Minute), vanished) >= 2 || w.forgotten(from) || w.mayBeLeftOut(s, from) {
+				continue
 			}
+			broken := noGap
+			if w.limitHits.within(from, vanished) > 0 {
+				broken = essentialFresh
+			}
+			w.violate(broken, "%s has none from %s to %s", s, clockTime(from), clockTime(to))
 		}
 	}
 }
@@ -152,7 +158,7 @@ func (w *world) checkSuccession(old, next *timeline) {
 			if n.from.Before(o.from) || !n.from.Before(o.to) {
 				continue
 			}
-			if old.refused.within(o.from, o.to) == 0 && !w.forgotten(lastSent[i]) && !w.mayHaveExpired(lastSent[i], n.from) {
+			if old.refused.within(o.from, o.to) == 0 && !w.forgotten(lastSent[i]) && !w.mayBeLeftOut(old, lastSent[i]) && !w.mayHaveExpired(lastSent[i], n.from) {
 				w.violate(noConflict, "%s began at %s, but %s lasted until %s", next, clockTime(n.from), old, clockTime(o.to))
 			}
 		}

@@ -32,6 +32,10 @@ type wireSample struct {
 
 func decodeRequest(message []byte, samples []wireSample) ([]wireSample, error) {
 	for len(message) > 0 {
+		if _, rest, isMetadata := nested(message, 3); isMetadata {
+			message = rest
+			continue
+		}
 		timeSeries, rest, ok := nested(message, 1)
 		if message = rest; !ok {
 			return nil, errProtobuf

@@ -20,7 +20,10 @@ type history struct {
 	requests    []time.Time              // to Meraki, in true time
 
 	answers       instants // Meraki gave a good one
+	strayAnswers  instants
+	receiverSlow  instants
 	receiverFails instants
+	limitHits     instants // the receiver refused something for a limit, or a tick said that it left series out for one
 	stateLosses   instants // a collector met a missing or damaged chunk, or the table was emptied
 	disturbances  instants // of the ticks themselves: their process, timing, clock or state
 	wipes         instants
@@ -98,6 +101,7 @@ const (
 	holdTime       promise = "no value outlives its hold time"
 	noFalseEnd     promise = "a failed read never looks like a removed device"
 	noGap          promise = "no live series has a 5-minute gap"
+	essentialFresh promise = "priority 1 and the collector's own series stay fresh under a receiver's limits"
 	endsAreMarked  promise = "a series that ends gets a stale marker"
 	pollsArrive    promise = "every committed poll arrives or is counted as dropped"
 	converges      promise = "the receiver comes to equal a clean run"

@@ -10,6 +10,7 @@ import (
 	"meraki-collector/internal/app"
 	"meraki-collector/internal/logging"
 	"meraki-collector/internal/meraki"
+	"meraki-collector/internal/telemetry"
 	"meraki-collector/internal/tick"
 )
 
@@ -119,6 +120,9 @@ func (w *world) invoke(scheduled time.Time, m mishap) *invocation {
 			return
 		}
 		w.idle = append(w.idle, p)
+		if summary.Problems.Has(telemetry.ReceiverLimit) {
+			w.limitHits = append(w.limitHits, w.now())
+		}
 		w.checkSight(v, p.collector.Config)
 		w.searchForSecrets("a tick's reply", fmt.Appendf(nil, "%+v %v", summary, err))
 		if took := time.Since(began); took >= functionTimeout && v.thaw.IsZero() {

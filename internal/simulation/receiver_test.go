@@ -68,6 +68,7 @@ type receiver struct {
 	writes       int
 	refuseAt     int  // the one write to refuse, by its number
 	losesMarkers bool // as if a proxy stripped them
+	limits
 
 	message []byte
 	samples []wireSample
@@ -127,6 +128,15 @@ func (r *receiver) objection() string {
 	return ""
 }
 
+// refuse notes that the request's nth sample is not stored.
+func (r *receiver) refuse(nth int) {
+	s, sample := r.targets[nth], r.samples[nth]
+	s.refused = append(s.refused, sample.at())
+	if isTracer(s) && !sample.stale() {
+		r.polls[int(sample.value())].refused = true
+	}
+}
+
 func (r *receiver) store() {
 	for i, sample := range r.samples {
 		if s := r.targets[i]; len(s.points) == 0 || s.points[len(s.points)-1] != sample.point {
@@ -160,6 +170,12 @@ func (t toReceiver) RoundTrip(request *http.Request) (response *http.Response, e
 		}
 	})
 	wait := t.latency(subject, 5*time.Millisecond, 80*time.Millisecond)
+	t.locked(func() {
+		if t.strike(subject, receiverIsSlow) != "" {
+			t.receiverSlow = append(t.receiverSlow, t.now())
+			wait = t.latency(subject, time.Second, 3*time.Second)
+		}
+	})
 	if f == receiverHangs || f == receiverStoresAndHangs {
 		wait = time.Hour
 	}
@@ -196,10 +212,8 @@ func (t toReceiver) receive(request *http.Request, body []byte, f fault) (*http.
 	}
 	if f == receiverRefuses || r.writes == r.refuseAt {
 		t.receiverFails = append(t.receiverFails, t.now())
-		for i, s := range r.targets {
-			if s.refused = append(s.refused, r.samples[i].at()); isTracer(s) && !r.samples[i].stale() {
-				t.polls[int(r.samples[i].value())].refused = true
-			}
+		for i := range r.targets {
+			r.refuse(i)
 		}
 		return respond(request, http.StatusBadRequest, "refused "+echo), nil
 	}
@@ -207,8 +221,17 @@ func (t toReceiver) receive(request *http.Request, body []byte, f fault) (*http.
 		t.checkRefusal(objection)
 		return respond(request, http.StatusBadRequest, objection), nil
 	}
+	if refusal := r.overRate(request); refusal != nil {
+		return refusal, nil
+	}
+	refusal := r.refuseNewSeries(request)
 	r.store()
-	t.stored++
+	if len(r.samples) > 0 || refusal != nil {
+		t.stored++
+	}
+	if refusal != nil {
+		return refusal, nil
+	}
 	return respond(request, http.StatusNoContent, ""), nil
 }
 

@@ -52,6 +52,9 @@ const (
 	receiverWantsLess      fault = "receiver: 413 above 150 samples"
 	receiverRefuses        fault = "receiver: one 400"
 	receiverStoresAndHangs fault = "receiver: stored but timed out"
+	receiverLimitsRate     fault = "receiver: rate limit"
+	receiverLimitsSeries   fault = "receiver: series limit"
+	receiverIsSlow         fault = "receiver: 1 to 3 s a request"
 	connectionStale        fault = "connection: stale"
 
 	deviceAdded    fault = "change: device added"
@@ -150,7 +153,14 @@ func (s scenario) breakSomething(left time.Duration) {
 	cast := func(f fault, length time.Duration, shares ...float64) {
 		s.cast(f, min(length, left), pick(s, shares...))
 	}
-	switch n := s.IntN(50); {
+	switch n := s.IntN(56); {
+	case n >= 54:
+		cast(receiverIsSlow, s.minutes(5, 25), 1)
+	case n >= 50 && left < time.Hour: // a limit takes that long to be unlearnt
+	case n >= 52:
+		s.receiver.limitRate(pick(s, 100, 200, 400.0), pick(s, 500, 5000.0), s.minutes(5, 25))
+	case n >= 50:
+		s.receiver.limitSeries(pick(s, 0.3, 0.9, 1), pick(s, 400, 429), s.minutes(5, 25))
 	case n >= 44:
 		cast(merakiStrays, s.minutes(1, 5, 20, 60), 0.1, 0.4, 1)
 	case n >= 42:

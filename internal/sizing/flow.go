@@ -1,7 +1,6 @@
 package sizing
 
 import (
-	"math"
 	"slices"
 
 	"meraki-collector/internal/group"
@@ -33,7 +32,7 @@ func (f flow) plus(g flow) flow {
 
 // flowOf works out one job's flow, given the share of their demand that deferred groups get.
 func (s solution) flowOf(l schedule.Load, inv *inventory.Inventory, served float64) flow {
-	cfg, interval, tick := s.selection.Config, s.Interval(l.Job).Seconds(), schedule.TickPeriod.Seconds()
+	cfg, interval := s.selection.Config, s.Interval(l.Job).Seconds()
 	f := flow{sweep: l.Polled + l.Swept, series: s.seriesOf(l.Job, inv), calls: s.rate(l)}
 	if f.sweep > 0 {
 		f.polled = f.series * f.calls / f.sweep
@@ -47,12 +46,7 @@ func (s solution) flowOf(l schedule.Load, inv *inventory.Inventory, served float
 		}
 	}
 
-	resend := tick
-	if !l.Job.Urgent() {
-		resend *= math.Floor(cfg.RemoteWrite.ResendPeriod.Seconds() / tick)
-	}
-	// A poll restarts the wait for a re-send, which saves one if the interval is not a multiple of it.
-	f.samples = f.series/resend + f.polled*(1-math.Mod(interval, resend)/resend)
+	f.samples = f.series * s.samplesPerSeries(l.Job, f)
 	return f
 }
 

@@ -37,7 +37,7 @@ func TestSummary(t *testing.T) {
 }
 
 func TestSummaryOfAnOutage(t *testing.T) {
-	s := read(t, sendingTo(t, http.StatusForbidden), 10*time.Minute).Summary()
+	s := read(t, sendingTo(t, receiver(http.StatusForbidden)), 10*time.Minute).Summary()
 	if s.Outbox.Samples != s.Series || s.Outbox.AgeSeconds < 600 {
 		t.Errorf("outbox %+v, of %d series", s.Outbox, s.Series)
 	}

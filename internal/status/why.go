@@ -2,6 +2,7 @@ package status
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -26,6 +27,7 @@ const (
 	NotYetPolled Reason = "not_yet_polled"
 	Capped       Reason = "dropped_by_cap"
 	Refused      Reason = "refused_by_receiver"
+	LeftOut      Reason = "left_out_for_receiver"
 	Undelivered  Reason = "undelivered"
 	Stopped      Reason = "collector_stopped"
 )
@@ -170,13 +172,22 @@ func (s *State) trouble(subject string, e evidence) (Answer, bool) {
 }
 
 func (s *State) deliveryTrouble(subject string, e evidence) (Answer, bool) {
-	switch d := s.ledger.Delivery; {
-	case s.silence() > telemetry.Lookback:
+	if s.silence() > telemetry.Lookback {
 		return answer(subject, Stopped, "is not being sent, as no tick has finished for %s; it had %s", Span(s.silence()), e), true
-	case slices.ContainsFunc(d.Families, func(family string) bool { return slices.Contains(e.families, family) }):
-		return answer(subject, Refused, "was in a request that the receiver refused %s ago (%s)", Span(s.now.Sub(d.RefusedAt)), d.Refusal), true
-	case d.Error != "" && e.series > 0:
-		return answer(subject, Undelivered, "is collected, but the receiver is not taking it: %s", d.Error), true
+	}
+	among := func(families []string) []string {
+		return slices.DeleteFunc(slices.Clone(families), func(family string) bool { return !slices.Contains(e.families, family) })
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.ledger.Destinations)) {
+		h := s.ledger.Destinations[name].Health
+		switch leftOut := among(h.LeftOutFamilies); {
+		case len(leftOut) > 0:
+			return answer(subject, LeftOut, "has series left out, of %s, as the receiver cannot take more than %s", telemetry.Some(leftOut), h.Limit), true
+		case len(among(h.Families)) > 0:
+			return answer(subject, Refused, "was in a request that the receiver refused %s ago (%s)", Span(s.now.Sub(h.RefusedAt)), h.Refusal), true
+		case h.Error != "" && e.series > 0:
+			return answer(subject, Undelivered, "is collected, but the receiver is not taking it: %s", h.Error), true
+		}
 	}
 	return Answer{}, false
 }

@@ -46,10 +46,10 @@ func ticked(t *testing.T, settings ...string) *ticktest.Rig {
 type receiver int
 
 func (r receiver) RoundTrip(*http.Request) (*http.Response, error) {
-	return &http.Response{StatusCode: int(r), Body: io.NopCloser(strings.NewReader("per-user series limit"))}, nil
+	return &http.Response{StatusCode: int(r), Body: io.NopCloser(strings.NewReader("label value too long"))}, nil
 }
 
-func sendingTo(t *testing.T, r receiver) *ticktest.Rig {
+func sendingTo(t *testing.T, r http.RoundTripper) *ticktest.Rig {
 	t.Helper()
 	rig := ticktest.New(t, "tiny")
 	rig.ReceiverTransport = r
@@ -177,13 +177,24 @@ func TestWhyDroppedByACap(t *testing.T) {
 }
 
 func TestWhyRefusedByTheReceiver(t *testing.T) {
-	s := read(t, sendingTo(t, http.StatusBadRequest), 0)
-	wantAnswer(t, s, cpuLoad, status.Refused, "per-user series limit")
+	s := read(t, sendingTo(t, receiver(http.StatusBadRequest)), 0)
+	wantAnswer(t, s, cpuLoad, status.Refused, "label value too long")
 	wantAnswer(t, s, accessPoint, status.Refused, "HTTP 400")
 }
 
+type fullReceiver struct{}
+
+func (fullReceiver) RoundTrip(*http.Request) (*http.Response, error) {
+	return &http.Response{StatusCode: http.StatusBadRequest, Body: io.NopCloser(strings.NewReader("per-user series limit of 3000 exceeded"))}, nil
+}
+
+func TestWhyLeftOutForTheReceiver(t *testing.T) {
+	s := read(t, sendingTo(t, fullReceiver{}), 0)
+	wantAnswer(t, s, "meraki_ms_port_packets_count", status.LeftOut, "its limit of about 3000 series")
+}
+
 func TestWhyUndelivered(t *testing.T) {
-	wantAnswer(t, read(t, sendingTo(t, http.StatusForbidden), 0), cpuLoad, status.Undelivered, "HTTP 403")
+	wantAnswer(t, read(t, sendingTo(t, receiver(http.StatusForbidden)), 0), cpuLoad, status.Undelivered, "HTTP 403")
 }
 
 func TestEveryGroupWithASwitchNamesIt(t *testing.T) {

@@ -25,6 +25,7 @@ const (
 	KeyPermissions   ProblemKind = "key_permissions"
 	NothingListed    ProblemKind = "nothing_listed"
 	DeliveryFailing  ProblemKind = "delivery_failing"
+	ReceiverLimit    ProblemKind = "receiver_limit"
 	SamplesRefused   ProblemKind = "samples_refused"
 	DataOverdue      ProblemKind = "data_overdue"
 	FetchesFailing   ProblemKind = "fetches_failing"
@@ -32,7 +33,7 @@ const (
 
 // ProblemKinds lists them all.
 var ProblemKinds = []ProblemKind{
-	CollectionFailed, Priority1Overdue, KeyPermissions, NothingListed, DeliveryFailing, SamplesRefused, DataOverdue, FetchesFailing,
+	CollectionFailed, Priority1Overdue, KeyPermissions, NothingListed, DeliveryFailing, ReceiverLimit, SamplesRefused, DataOverdue, FetchesFailing,
 }
 
 // A Problem is a reason why data that should exist is not being collected or delivered.
@@ -71,7 +72,7 @@ func Assess(report Report, l *ledger.Ledger, now time.Time) Problems {
 	urgent := report.groupsWhere(func(g GroupReport) bool { return g.Late > 0 && g.Urgent })
 	late := report.groupsWhere(func(g GroupReport) bool { return g.Late > 0 && !g.Urgent })
 	failing := report.groupsWhere(func(g GroupReport) bool { return g.Failing > 0 })
-	delivery, waited := l.Delivery, l.UrgentWait(now)
+	waited := l.Outbox().UrgentAge(now)
 
 	if failure := cmp.Or(report.Error, l.Refusal.Reason); failure != "" {
 		add(CollectionFailed, "the last tick failed: %s", failure)
@@ -87,11 +88,17 @@ func Assess(report Report, l *ledger.Ledger, now time.Time) Problems {
 	if report.NothingListed {
 		add(NothingListed, "the organization lists no device or no network; if it has some, the key's permissions do not cover them")
 	}
-	if delivery.Error != "" {
-		add(DeliveryFailing, "delivery is behind: %s", delivery.Error)
-	}
-	if delivery.Refusal != "" {
-		add(SamplesRefused, "the receiver refused samples %s ago: %s", now.Sub(delivery.RefusedAt).Round(time.Second), delivery.Refusal)
+	for _, name := range slices.Sorted(maps.Keys(l.Destinations)) {
+		health := l.Destinations[name].Health
+		if health.Error != "" {
+			add(DeliveryFailing, "delivery is behind: %s", health.Error)
+		}
+		if health.LeftOut > 0 {
+			add(ReceiverLimit, "%d series are left out, as the receiver cannot take more than %s: %s", health.LeftOut, health.Limit, Some(health.LeftOutFamilies))
+		}
+		if health.Refusal != "" {
+			add(SamplesRefused, "the receiver refused samples %s ago: %s", now.Sub(health.RefusedAt).Round(time.Second), health.Refusal)
+		}
 	}
 	if len(late) > 0 {
 		add(DataOverdue, "data is overdue: %s", Some(late))

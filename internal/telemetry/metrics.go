@@ -29,18 +29,18 @@ type Metrics struct {
 	LimitReached, CardinalityWarnings                            *prometheus.CounterVec
 	WriteRequests, WriteBytes, WriteSamples, WriteFailures       *prometheus.CounterVec
 	WriteDropped, StateUnits, StateLost, Ticks                   *prometheus.CounterVec
-	UnannouncedChanges, droppedRows                              *prometheus.CounterVec
+	UnannouncedChanges, droppedRows, WritePartlyRefused          *prometheus.CounterVec
 	TokenWaitSeconds, QueueWaitSeconds, CollectorSeconds         *prometheus.HistogramVec
 
 	// Set from the state at the end of the tick.
-	up, buildInfo, orgStatus, profile, tokens, inventorySize              *prometheus.GaugeVec
-	collectorSuccess, collectorStreak, collectorCadence, collectorSeries  *prometheus.GaugeVec
-	CollectorUtilization                                                  *prometheus.GaugeVec
-	budget, effectiveBudget, budgetUtilization, overBudget                *prometheus.GaugeVec
-	demand, interval, stretch, shed, groupSuccess, groupAge, groupFailing *prometheus.GaugeVec
-	groupOverdue, groupLate, problem, progress, backlog, tickSeconds      *prometheus.GaugeVec
-	productSeries, ownSeries, exposedSeries, totalSeries, familyCount     *prometheus.GaugeVec
-	familySeries, outboxSamples, outboxAge, chunks, manifestBytes         *prometheus.GaugeVec
+	up, buildInfo, orgStatus, profile, tokens, inventorySize               *prometheus.GaugeVec
+	collectorSuccess, collectorStreak, collectorCadence, collectorSeries   *prometheus.GaugeVec
+	CollectorUtilization                                                   *prometheus.GaugeVec
+	budget, effectiveBudget, budgetUtilization, overBudget                 *prometheus.GaugeVec
+	demand, interval, stretch, shed, groupSuccess, groupAge, groupFailing  *prometheus.GaugeVec
+	groupOverdue, groupLate, problem, progress, backlog, tickSeconds       *prometheus.GaugeVec
+	productSeries, ownSeries, exposedSeries, totalSeries, familyCount      *prometheus.GaugeVec
+	leftOut, familySeries, outboxSamples, outboxAge, chunks, manifestBytes *prometheus.GaugeVec
 }
 
 const (
@@ -138,7 +138,9 @@ func New(cfg *config.Config) *Metrics {
 	m.WriteBytes = counter("remote_write_bytes_total", "Compressed bytes sent to the receiver.")
 	m.WriteSamples = counter("remote_write_samples_total", "Samples that the receiver accepted, stale markers and re-sends included.")
 	m.WriteFailures = counter("remote_write_failures_total", "Times that sending stopped because the receiver failed.")
-	m.WriteDropped = counter("remote_write_dropped_samples_total", "Samples given up on: refused, refused on a replay (and so probably stored before), or expired in the outbox.", "reason")
+	m.WriteDropped = counter("remote_write_dropped_samples_total", "Samples given up on: in a request that was refused, refused on a replay (and so probably stored before), expired in the outbox, or left_out for the receiver's limits.", "reason")
+	m.WritePartlyRefused = counter("remote_write_partly_refused_samples_total", "Samples in requests that met the receiver's series limit. It stores all but those of new series, and does not say how many those were.")
+	m.leftOut = gauge("remote_write_left_out_series", "Series that are not sent, as the receiver cannot take everything.")
 	m.outboxSamples = gauge("remote_write_outbox_samples", "Samples that earlier ticks had left undelivered.")
 	m.outboxAge = gauge("remote_write_outbox_age_seconds", "Age of the oldest of those samples.")
 	m.StateUnits = counter("state_write_units_total", "Kilobytes written to state, each item rounded up, as DynamoDB bills them.")

@@ -115,15 +115,18 @@ func (m *Metrics) Set(s Snapshot) {
 
 	set(m.outboxSamples, s.Outbox.Samples)
 	set(m.outboxAge, s.Outbox.Age(s.Now).Round(time.Second).Seconds())
-	set(m.chunks, l.ChunkCount())
+	set(m.chunks, l.Log.Len())
+	set(m.leftOut, l.Destinations[ledger.RemoteWrite].Health.LeftOut)
 	if s.ManifestBytes > 0 {
 		set(m.manifestBytes, s.ManifestBytes)
 	}
 	// Counters that start at 0, so that increase() sees their first step.
 	m.Backoffs.WithLabelValues().Add(float64(s.Bucket.Backoffs))
-	m.WriteFailures.WithLabelValues()
+	for _, counter := range []*prometheus.CounterVec{m.WriteRequests, m.WriteBytes, m.WriteSamples, m.WriteFailures, m.WritePartlyRefused} {
+		counter.WithLabelValues()
+	}
 	m.UnannouncedChanges.WithLabelValues()
-	for _, reason := range []string{"refused", "replayed", "expired"} {
+	for _, reason := range []string{"refused", "replayed", "expired", "left_out"} {
 		m.WriteDropped.WithLabelValues(reason)
 	}
 }

@@ -3,7 +3,8 @@
 //
 //	take the lease (lease.go) → load state → poll what is due → commit → send → commit, release
 //
-// It keeps the lease and the deadlines, and says when to commit. Package poll does the polling.
+// It keeps the lease and the deadlines, and says when to commit. Package poll does
+// the polling, and package output the sending.
 package tick
 
 import (
@@ -24,8 +25,8 @@ import (
 	"meraki-collector/internal/inventory"
 	"meraki-collector/internal/ledger"
 	"meraki-collector/internal/meraki"
+	"meraki-collector/internal/output"
 	"meraki-collector/internal/poll"
-	"meraki-collector/internal/remotewrite"
 	"meraki-collector/internal/schedule"
 	"meraki-collector/internal/state"
 	"meraki-collector/internal/telemetry"
@@ -36,14 +37,14 @@ import (
 // fields before the first. The rest is a cache: a new Collector on the same
 // store carries on where this one stopped.
 type Collector struct {
-	Config   *config.Config
-	Groups   []*group.Group
-	Store    state.Store
-	API      *meraki.Client
-	Receiver *remotewrite.Client // nil to send nowhere
-	Egress   *egress.Group       // nil unless a source address is shared
-	Clock    clock.Clock
-	Log      *slog.Logger
+	Config       *config.Config
+	Groups       []*group.Group
+	Store        state.Store
+	API          *meraki.Client
+	Destinations []*output.Destination
+	Egress       *egress.Group // nil unless a source address is shared
+	Clock        clock.Clock
+	Log          *slog.Logger
 	// TickLog gets the one line of each tick, which alarms are made from. If nil, Log does.
 	TickLog *slog.Logger
 

@@ -65,16 +65,18 @@ func (r *run) open(ctx context.Context, tookOver bool) error {
 		}
 		// State from after this lease's end means that the clock has stepped back, and
 		// perhaps that this process slept through a takeover. Only the store can tell.
-		if l.LastStamp > r.deadlines.end.UnixMilli() {
+		if l.Log.LastStamp() > r.deadlines.end.UnixMilli() {
 			if tookOver, err = r.Store.Acquire(ctx, r.token, r.Clock.Now(), r.deadlines.end); err != nil {
 				return fmt.Errorf("confirming the lease: %w", err)
 			} else if !tookOver {
 				return errors.New("the lease was lost while this tick was frozen")
 			}
 		}
-		if r.ledger = l; !tookOver {
+		r.ledger = l
+		if !tookOver {
 			return nil
 		}
+		l.Interrupted = l.Log.LastStamp()
 		if err := r.store(ctx); !errors.Is(err, state.ErrConflict) || attempt == 2 {
 			return err
 		}
@@ -87,6 +89,7 @@ func (r *run) store(ctx context.Context) error {
 	if now.After(r.deadlines.end) {
 		return fmt.Errorf("the lease ran out %s ago, so this tick's work is discarded", now.Sub(r.deadlines.end).Round(time.Second))
 	}
+	r.noteProgress()
 	units, err := r.ledger.Commit(ctx, r.token, now)
 	r.summary.WriteUnits += units
 	r.summary.ManifestBytes, r.committed = r.ledger.ManifestBytes(), now

@@ -13,6 +13,7 @@ import (
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/ledger"
 	"meraki-collector/internal/meraki"
+	"meraki-collector/internal/output"
 	"meraki-collector/internal/poll"
 	"meraki-collector/internal/schedule"
 	"meraki-collector/internal/state"
@@ -28,12 +29,12 @@ type run struct {
 	deadlines deadlines
 	summary   Summary
 
-	metrics *telemetry.Metrics
-	bucket  *budget.Bucket
-	session *meraki.Session
-	sender  *sender
-	poller  *poll.Poller
-	report  telemetry.Report
+	metrics    *telemetry.Metrics
+	bucket     *budget.Bucket
+	session    *meraki.Session
+	deliveries []*output.Delivery // one for each destination
+	poller     *poll.Poller
+	report     telemetry.Report
 
 	committed       time.Time
 	urgentCommitted int  // the poller's count of urgent answers by then
@@ -62,8 +63,10 @@ func (r *run) work(ctx, storing context.Context) (failure, err error) {
 
 	sending, stopSending := r.outlasting(ctx, sendGrace, r.deadlines.send)
 	defer stopSending()
-	r.sender = r.newSender()
-	if err := r.tidy(); err != nil {
+	if err := r.resumeDestinations(); err != nil {
+		return nil, err
+	}
+	if err := l.Compact(r.Clock.Now()); err != nil {
 		return nil, err
 	}
 	before.Outbox = l.Outbox()
@@ -74,11 +77,11 @@ func (r *run) work(ctx, storing context.Context) (failure, err error) {
 		Scheduled: r.summary.Time, Started: r.started, LastRequest: r.deadlines.poll, LastAnswer: r.deadlines.fetch, Once: r.once,
 	})
 	// Relabelling commits, so expired series must be ended first or they would be stored as live.
-	if err := r.sender.relabel(sending, storing); err != nil {
+	if err := r.beginRelabels(storing); err != nil {
 		return nil, err
 	}
 
-	r.sender.start(sending)
+	r.startDeliveries(sending)
 	err = r.poll(ctx, storing)
 	if err == nil {
 		failure, err = r.conclude(storing, before)
@@ -87,10 +90,10 @@ func (r *run) work(ctx, storing context.Context) (failure, err error) {
 		if errors.Is(err, state.ErrConflict) { // otherwise the lease is still ours, and re-sends can finish
 			stopSending()
 		}
-		_ = r.sender.finish() // err matters more
+		_ = r.finishDeliveries() // err matters more
 		return nil, err
 	}
-	undelivered := r.sender.finish()
+	undelivered := r.finishDeliveries()
 	if ctx.Err() != nil {
 		failure, undelivered = nil, nil // asked to stop; what is left stays in the outbox
 	}
@@ -101,21 +104,6 @@ func (r *run) work(ctx, storing context.Context) (failure, err error) {
 		return errors.New(failure.Error() + "; also, " + undelivered.Error()), nil
 	}
 	return errors.Join(failure, undelivered), nil
-}
-
-// tidy gives up on what is too old to send, and merges old chunks.
-func (r *run) tidy() error {
-	now := r.Clock.Now()
-	dropped, err := r.ledger.Abandon(now.Add(-r.Config.RemoteWrite.OutboxMaxAge))
-	if err != nil {
-		return err
-	}
-	if dropped > 0 {
-		r.metrics.WriteDropped.WithLabelValues("expired").Add(float64(dropped))
-		r.Log.Warn("samples waited too long for the receiver and were dropped, which leaves a gap",
-			"samples", dropped, "max_age", r.Config.RemoteWrite.OutboxMaxAge.String())
-	}
-	return r.ledger.Compact(now)
 }
 
 func (r *run) openBucket(ctx context.Context) {
@@ -182,7 +170,7 @@ func (r *run) commit(ctx context.Context) error {
 	if err := r.store(ctx); err != nil {
 		return err
 	}
-	r.sender.wake()
+	r.offerCommit()
 	return nil
 }
 
@@ -201,6 +189,7 @@ func (r *run) conclude(ctx context.Context, snapshot telemetry.Snapshot) (failur
 		r.summary.Skipped = "backing off from an organization that refuses us"
 	}
 
+	r.noteProgress()
 	snapshot.Now = now
 	snapshot.Took = now.Sub(r.started)
 	snapshot.Problems = telemetry.Assess(r.report, l, now)
@@ -239,11 +228,11 @@ func (r *run) acknowledge(ctx context.Context) error {
 	if _, err := r.metrics.Gather(&l.Counters); err != nil {
 		return err
 	}
-	l.Finished, l.Delivery = now, r.sender.outcome(l.Delivery, now)
+	l.Finished = now
 
 	s := &r.summary
 	s.Calls, s.Throttled = int(r.calls.Load()), int(r.throttled.Load())
-	s.Samples, s.SentBytes, s.OutboxAgeSeconds = r.sender.total.Accepted, r.sender.total.Bytes, l.Outbox().Age(now).Round(time.Second).Seconds()
+	s.OutboxAgeSeconds = r.outboxAge(now)
 	for _, count := range l.Totals() {
 		s.Series += count.Kept
 	}

@@ -168,7 +168,7 @@ func (w logWriter) Write(p []byte) (int, error) {
 func (r *Rig) Series(family string, labels ...string) []series.Sample {
 	r.t.Helper()
 	var found []series.Sample
-	for samples, err := range r.Ledger().Live() {
+	for samples, err := range r.Ledger().Snapshot().Live() {
 		if err != nil {
 			r.t.Fatal(err)
 		}

@@ -25,31 +25,32 @@ func TestCredentialsAreSentAndNeverShown(t *testing.T) {
 		setting     string
 		want        string
 	}{
-		"basic":         {Credentials{Password: secret.Literal(hidden)}, "USERNAME=me", basic("me:" + hidden)},
-		"bearer":        {Credentials{BearerToken: secret.Literal(hidden)}, "JOB=job", "Bearer " + hidden},
-		"in the URL":    {Credentials{}, "URL=https://me:hunter%2F2@receiver.example/write", basic("me:" + hidden)},
-		"token as user": {Credentials{}, "URL=https://hunter%2F2@receiver.example/write", basic(hidden + ":")},
-		"in the query":  {Credentials{}, "URL=https://receiver.example/write?token=hunter2", ""},
+		"basic":              {Credentials{Password: secret.Literal(hidden)}, "USERNAME=me", basic("me:" + hidden)},
+		"bearer":             {Credentials{BearerToken: secret.Literal(hidden)}, "JOB=job", "Bearer " + hidden},
+		"in the URL":         {Credentials{}, "URL=https://me:hunter%2F2@receiver.example/write", basic("me:" + hidden)},
+		"token as user":      {Credentials{}, "URL=https://hunter%2F2@receiver.example/write", basic(hidden + ":")},
+		"in a header":        {Credentials{}, "HEADERS=x-api-key=hunter2", ""},
+		"in a stored header": {Credentials{Headers: secret.Literal("Authorization=Token hunter2")}, "JOB=job", "Token hunter2"},
+		"in the query":       {Credentials{}, "URL=https://receiver.example/write?token=hunter2", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, c.credentials, c.setting, "TENANT=team-a")
-			r.mustWrite(batchOf(1))
+			r.mustSend(requestOf(1))
 			if got := r.requests[0].Header; got.Get("Authorization") != c.want || got.Get("X-Scope-OrgID") != "team-a" {
 				t.Errorf("headers: %v", got)
 			}
 			for _, status := range []int{0, 400, 401, 503} {
 				r.answer = func(w http.ResponseWriter, got received) error {
 					user, password, _ := got.BasicAuth()
-					echo := fmt.Errorf("echo %s %s %s %s", got.URL, got.Header.Get("Authorization"), user, password)
+					echo := fmt.Errorf("echo %s %s %s %s %s", got.URL, got.Header.Get("X-Api-Key"), got.Header.Get("Authorization"), user, password)
 					if status == 0 {
 						return echo
 					}
 					http.Error(w, echo.Error(), status)
 					return nil
 				}
-				result, err := r.Write(t.Context(), batchOf(1))
-				shown := fmt.Sprint(err, result.Refusal)
-				if !strings.Contains(shown, "echo") || strings.Contains(shown, "hunter") || c.want != "" && strings.Contains(shown, c.want) {
+				shown := r.mustFail("echo").Error()
+				if strings.Contains(shown, "hunter") || c.want != "" && strings.Contains(shown, c.want) {
 					t.Errorf("%d: %s", status, shown)
 				}
 			}
@@ -86,17 +87,28 @@ func storedAs(t *testing.T, values ...string) *secret.Value {
 }
 
 func TestRejectedCredentialIsReadAgain(t *testing.T) {
-	for _, statuses := range [][]int{{401, 204}, {0, 401, 204}, {503, 503, 401, 204}} {
-		for want, r := range map[string]*rig{
-			"Bearer new":    newRig(t, Credentials{BearerToken: storedAs(t, "old", "new")}),
-			basic("me:new"): newRig(t, Credentials{Password: storedAs(t, "old", "new")}, "USERNAME=me"),
-		} {
-			r.answerInTurn("", statuses...)
-			r.mustWrite(batchOf(1))
-			if got := r.requests[len(statuses)-1].Header.Get("Authorization"); got != want {
-				t.Errorf("%v: got %q, want %q", statuses, got, want)
-			}
+	for want, r := range map[string]*rig{
+		"Bearer new":    newRig(t, Credentials{BearerToken: storedAs(t, "old", "new")}),
+		basic("me:new"): newRig(t, Credentials{Password: storedAs(t, "old", "new")}, "USERNAME=me"),
+		"Token new":     newRig(t, Credentials{Headers: storedAs(t, "Authorization=Token old", "Authorization=Token new")}),
+	} {
+		r.answerInTurn("", 401, 204)
+		r.mustSend(requestOf(1))
+		if got := r.requests[1].Header.Get("Authorization"); got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
+	}
+}
+
+func TestExtraHeaders(t *testing.T) {
+	r := newRig(t, Credentials{Headers: storedAs(t, "X-Api-Key=a=b")}, "HEADERS=THANOS-TENANT=campus")
+	r.mustSend(requestOf(1))
+	if got := r.requests[0].Header; got.Get("Thanos-Tenant") != "campus" || got.Get("X-Api-Key") != "a=b" {
+		t.Errorf("headers: %v", got)
+	}
+	r = newRig(t, Credentials{Headers: storedAs(t, "X-Api-Key: hunter2")})
+	if err := r.mustFail("HEADERS_SECRET", "Name=value"); strings.Contains(err.Error(), "hunter2") {
+		t.Error(err)
 	}
 }
 
@@ -104,7 +116,7 @@ func TestRejectedCredentialIsNotSentForEver(t *testing.T) {
 	for requests, values := range map[int][]string{1: {"same", "same"}, 2: {"a", "b", "c", "d"}} {
 		r := newRig(t, Credentials{BearerToken: storedAs(t, values...)})
 		r.answerInTurn("", 401)
-		if _ = r.mustFail(t.Context(), batchOf(1), "HTTP 401"); len(r.requests) != requests {
+		if _ = r.mustFail("HTTP 401"); len(r.requests) != requests {
 			t.Errorf("%v: %d requests", values, len(r.requests))
 		}
 	}
@@ -112,7 +124,7 @@ func TestRejectedCredentialIsNotSentForEver(t *testing.T) {
 
 func TestUnreadableCredentialNamesTheSettingAndTheCause(t *testing.T) {
 	r := newRig(t, Credentials{BearerToken: storedAs(t)})
-	err := r.mustFail(t.Context(), batchOf(1), "REMOTE_WRITE__BEARER_TOKEN_SECRET", "the role may not")
+	err := r.mustFail("REMOTE_WRITE__BEARER_TOKEN_SECRET", "the role may not")
 	if strings.Contains(err.Error(), "REMOTE_WRITE__URL") || len(r.requests) > 0 {
 		t.Errorf("%d requests: %v", len(r.requests), err)
 	}

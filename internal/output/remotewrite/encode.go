@@ -1,12 +1,19 @@
 package remotewrite
 
 import (
+	"bytes"
 	"math"
+	"sync"
 
+	"github.com/klauspost/compress/s2"
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"meraki-collector/internal/output"
 	"meraki-collector/internal/series"
 )
+
+// maxMessageBytes is Amazon Managed Prometheus's limit on a request, the lowest known.
+const maxMessageBytes = 1_000_000
 
 // An encoder builds WriteRequest messages. Its output for the last label set is
 // kept, since dense families have a dozen series in a row on each.
@@ -17,10 +24,42 @@ type encoder struct {
 	names  map[string][]byte
 	set    series.Labels
 	merged []byte
+
+	message, compressed []byte // reused
 }
 
-func newEncoder(common []series.Label) *encoder {
-	return &encoder{common: common, names: map[string][]byte{}}
+var encoders = sync.Pool{New: func() any { return &encoder{names: map[string][]byte{}} }}
+
+// encode returns a request's body, or false if it is over the limit.
+func encode(r output.Request) (body []byte, fits bool) {
+	e := encoders.Get().(*encoder)
+	defer encoders.Put(e)
+	e.common = r.Labels
+	e.stamp = r.Stamp
+	e.merged = e.merged[:0]
+	e.message = appendMetadata(e.request(e.message[:0], r.Samples), r.Families)
+	if len(e.message) > maxMessageBytes {
+		return nil, false
+	}
+	// Snappy wants room for the worst case, so the body is a copy of the right size.
+	e.compressed = s2.EncodeSnappy(e.compressed[:cap(e.compressed)], e.message)
+	return bytes.Clone(e.compressed), true
+}
+
+// metricTypes are the numbers of MetricMetadata.MetricType.
+var metricTypes = map[string]uint64{"counter": 1, "gauge": 2, "histogram": 3}
+
+// appendMetadata appends a MetricMetadata for each family.
+func appendMetadata(message []byte, families []output.Family) []byte {
+	const metadataField, typeField, nameField, helpField = 3, 1, 2, 4
+	var entry []byte
+	for _, f := range families {
+		entry = protowire.AppendVarint(protowire.AppendTag(entry[:0], typeField, protowire.VarintType), metricTypes[f.Type])
+		entry = protowire.AppendString(protowire.AppendTag(entry, nameField, protowire.BytesType), f.Name)
+		entry = protowire.AppendString(protowire.AppendTag(entry, helpField, protowire.BytesType), f.Help)
+		message = protowire.AppendBytes(protowire.AppendTag(message, metadataField, protowire.BytesType), entry)
+	}
+	return message
 }
 
 // The tags of length-delimited fields 1 and 2, which nearly all of the message is.
@@ -42,7 +81,7 @@ func appendLabel(message []byte, name, value string) []byte {
 // labels merges a set with the common labels. All their names start with a
 // lower-case letter, and so sort after __name__.
 func (e *encoder) labels(set series.Labels) []byte {
-	if set == e.set && e.merged != nil {
+	if set == e.set && len(e.merged) > 0 {
 		return e.merged
 	}
 	merged, common := e.merged[:0], e.common

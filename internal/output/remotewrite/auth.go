@@ -1,6 +1,7 @@
 package remotewrite
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -13,12 +14,14 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 
+	"meraki-collector/internal/config"
 	"meraki-collector/internal/secret"
 )
 
-// Credentials are what the receiver may ask for. The first two may be nil.
+// Credentials are what the receiver may ask for. Any but AWS may be nil.
 type Credentials struct {
 	Password, BearerToken *secret.Value
+	Headers               *secret.Value // stored in AWS, besides those in the settings
 	AWS                   func(context.Context) (aws.Config, error)
 }
 
@@ -66,13 +69,55 @@ func (c *Client) authorize(r *http.Request, body []byte) (used string, err error
 	return used, nil
 }
 
-// rotated reads a stored credential again after the receiver rejected it, and reports whether it has changed.
-func (c *Client) rotated(ctx context.Context, rejected string) bool {
-	for _, stored := range []*secret.Value{c.credentials.BearerToken, c.credentials.Password} {
-		if stored != nil {
-			changed, err := stored.Refresh(ctx, rejected)
-			return changed && err == nil
+// usedSecrets are the secrets that went with a request.
+type usedSecrets struct {
+	credential    string
+	storedHeaders string
+	headerValues  []string
+}
+
+// all returns whatever must not be repeated from an answer that echoes the request.
+func (u usedSecrets) all(r *http.Request) []string {
+	secrets := []string{u.credential}
+	for _, value := range append(u.headerValues, r.Header.Get("Authorization")) {
+		_, afterScheme, _ := strings.Cut(value, " ")
+		secrets = append(secrets, value, afterScheme)
+	}
+	return secrets
+}
+
+// addHeaders adds the user's own headers.
+func (c *Client) addHeaders(r *http.Request, used *usedSecrets) (err error) {
+	const setting = "MERAKI_EXPORTER_REMOTE_WRITE__HEADERS_SECRET"
+	if c.credentials.Headers != nil {
+		used.storedHeaders, err = c.credentials.Headers.Get(r.Context())
+		if err != nil {
+			return fmt.Errorf("reading %s: %w", setting, err)
 		}
 	}
-	return false
+	for _, text := range []string{c.cfg.Headers.Reveal(), used.storedHeaders} {
+		header, err := config.ParseHeaders(text)
+		if err != nil { // the settings' own were checked when they were read
+			return fmt.Errorf("the secret that %s names %w", setting, err)
+		}
+		for name, values := range header {
+			r.Header[name] = values
+			used.headerValues = append(used.headerValues, values...)
+		}
+	}
+	return nil
+}
+
+// rotated reads the stored secrets again after the receiver rejected them, and reports whether any has changed.
+func (c *Client) rotated(ctx context.Context, rejected usedSecrets) bool {
+	refresh := func(stored *secret.Value, old string) bool {
+		if stored == nil {
+			return false
+		}
+		changed, err := stored.Refresh(ctx, old)
+		return changed && err == nil
+	}
+	credential := refresh(cmp.Or(c.credentials.BearerToken, c.credentials.Password), rejected.credential)
+	headers := refresh(c.credentials.Headers, rejected.storedHeaders)
+	return credential || headers
 }

@@ -1,7 +1,7 @@
-package tick
+// Package text writes a snapshot in Prometheus's text format.
+package text
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -10,23 +10,21 @@ import (
 
 	"github.com/klauspost/compress/s2"
 
+	"meraki-collector/internal/ledger"
+	"meraki-collector/internal/output"
 	"meraki-collector/internal/series"
-	"meraki-collector/internal/telemetry"
 )
 
-// WriteText writes the live series as Prometheus text, without job and instance,
+// Write writes the live series as Prometheus text, without job and instance,
 // as a scrape would find them.
-func (c *Collector) WriteText(w io.Writer) error {
-	if c.ledger == nil {
-		return errors.New("there are no series: no tick has been committed")
-	}
+func Write(w io.Writer, snapshot *ledger.Snapshot, catalogue output.Catalogue) error {
 	// The format wants each family in one piece, and chunks are cut the other way.
 	// The pieces wait compressed, in a twentieth of the room.
 	pieces := map[string][][]byte{}
 	var text, scratch []byte
 	var labels []string
 	rows := map[string][]int{}
-	for samples, err := range c.ledger.Live() {
+	for samples, err := range snapshot.Live() {
 		if err != nil {
 			return err
 		}
@@ -50,23 +48,17 @@ func (c *Collector) WriteText(w io.Writer) error {
 		clear(rows)
 	}
 
+	// A histogram's header goes before the first of its three names.
 	headers := map[string]string{}
-	describe := func(name, kind, help string) {
-		headers[name] = fmt.Sprintf("# HELP %s %s\n# TYPE %s %s\n", name, strings.ReplaceAll(help, `\`, `\\`), name, kind)
-	}
-	for f := range c.selection.Families {
-		describe(f.Name, "gauge", f.Help)
-	}
-	for _, f := range telemetry.New(c.Config).Families {
-		describe(f.Name, f.Type, f.Help)
+	for _, f := range catalogue {
+		first := f.Name
+		if f.Type == "histogram" {
+			first += "_bucket"
+		}
+		headers[first] = fmt.Sprintf("# HELP %s %s\n# TYPE %s %s\n", f.Name, strings.ReplaceAll(f.Help, `\`, `\\`), f.Name, f.Type)
 	}
 	for _, name := range slices.Sorted(maps.Keys(pieces)) {
-		family := name
-		if headers[name] == "" {
-			family = telemetry.FamilyOf(name)
-		}
-		_, err := io.WriteString(w, headers[family])
-		delete(headers, family)
+		_, err := io.WriteString(w, headers[name])
 		for _, piece := range pieces[name] {
 			if err == nil {
 				scratch, err = s2.Decode(scratch[:cap(scratch)], piece)

@@ -2,8 +2,6 @@ package ledger
 
 import (
 	"cmp"
-	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -13,77 +11,12 @@ import (
 	"meraki-collector/internal/series"
 )
 
-// chunkLife is a stored chunk's TTL. Compact rewrites a live one well before it.
-const chunkLife = 3 * 24 * time.Hour
-
-// writeUnits is what DynamoDB bills for an item: its size in whole kilobytes.
-func writeUnits(key string, item []byte) int {
-	const overhead = 48 // attribute names, the organization's id and the TTL
-	return (len(key) + len(item) + overhead + 1023) / 1024
-}
-
-// Commit stores the changes as chunks, and then the manifest that makes them
-// count. Keys hold the lease token, so a tick that has lost its lease overwrites
-// nothing. It returns the write units spent. After an error the ledger must not be used again.
-func (l *Ledger) Commit(ctx context.Context, token string, now time.Time) (units int, err error) {
-	previous := l.revision
-	l.revision = "" // unknown until the store has answered
-	chunks, err := l.seal(token, now)
-	if err != nil {
-		return units, err
-	}
-	items := map[string][]byte{}
-	for _, c := range chunks {
-		parts := slices.Collect(slices.Chunk(c.data, maxPartBytes))
-		c.Parts = len(parts) - 1
-		for i, key := range c.itemKeys() {
-			items[key] = parts[i]
-			units += writeUnits(key, parts[i])
-		}
-	}
-	if err := l.store.PutChunks(ctx, items, now.Add(chunkLife)); err != nil {
-		return units, fmt.Errorf("writing state: %w", err)
-	}
-
-	next := token + "-" + strconv.FormatInt(l.Stamp(now), 36)
-	l.mu.Lock()
-	l.Chunks = slices.DeleteFunc(append(l.Chunks, chunks...), func(c *Chunk) bool {
-		return !c.Pending && !c.Refused && !slices.Contains(c.superseded, false)
-	})
-	manifest, err := l.encode()
-	l.mu.Unlock()
-	if err == nil {
-		err = l.store.Commit(ctx, previous, next, manifest)
-	}
-	if err != nil {
-		return units, fmt.Errorf("committing state: %w", err)
-	}
-	l.revision, l.size = next, len(manifest)
-	l.mu.Lock()
-	for _, c := range chunks {
-		c.committed = true
-	}
-	l.mu.Unlock()
-	return units + writeUnits(next, manifest), nil
-}
-
-// Prune lets the store drop the chunks that the committed manifest does not name.
-func (l *Ledger) Prune(ctx context.Context) error {
-	live := map[string]bool{}
-	for _, c := range l.Chunks {
-		for _, key := range c.itemKeys() {
-			live[key] = true
-		}
-	}
-	return l.store.Prune(ctx, func(key string) bool { return live[key] })
-}
-
 // seal turns the changes into chunks, and points the index at them.
-func (l *Ledger) seal(token string, now time.Time) ([]*Chunk, error) {
-	changes := slices.Collect(maps.Values(l.changes))
-	l.changes, l.staged = map[target]*change{}, 0
+func (x *Index) seal(token string, now time.Time) ([]*Chunk, error) {
+	changes := slices.Collect(maps.Values(x.changes))
+	x.changes, x.staged = map[target]*change{}, 0
 	for _, c := range changes {
-		l.supersede(c)
+		x.supersede(c)
 	}
 	if err := resolve(changes); err != nil {
 		return nil, err
@@ -112,14 +45,15 @@ func (l *Ledger) seal(token string, now time.Time) ([]*Chunk, error) {
 		if err != nil {
 			return nil, err
 		}
-		stamp := l.Stamp(now)
+		stamp := x.log.Stamp(now)
 		chunk := &Chunk{
-			Key: token + "-" + strconv.FormatInt(stamp, 36), Lane: changes[0].lane, Stamp: stamp, Pending: spans[len(spans)-1].end > 0,
-			data: slices.Clone(data), spans: spans, superseded: make([]bool, len(blocks)),
+			Key: token + "-" + strconv.FormatInt(stamp, 36), Lane: changes[0].lane, Stamp: stamp, Nth: len(chunks),
+			Parts: (len(data) - 1) / maxPartBytes,
+			data:  slices.Clone(data), spans: spans, superseded: make([]bool, len(blocks)),
 		}
 		for i, b := range blocks {
 			if chunk.superseded[i] = b.gone; !b.gone {
-				e := l.Get(b.job, b.key)
+				e := x.Get(b.job, b.key)
 				e.chunk, e.block = chunk, int32(i)
 			}
 			changes[i] = nil // frees its samples

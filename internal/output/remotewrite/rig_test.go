@@ -1,7 +1,6 @@
 package remotewrite
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"math"
@@ -20,8 +19,8 @@ import (
 	"google.golang.org/protobuf/types/descriptorpb"
 	"google.golang.org/protobuf/types/dynamicpb"
 
-	"meraki-collector/internal/clock"
 	"meraki-collector/internal/config"
+	"meraki-collector/internal/output"
 	"meraki-collector/internal/series"
 )
 
@@ -29,7 +28,10 @@ var start = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 
 // The messages of remote write 1.0, for a decoder that shares no code with the encoder.
 const schema = `name: "remote.proto" syntax: "proto3"
-message_type { name: "WriteRequest" field { name: "timeseries" number: 1 label: LABEL_REPEATED type_name: ".TimeSeries" } }
+message_type { name: "WriteRequest" field { name: "timeseries" number: 1 label: LABEL_REPEATED type_name: ".TimeSeries" }
+  field { name: "metadata" number: 3 label: LABEL_REPEATED type_name: ".Metadata" } }
+message_type { name: "Metadata" field { name: "type" number: 1 type: TYPE_INT32 }
+  field { name: "name" number: 2 type: TYPE_STRING } field { name: "help" number: 4 type: TYPE_STRING } }
 message_type { name: "TimeSeries"
   field { name: "labels" number: 1 label: LABEL_REPEATED type_name: ".Label" }
   field { name: "samples" number: 2 label: LABEL_REPEATED type_name: ".Sample" } }
@@ -75,6 +77,9 @@ func decode(body []byte) (lines []string, err error) {
 			lines = append(lines, line(labels, field(v, 0).Float(), field(v, 1).Int()))
 		})
 	})
+	each(field(request, 1), func(m protoreflect.Message) {
+		lines = append(lines, fmt.Sprint(field(m, 1), " is type ", field(m, 0), ": ", field(m, 2)))
+	})
 	return lines, nil
 }
 
@@ -113,7 +118,7 @@ func newRig(t *testing.T, credentials Credentials, settings ...string) *rig {
 		cfg.RemoteWrite.URL = receiverURL
 	}
 	r := &rig{t: t, answer: func(http.ResponseWriter, received) error { return nil }}
-	if r.Client, err = New(cfg.RemoteWrite, credentials, r, clock.NewFastForward(start)); err != nil {
+	if r.Client, err = New(cfg.RemoteWrite, credentials, r); err != nil {
 		t.Fatal(err)
 	}
 	return r
@@ -153,26 +158,26 @@ func (r *rig) answerInTurn(retryAfter string, statuses ...int) {
 	}
 }
 
-func batchOf(n int) Batch {
-	b := Batch{Stamp: start.UnixMilli(), Deadline: start.Add(time.Minute)}
+func requestOf(n int) output.Request {
+	r := output.Request{Stamp: start.UnixMilli()}
 	for i := range n {
-		b.Samples = append(b.Samples, series.Sample{Name: fmt.Sprint("family_", i%2), Labels: series.NewLabels(series.Label{Name: "n", Value: fmt.Sprint(i)})})
+		r.Samples = append(r.Samples, series.Sample{Name: fmt.Sprint("family_", i%2), Labels: series.NewLabels(series.Label{Name: "n", Value: fmt.Sprint(i)})})
 	}
-	return b
+	return r
 }
 
-func (r *rig) mustWrite(b Batch) Result {
+func (r *rig) mustSend(request output.Request) output.Reply {
 	r.t.Helper()
-	result, err := r.Write(r.t.Context(), b)
-	if err != nil || result.Accepted != len(b.Samples) {
-		r.t.Fatalf("%d of %d samples were accepted: %v", result.Accepted, len(b.Samples), err)
+	reply := r.Send(r.t.Context(), request)
+	if reply.Outcome != output.Accepted || reply.Err != nil {
+		r.t.Fatalf("%+v", reply)
 	}
-	return result
+	return reply
 }
 
-func (r *rig) mustFail(ctx context.Context, b Batch, words ...string) error {
+func (r *rig) mustFail(words ...string) error {
 	r.t.Helper()
-	_, err := r.Write(ctx, b)
+	err := r.Send(r.t.Context(), requestOf(1)).Err
 	for _, want := range words {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			r.t.Fatalf("got %v, want an error with %q", err, want)

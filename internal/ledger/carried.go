@@ -1,0 +1,62 @@
+package ledger
+
+import (
+	"time"
+
+	"meraki-collector/internal/budget"
+	"meraki-collector/internal/schedule"
+	"meraki-collector/internal/series"
+)
+
+// Carried is what goes from tick to tick besides records and series. It is stored in the manifest.
+type Carried struct {
+	Ticks    []time.Time // the latest scheduled times that were run
+	Delays   []float64   `json:",omitempty"` // how many seconds after their scheduled times the latest ticks came
+	Finished time.Time   // when the last tick ended
+	// Interrupted is the log's last timestamp when a tick was last found to have stopped
+	// half way. A receiver may have the chunks up to it although no cursor says so.
+	Interrupted int64 `json:",omitzero"`
+
+	Destinations map[string]Destination `json:",omitempty"`
+
+	Budget  budget.State
+	Share   budget.Limits `json:",omitzero"` // of an egress address
+	Plan    schedule.Plan
+	Solved  Solved
+	Refusal Refusal        `json:",omitzero"`
+	Slow    map[string]int `json:",omitempty"` // seconds that a slow job's request last took
+
+	// UnpolledSince says, by job, since when some target has been waiting for its first poll.
+	UnpolledSince map[string]time.Time `json:",omitempty"`
+	Surprises     []Surprise           `json:",omitempty"`
+
+	Collectors map[string]CollectorRuns `json:",omitempty"`
+	Buckets    []float64                // of the duration histogram in Counters
+	Counters   []series.Sample          `json:"-"`
+}
+
+// Solved says what the plan was solved for.
+type Solved struct {
+	At       time.Time
+	Settings uint32
+}
+
+// A Refusal is the back-off from an organization that does not let us in.
+type Refusal struct {
+	Ticks  int // in a row
+	Until  time.Time
+	Reason string
+}
+
+// A Surprise is a change that the daily sweep found, and that the change log may yet announce.
+type Surprise struct {
+	Group   string
+	Network string `json:",omitempty"` // empty for the organization's own settings
+	Found   time.Time
+}
+
+// CollectorRuns is a collector's recent history.
+type CollectorRuns struct {
+	Succeeded int64 // Unix seconds
+	Failures  int   `json:",omitzero"` // ticks in a row
+}

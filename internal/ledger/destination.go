@@ -1,0 +1,152 @@
+package ledger
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"meraki-collector/internal/series"
+)
+
+// RemoteWrite is the name that the remote-write destination is stored under.
+const RemoteWrite = "remote_write"
+
+// A Destination is what is kept about one place that series are sent to. Package output works it.
+type Destination struct {
+	Cursor Cursor
+	Limits Limits `json:",omitzero"`
+	Health Health `json:",omitzero"`
+}
+
+// Clone returns a copy that shares nothing which may change.
+func (d Destination) Clone() Destination {
+	d.Cursor.Resent = maps.Clone(d.Cursor.Resent)
+	d.Cursor.Refused = slices.Clone(d.Cursor.Refused)
+	d.Cursor.Relabel.Endings = slices.Clone(d.Cursor.Relabel.Endings)
+	return d
+}
+
+// A Cursor is a destination's place in the log. It names chunks by their Stamp.
+type Cursor struct {
+	// Delivered is the chunk up to which each lane has been sent. Those after it are the outbox.
+	Delivered [Lanes]int64
+	// Resent has the timestamp that a chunk's live series were last sent again with.
+	Resent  map[int64]int64 `json:",omitempty"`
+	Refused []int64         `json:",omitempty"` // chunks whose stale markers get a second try
+	// Stuck counts the ticks in a row in which a lane's oldest chunk failed while other requests did not.
+	Stuck [Lanes]int `json:",omitzero"`
+
+	Labels  []series.Label // job, instance and the extra labels that the receiver knows the series by
+	Relabel Relabel        `json:",omitzero"`
+
+	OwnSeriesSent bool      `json:",omitzero"`
+	DescribedAt   time.Time `json:",omitzero"` // when the families' help and type were last sent
+	FreshSamples  int       `json:",omitzero"` // how many the last tick committed
+}
+
+// A Relabel is a move to new labels that is under way, if it has Endings.
+type Relabel struct {
+	From    []series.Label
+	Stamp   int64    // the chunks up to it belong to the old labels
+	Endings []Ending // those whose series have yet to be ended under them
+}
+
+// Undelivered reports whether a chunk is in the outbox.
+func (c Cursor) Undelivered(chunk *Chunk) bool {
+	return chunk.Stamp > c.Delivered[chunk.Lane] && chunk.Size() > 0
+}
+
+// EndingOf returns the index of a chunk's Ending, or -1 if it has none.
+func (c Cursor) EndingOf(chunk *Chunk) int {
+	return slices.IndexFunc(c.Relabel.Endings, func(e Ending) bool { return e.Chunk == chunk.Stamp })
+}
+
+func (c Cursor) needs(chunk *Chunk) bool {
+	return c.Undelivered(chunk) || slices.Contains(c.Refused, chunk.Stamp) || c.EndingOf(chunk) >= 0
+}
+
+// Limits is what has been learnt about how much a receiver takes. A zero is unknown.
+type Limits struct {
+	Settings uint32 `json:",omitzero"` // a digest of those that it was learnt under
+
+	Pace        float64   `json:",omitzero"` // samples a second that draw no 429
+	Parallel    int       `json:",omitzero"` // requests in flight that its latency calls for
+	ThrottledAt time.Time `json:",omitzero"`
+	RetryAt     time.Time `json:",omitzero"` // the end of a Retry-After
+
+	Capacity   float64 `json:",omitzero"` // samples a second that it took when there was more to send
+	Overloaded int     `json:",omitzero"` // ticks in a row that ended so
+	RateProbe  Probe   `json:",omitzero"`
+
+	Series       int       `json:",omitzero"` // the most that it holds
+	SeriesBefore int       `json:",omitzero"` // that figure before the probe that is under way
+	SeriesFullAt time.Time `json:",omitzero"` // when it last refused a series
+	SeriesProbe  Probe     `json:",omitzero"`
+
+	Cut Cut `json:",omitzero"`
+}
+
+// A Probe says when to see if a limit has been raised.
+type Probe struct {
+	At       time.Time
+	Failures int `json:",omitzero"` // in a row
+}
+
+// A Cut is the point in the order of worth from which series are left out. The zero Cut leaves none out.
+type Cut struct {
+	Family string    // the most valuable one that is not sent whole
+	Share  float64   // of its series that are sent
+	Moved  time.Time // when more was last left out
+}
+
+// Health is a receiver's latest trouble.
+type Health struct {
+	Error string `json:",omitempty"` // why the last tick could not send everything
+
+	// The last time that new samples were refused: when, in what words, and of which families.
+	RefusedAt time.Time `json:",omitzero"`
+	Refusal   string    `json:",omitempty"`
+	Families  []string  `json:",omitempty"`
+
+	// What is left out because the receiver cannot take everything, and the limit that is why.
+	LeftOut         int      `json:",omitzero"`
+	LeftOutFamilies []string `json:",omitempty"` // the least valuable first
+	Limit           string   `json:",omitempty"`
+}
+
+// An Outbox sums up the chunks that a destination has not been sent.
+type Outbox struct {
+	Samples      int
+	Oldest       time.Time // zero if it is empty
+	OldestUrgent time.Time // of priority 1
+}
+
+// Age returns how long the oldest sample has waited.
+func (o Outbox) Age(now time.Time) time.Duration { return waitedSince(o.Oldest, now) }
+
+// UrgentAge returns how long the oldest sample of priority 1 has waited.
+func (o Outbox) UrgentAge(now time.Time) time.Duration { return waitedSince(o.OldestUrgent, now) }
+
+func waitedSince(since, now time.Time) time.Duration {
+	if since.IsZero() {
+		return 0
+	}
+	return max(0, now.Sub(since))
+}
+
+// Outbox sums up the chunks that some destination has not been sent.
+func (l *Ledger) Outbox() Outbox {
+	var o Outbox
+	destinations := slices.Collect(maps.Values(l.Destinations))
+	for _, c := range slices.Backward(l.Log.chunks) {
+		if !slices.ContainsFunc(destinations, func(d Destination) bool { return d.Cursor.Undelivered(c) }) {
+			continue
+		}
+		o.Samples += c.Size()
+		o.Oldest = time.UnixMilli(c.Stamp)
+		if c.Lane == Urgent {
+			o.OldestUrgent = o.Oldest
+		}
+	}
+	return o
+}

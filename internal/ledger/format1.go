@@ -1,0 +1,44 @@
+package ledger
+
+import (
+	"github.com/go-json-experiment/json"
+
+	"meraki-collector/internal/series"
+)
+
+// format1 is what the manifest of format 1 has besides the fields that it shares with this one.
+// It knew one destination, and kept its place as flags on the chunks.
+type format1 struct {
+	Chunks []struct {
+		Pending, Refused bool
+		Resent           int64
+	}
+	Labels   []series.Label
+	Delivery Health
+}
+
+// migrateFormat1 turns those flags into the cursor of the remote-write destination. Chunks need no change.
+func (m *manifest) migrateFormat1(document []byte) error {
+	var old format1
+	if err := json.Unmarshal(document, &old); err != nil {
+		return err
+	}
+	cursor := Cursor{Labels: old.Labels, Resent: map[int64]int64{}, OwnSeriesSent: true}
+	for lane := range cursor.Delivered {
+		cursor.Delivered[lane] = m.LastStamp
+	}
+	for i, flags := range old.Chunks {
+		c := m.Chunks[i]
+		if flags.Pending {
+			cursor.Delivered[c.Lane] = min(cursor.Delivered[c.Lane], c.Stamp-1)
+		}
+		if flags.Refused {
+			cursor.Refused = append(cursor.Refused, c.Stamp)
+		}
+		if flags.Resent != 0 {
+			cursor.Resent[c.Stamp] = flags.Resent
+		}
+	}
+	m.Destinations = map[string]Destination{RemoteWrite: {Cursor: cursor, Health: old.Delivery}}
+	return nil
+}

@@ -1,0 +1,170 @@
+package output
+
+import (
+	"slices"
+	"time"
+
+	"meraki-collector/internal/ledger"
+	"meraki-collector/internal/series"
+)
+
+// A batch is work that may be sent in any order, and so in parallel.
+type batch struct {
+	parts      []*part
+	lane       ledger.Lane
+	fromOutbox bool
+	urgent     bool // it cannot wait for the next tick
+
+	// No request waits for its turn past lastPause, and none starts after lastStart.
+	lastPause, lastStart time.Time
+
+	accepted int // samples, once it has been sent
+}
+
+// A part is the samples that share a timestamp and a fate. No request spans two.
+type part struct {
+	Request
+	replay bool               // the receiver may have it already, and so refuse it
+	sent   func(refused bool) // moves the cursor
+
+	unsent  int // samples that have had no final answer; 1 for descriptions
+	refused bool
+}
+
+func (d *Delivery) newBatch(lane ledger.Lane, urgent bool) *batch {
+	b := &batch{lane: lane, urgent: urgent, lastPause: d.tick.Deadline, lastStart: d.tick.Deadline}
+	if !urgent {
+		b.lastPause = d.tick.Due
+		b.lastStart = slices.MinFunc([]time.Time{d.tick.Due.Add(overrun), d.tick.Deadline}, time.Time.Compare)
+	}
+	return b
+}
+
+func (b *batch) add(p *part) {
+	p.unsent = len(p.Samples)
+	b.parts = append(b.parts, p)
+}
+
+func (b *batch) size() int {
+	size := 0
+	for _, p := range b.parts {
+		size += len(p.Samples)
+	}
+	return size
+}
+
+// withoutLeftOut removes the series that this receiver does not get. It works in place.
+func (d *Delivery) withoutLeftOut(lane ledger.Lane, samples []series.Sample) []series.Sample {
+	if lane != ledger.Bulk || d.filter == nil {
+		return samples
+	}
+	return slices.DeleteFunc(samples, d.filter.leavesOut)
+}
+
+// outboxBatch takes the oldest of a lane's undelivered chunks. Each has requests of its
+// own, so that the refusal of a replay takes no new sample with it.
+func (d *Delivery) outboxBatch(waiting []*ledger.Chunk, urgent bool) (*batch, error) {
+	cursor := d.state.Cursor
+	b := d.newBatch(waiting[0].Lane, urgent)
+	b.fromOutbox = true
+	lastCommit := int64(-1) // after a chunk whose series may come again, only its own commit can join
+	for _, c := range waiting {
+		if b.size() >= d.sender.batchSize() || lastCommit >= 0 && c.Commit() != lastCommit {
+			break
+		}
+		if c.MayRecur() {
+			lastCommit = c.Commit()
+		}
+		samples, err := c.Samples(nil)
+		if err != nil {
+			return nil, err
+		}
+		samples = d.withoutLeftOut(c.Lane, samples)
+		labels := cursor.Labels
+		if cursor.EndingOf(c) >= 0 {
+			labels = cursor.Relabel.From
+		}
+		leftOut := c.Size() - len(samples)
+		b.add(&part{
+			Request: Request{Samples: samples, Stamp: c.Stamp, Labels: labels},
+			replay:  c.Stamp <= d.tick.Interrupted,
+			sent: func(refused bool) {
+				d.sender.result.LeftOut += leftOut
+				d.markDelivered(c, refused)
+			},
+		})
+	}
+	return b, nil
+}
+
+func (d *Delivery) markDelivered(c *ledger.Chunk, refused bool) {
+	cursor := &d.state.Cursor
+	cursor.Delivered[c.Lane] = c.Stamp
+	// An ending sends the chunk's markers again by itself.
+	if refused && c.Markers() > 0 && cursor.EndingOf(c) < 0 {
+		cursor.Refused = append(cursor.Refused, c.Stamp)
+	}
+}
+
+// resendBatch takes the live series of as many of the chunks as make a batch. Small chunks share requests.
+func (d *Delivery) resendBatch(due []*ledger.Chunk, urgent bool) (*batch, error) {
+	cursor := &d.state.Cursor
+	b := d.newBatch(due[0].Lane, urgent)
+	for len(due) > 0 && b.size() < d.sender.batchSize() {
+		var samples []series.Sample
+		taken := 0
+		for ; taken < len(due) && len(samples) < ledger.MaxChunkSeries/2; taken++ {
+			var err error
+			d.queue.buffer, err = due[taken].LiveSamples(d.queue.buffer)
+			if err != nil {
+				return nil, err
+			}
+			samples = append(samples, d.withoutLeftOut(b.lane, d.queue.buffer)...)
+		}
+		chunks := due[:taken]
+		due = due[taken:]
+		b.add(&part{
+			Request: Request{Samples: samples, Stamp: d.tick.Stamp, Labels: cursor.Labels},
+			sent: func(bool) {
+				for _, c := range chunks {
+					cursor.Resent[c.Stamp] = d.tick.Stamp
+				}
+			},
+		})
+	}
+	return b, nil
+}
+
+// endingBatch ends some chunks' series under the old labels.
+func (d *Delivery) endingBatch(chunks []*ledger.Chunk, urgent bool) (*batch, error) {
+	cursor := d.state.Cursor
+	b := d.newBatch(chunks[0].Lane, urgent)
+	for _, c := range chunks {
+		if b.size() >= d.sender.batchSize() {
+			break
+		}
+		markers, err := c.EndingMarkers(cursor.Relabel.Endings[cursor.EndingOf(c)])
+		if err != nil {
+			return nil, err
+		}
+		b.add(&part{
+			Request: Request{Samples: d.withoutLeftOut(c.Lane, markers), Stamp: d.endingStamp(), Labels: cursor.Relabel.From},
+			sent:    func(refused bool) { d.finishEnding(c, refused) },
+		})
+	}
+	return b, nil
+}
+
+// descriptionBatch has the help and type of the families that have series. It is tried once in its period, whatever comes of it.
+func (d *Delivery) descriptionBatch() *batch {
+	d.state.Cursor.DescribedAt = d.clock.Now()
+	var families []Family
+	for _, f := range d.tick.Catalogue {
+		if d.snapshot.Totals[f.Name].Kept+d.snapshot.Totals[f.Name+"_count"].Kept > 0 {
+			families = append(families, f)
+		}
+	}
+	b := d.newBatch(ledger.Bulk, false)
+	b.parts = []*part{{Request: Request{Families: families}, unsent: 1, sent: func(bool) {}}}
+	return b
+}

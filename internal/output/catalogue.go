@@ -1,0 +1,17 @@
+package output
+
+import "time"
+
+// A Family describes a metric to a destination.
+type Family struct {
+	Name, Help string
+	Type       string // gauge, counter or histogram
+
+	// Essential families are sent on every tick, and never left out: priority 1, and the collector's own.
+	Essential bool
+	// Interval is how often its series get new values.
+	Interval time.Duration
+}
+
+// A Catalogue is the families that may have series, the most valuable first.
+type Catalogue []Family

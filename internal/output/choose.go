@@ -1,0 +1,210 @@
+package output
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"meraki-collector/internal/ledger"
+	"meraki-collector/internal/schedule"
+	"meraki-collector/internal/series"
+)
+
+// Cursor.Resent has these in place of a timestamp for a chunk whose series the receiver lacks.
+const (
+	neverSent  = -1
+	relabelled = -2 // it has them only under the old labels
+)
+
+const (
+	// describePeriod is how often help and type are sent. Mimir forgets them after 10 minutes.
+	describePeriod = 5 * time.Minute
+	// overrun is how long after it is due a tick may go on with work that could wait, if it need not pause for it.
+	overrun = 2 * time.Second
+	// ownSeriesPatience bounds the wait for the collector's own series, in a run that takes long to get to them.
+	ownSeriesPatience = 5 * time.Minute
+)
+
+// A queue is what a delivery remembers, within its tick, about the choice of work.
+type queue struct {
+	early   map[int64]bool // chunks that are sent again before they are due
+	probing bool           // all are, to see if the receiver takes more than it did
+	probed  bool           // the tick began so; a 429 ends it
+
+	blocked      [ledger.Lanes]bool // the lane's oldest chunk has just failed
+	ranOutOfTime bool               // for the work that can wait
+	pastDeadline bool               // for any
+
+	buffer []series.Sample // reused for reading a chunk
+}
+
+func (q *queue) outOfTime(b *batch) {
+	q.ranOutOfTime = true
+	if b.urgent {
+		q.pastDeadline = true
+	}
+}
+
+// nextBatch returns the most important work that is owed, or nil if there is none.
+func (d *Delivery) nextBatch() (*batch, error) {
+	if d.queue.pastDeadline {
+		return nil, nil
+	}
+	for _, lane := range []ledger.Lane{ledger.Urgent, ledger.Own} {
+		if b, err := d.newValues(lane, true); b != nil || err != nil {
+			return b, err
+		}
+		due := d.resendable(lane, func(c *ledger.Chunk, age time.Duration) bool {
+			return lane == ledger.Urgent && age > 0 || d.lastSent(c) < 0 // each tick replaces the collector's own
+		})
+		if len(due) > 0 {
+			return d.resendBatch(due, true)
+		}
+	}
+
+	// A receiver with a series limit keeps those that came first.
+	if !d.state.Cursor.OwnSeriesSent && d.clock.Now().Sub(d.began) < ownSeriesPatience {
+		return nil, nil
+	}
+	fading := d.resendable(ledger.Bulk, func(_ *ledger.Chunk, age time.Duration) bool { return age >= fadingAge })
+	if len(fading) > 0 {
+		return d.resendBatch(fading, true)
+	}
+	if d.queue.ranOutOfTime {
+		return nil, nil
+	}
+	if d.clock.Now().Sub(d.state.Cursor.DescribedAt).Abs() >= describePeriod {
+		return d.descriptionBatch(), nil
+	}
+	if b, err := d.newValues(ledger.Bulk, false); b != nil || err != nil {
+		return b, err
+	}
+	if due := d.resendable(ledger.Bulk, d.wantsResend); len(due) > 0 {
+		return d.resendBatch(due, false)
+	}
+	return nil, nil
+}
+
+// newValues returns a batch of a lane's outbox. Under new labels, that waits until the lane's series are ended under the old.
+func (d *Delivery) newValues(lane ledger.Lane, urgent bool) (*batch, error) {
+	if d.queue.blocked[lane] {
+		return nil, nil
+	}
+	cursor := d.state.Cursor
+	waiting := d.outbox(lane)
+	var ending []*ledger.Chunk
+	for _, c := range d.snapshot.Chunks {
+		if c.Lane == lane && cursor.EndingOf(c) >= 0 {
+			ending = append(ending, c)
+		}
+	}
+	if len(ending) > 0 {
+		waiting = slices.DeleteFunc(waiting, func(c *ledger.Chunk) bool { return c.Stamp > cursor.Relabel.Stamp })
+	}
+	switch {
+	case len(waiting) > 0:
+		return d.outboxBatch(waiting, urgent)
+	case len(ending) > 0:
+		return d.endingBatch(ending, urgent)
+	}
+	return nil, nil
+}
+
+// outbox returns a lane's undelivered chunks, oldest first.
+func (d *Delivery) outbox(lane ledger.Lane) []*ledger.Chunk {
+	var waiting []*ledger.Chunk
+	for _, c := range d.snapshot.Chunks {
+		if c.Lane == lane && d.state.Cursor.Undelivered(c) {
+			waiting = append(waiting, c)
+		}
+	}
+	return waiting
+}
+
+// lastSent returns the timestamp that the receiver has a delivered chunk's series with, or a negative number if it lacks them.
+func (d *Delivery) lastSent(c *ledger.Chunk) int64 {
+	return cmp.Or(d.state.Cursor.Resent[c.Stamp], c.Stamp)
+}
+
+// age returns how old a chunk's series were at the receiver when the tick began.
+func (d *Delivery) age(c *ledger.Chunk) time.Duration {
+	return time.Duration(d.tick.Stamp-d.lastSent(c)) * time.Millisecond
+}
+
+// resendable returns a lane's delivered chunks that have live series and pass a test, the longest unsent first.
+func (d *Delivery) resendable(lane ledger.Lane, wanted func(c *ledger.Chunk, age time.Duration) bool) []*ledger.Chunk {
+	cursor := d.state.Cursor
+	var chunks []*ledger.Chunk
+	for _, c := range d.snapshot.Chunks {
+		if c.Lane == lane && !cursor.Undelivered(c) && wanted(c, d.age(c)) && cursor.EndingOf(c) < 0 && c.LiveSize() > 0 {
+			chunks = append(chunks, c)
+		}
+	}
+	slices.SortStableFunc(chunks, func(a, b *ledger.Chunk) int { return cmp.Compare(d.lastSent(a), d.lastSent(b)) })
+	return chunks
+}
+
+func (d *Delivery) wantsResend(c *ledger.Chunk, age time.Duration) bool {
+	return d.destination.ResendPeriod.due(age) || age > 0 && (d.queue.probing || d.queue.early[c.Stamp])
+}
+
+// planEarlyResends levels the load. After an outage everything is sent in one tick, and
+// so would be again in every second one; some of the next tick's share is sent now instead.
+func (d *Delivery) planEarlyResends() {
+	period := d.destination.ResendPeriod
+	var candidates []*ledger.Chunk
+	now, next := 0, 0
+	for _, c := range d.snapshot.Chunks {
+		age := d.age(c)
+		switch {
+		case c.Lane != ledger.Bulk:
+		case period.due(age):
+			now += c.LiveSize()
+		case period.due(age + schedule.TickPeriod):
+			next += c.LiveSize()
+			candidates = append(candidates, c)
+		}
+	}
+	// Polls come unevenly too, and evening that out would only add samples.
+	if next <= 2*now || period.due(schedule.TickPeriod) {
+		return
+	}
+	slices.SortStableFunc(candidates, func(a, b *ledger.Chunk) int { return cmp.Compare(d.lastSent(a), d.lastSent(b)) })
+	d.queue.early = map[int64]bool{}
+	for _, c := range candidates {
+		size := c.LiveSize()
+		if size < next-now {
+			d.queue.early[c.Stamp] = true
+			now += size
+			next -= size
+		}
+	}
+}
+
+// owed estimates the samples that this tick has yet to send, those that polling has yet to bring included.
+func (d *Delivery) owed() int {
+	cursor := d.state.Cursor
+	samples := max(0, cursor.FreshSamples-d.freshSamples())
+	for _, c := range d.snapshot.Chunks {
+		if cursor.Undelivered(c) {
+			samples += c.Size()
+		}
+		if cursor.EndingOf(c) >= 0 {
+			samples += 2 * c.LiveSize()
+		} else if d.wantsResend(c, d.age(c)) {
+			samples += c.LiveSize()
+		}
+	}
+	return samples
+}
+
+// freshSamples returns how many samples this tick has committed so far.
+func (d *Delivery) freshSamples() int {
+	samples := 0
+	for _, c := range d.snapshot.Chunks {
+		if c.Stamp > d.tick.Stamp {
+			samples += c.Size()
+		}
+	}
+	return samples
+}

@@ -1,0 +1,279 @@
+package output
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"meraki-collector/internal/clock"
+	"meraki-collector/internal/ledger"
+)
+
+const (
+	// After a failure the receiver is left alone for this long.
+	restAfterFailure = 10 * time.Second
+	// A refusal is reported for this long.
+	refusalRemembered = time.Hour
+	// ticksStuck is how long one chunk may fail, while other requests do not, before it is given up.
+	ticksStuck = 3
+)
+
+// A Tick is what a delivery needs to know of the tick that it is part of.
+type Tick struct {
+	Clock     clock.Clock
+	Catalogue Catalogue
+	// Stamp is the timestamp of the re-sends. It is later than every chunk so far, and earlier than any to come.
+	Stamp int64
+	// Interrupted is ledger.Carried's.
+	Interrupted int64
+	// The work is paced to be done by Due. What cannot wait for the next tick goes on until Deadline.
+	Due, Deadline time.Time
+	// Once means that no tick follows, so everything is sent, as fast as the receiver takes it.
+	Once bool
+}
+
+// A Result counts what a delivery did. Apart from Requests and Bytes, it counts samples.
+type Result struct {
+	Requests, Bytes int
+	Accepted        int
+	Refused         int // in requests that were rejected; some receivers store the good ones all the same
+	Replayed        int // the same, of requests that the receiver probably had already
+	PartlyRefused   int // in requests that met the series limit, of which only the new series were refused
+	LeftOut         int // new values that were never sent, as the receiver cannot take everything
+	Failures        int // times that sending stopped because the receiver failed
+
+	// Refusal has the receiver's words, if it refused samples that were new to it.
+	Refusal error
+	// Err says why not everything was sent, if the receiver is to blame.
+	Err error
+}
+
+// A Delivery sends one destination what it is owed during one tick, on a goroutine of its own.
+//
+// It keeps each series in order by sending one batch at a time, which holds no series
+// twice. Re-sends leave out whatever the latest snapshot has replaced.
+type Delivery struct {
+	destination *Destination
+	tick        Tick
+	clock       clock.Branch
+	began       time.Time
+
+	offers    chan *ledger.Snapshot // holds the latest, if it has not been taken
+	published atomic.Pointer[ledger.Destination]
+	done      chan struct{}
+
+	// The rest belongs to the goroutine until done is closed.
+	state    ledger.Destination
+	snapshot *ledger.Snapshot
+	filter   *filter // nil if no series is left out
+	queue    queue
+	sender   sender
+	failedAt time.Time
+	stuck    [ledger.Lanes]bool
+}
+
+// Start begins to deliver a snapshot, from a state that Resume returned.
+func (d *Destination) Start(ctx context.Context, state ledger.Destination, s *ledger.Snapshot, tick Tick) *Delivery {
+	branch := clock.NewBranch(tick.Clock)
+	delivery := &Delivery{
+		destination: d, tick: tick, clock: branch, began: branch.Now(), state: state.Clone(), snapshot: s,
+		offers: make(chan *ledger.Snapshot, 1), done: make(chan struct{}),
+	}
+	delivery.sender = newSender(d, branch, &delivery.state.Limits, tick.Once)
+	delivery.reviewLimits()
+	delivery.planEarlyResends()
+	delivery.publish()
+	go delivery.run(ctx)
+	return delivery
+}
+
+// Offer hands over the snapshot of a new commit. It never waits.
+func (d *Delivery) Offer(s *ledger.Snapshot) {
+	select {
+	case <-d.offers:
+	default:
+	}
+	d.offers <- s
+}
+
+// State returns the destination's state as of its last batch, for a commit.
+func (d *Delivery) State() ledger.Destination { return *d.published.Load() }
+
+func (d *Delivery) publish() { d.published.Store(new(d.state.Clone())) }
+
+// Finish waits until the last snapshot has been sent, or no more can be. State is then final.
+func (d *Delivery) Finish() Result {
+	close(d.offers)
+	<-d.done
+	d.clock.Join()
+	return d.sender.result
+}
+
+func (d *Delivery) run(ctx context.Context) {
+	defer close(d.done)
+	for {
+		resting := d.sender.result.Err != nil && d.clock.Now().Sub(d.failedAt) < restAfterFailure
+		if !resting {
+			d.drain(ctx)
+		}
+		s, more := <-d.offers
+		if !more {
+			break
+		}
+		d.snapshot = s
+		d.clock.CatchUp()
+	}
+	d.conclude(ctx.Err() != nil)
+	d.publish()
+}
+
+// drain sends until nothing is owed, looking for more urgent work after each batch.
+func (d *Delivery) drain(ctx context.Context) {
+	result := &d.sender.result
+	result.Err = nil
+	d.queue.blocked = [ledger.Lanes]bool{}
+	var failed *batch // the last one, if it did
+	for {
+		d.takeOffer()
+		b, err := d.nextBatch()
+		if b == nil && err == nil {
+			return
+		}
+		if err == nil {
+			d.sender.pacer.aim(d.clock.Now(), d.owed(), d.tick.Due)
+			err = d.sender.transmit(ctx, b)
+			d.settle(b)
+		}
+		switch {
+		case err == nil:
+			if failed != nil {
+				d.stuck[failed.lane] = true
+			}
+			failed = nil
+			continue
+		case errors.Is(err, errNoTime):
+			d.queue.outOfTime(b)
+			continue
+		case ctx.Err() != nil && !errors.As(err, new(receiverError)):
+			return
+		}
+		result.Failures++
+		result.Err = err
+		d.failedAt = d.clock.Now()
+		// One chunk may be all that the receiver fails on. Something else is tried, once, to see.
+		if failed != nil || b == nil || !b.fromOutbox || !mayBeTheRequest(err) {
+			return
+		}
+		failed = b
+		d.queue.blocked[b.lane] = true
+	}
+}
+
+func (d *Delivery) takeOffer() {
+	select {
+	case s, ok := <-d.offers:
+		if ok {
+			d.snapshot = s
+		}
+	default:
+	}
+}
+
+// settle moves the cursor past what a batch got through, and acts on what the receiver said.
+func (d *Delivery) settle(b *batch) {
+	cursor := &d.state.Cursor
+	if limit := d.sender.seriesLimit; limit != nil {
+		d.sender.seriesLimit = nil
+		d.meetSeriesLimit(limit.MostSeries, d.activeSeries()+b.accepted)
+	}
+	for _, p := range b.parts {
+		if p.unsent > 0 && b.fromOutbox {
+			break // the cursor cannot skip a chunk
+		}
+		if p.unsent == 0 {
+			p.sent(p.refused)
+		}
+	}
+	if d.sender.pacer.throttled {
+		d.queue.probing = false
+	}
+	cursor.OwnSeriesSent = cursor.OwnSeriesSent || b.lane == ledger.Own && b.parts[0].unsent == 0
+	d.publish()
+}
+
+// conclude learns from the tick, and sums up the receiver's health.
+func (d *Delivery) conclude(cancelled bool) {
+	now, result, health := d.clock.Now(), &d.sender.result, &d.state.Health
+	d.state.Cursor.FreshSamples = d.freshSamples()
+	d.passStuckChunks()
+	if !cancelled && !d.tick.Once {
+		d.learnCapacity(now)
+	}
+	if result.Err == nil && result.Accepted == 0 {
+		result.Err = d.sender.lastFailure // the tick ended during the pause that it asked for
+	}
+	if result.Err == nil && !cancelled {
+		result.Err = d.lag(now)
+	}
+
+	health.Error = ""
+	if result.Err != nil {
+		health.Error = result.Err.Error()
+	}
+	switch {
+	case result.Refusal != nil:
+		health.RefusedAt = now
+		health.Refusal = result.Refusal.Error()
+		health.Families = slices.Sorted(maps.Keys(d.sender.refusedFamilies))
+	case now.Sub(health.RefusedAt) > refusalRemembered:
+		health.RefusedAt = time.Time{}
+		health.Refusal = ""
+		health.Families = nil
+	}
+}
+
+// passStuckChunks gives up on a chunk that keeps failing alone, so that it does not block its lane.
+func (d *Delivery) passStuckChunks() {
+	cursor, result := &d.state.Cursor, &d.sender.result
+	for lane := range ledger.Lanes {
+		waiting := d.outbox(lane)
+		if !d.stuck[lane] || !d.queue.blocked[lane] || len(waiting) == 0 {
+			cursor.Stuck[lane] = 0
+			continue
+		}
+		cursor.Stuck[lane]++
+		if cursor.Stuck[lane] < ticksStuck {
+			continue
+		}
+		d.markDelivered(waiting[0], true)
+		result.Refused += waiting[0].Size()
+		result.Refusal = result.Err
+		cursor.Stuck[lane] = ticksStuck - 1 // the next goes after one tick, unless it gets through
+	}
+}
+
+// lag returns an error if the receiver, without failing, is too slow to keep every series queryable.
+func (d *Delivery) lag(now time.Time) error {
+	oldest := now.UnixMilli()
+	for _, c := range d.snapshot.Chunks {
+		if d.state.Cursor.Undelivered(c) {
+			oldest = min(oldest, c.Stamp-fadingAge.Milliseconds()/2) // what it replaces is older still
+		} else if c.Lane == ledger.Bulk && c.LiveSize() > 0 {
+			oldest = min(oldest, d.lastSent(c))
+		}
+	}
+	if !d.queue.ranOutOfTime || now.UnixMilli()-oldest < fadingAge.Milliseconds() {
+		return nil
+	}
+	s := &d.sender
+	rate := float64(s.result.Accepted) / max(1, now.Sub(d.began).Seconds())
+	if s.lastThrottle != nil {
+		return fmt.Errorf("the receiver takes only %.0f samples a second: %w", rate, s.lastThrottle)
+	}
+	return fmt.Errorf("the tick had time for only %.0f samples a second, with %d requests in flight that took %s each; "+
+		"if this lasts, use a faster or nearer receiver, or send fewer series", rate, s.inFlightLimit(), s.latency.Round(time.Millisecond))
+}

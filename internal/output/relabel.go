@@ -1,0 +1,59 @@
+package output
+
+import (
+	"slices"
+	"time"
+
+	"meraki-collector/internal/ledger"
+)
+
+// When job, instance or the extra labels change, every series is ended under the old
+// ones. That goes a chunk at a time, each followed by its series under the new labels,
+// and the cursor keeps the place, so it ends however little the receiver takes in a tick.
+//
+// All the markers have one timestamp, from before any sample under the new labels.
+// No query then ever finds a series twice, in whatever order the two arrive.
+
+// WantsRelabel reports whether a move to new labels should begin. One that is under way ends first.
+func (d *Destination) WantsRelabel(cursor ledger.Cursor) bool {
+	return len(cursor.Relabel.Endings) == 0 && !slices.Equal(cursor.Labels, d.Labels)
+}
+
+// BeginRelabel starts the move, at a timestamp later than every chunk's. The cursor
+// must be committed before anything more is sent.
+func (d *Destination) BeginRelabel(cursor *ledger.Cursor, s *ledger.Snapshot, stamp int64) {
+	cursor.Relabel = ledger.Relabel{From: cursor.Labels, Stamp: stamp}
+	cursor.Labels = d.Labels
+	cursor.DescribedAt = time.Time{}
+	for _, c := range s.Chunks {
+		undelivered := cursor.Undelivered(c)
+		if undelivered || c.LiveSize() > 0 {
+			cursor.Relabel.Endings = append(cursor.Relabel.Endings, c.Ending(undelivered))
+		}
+	}
+}
+
+// endingStamp returns the markers' timestamp. After a long outage the old series
+// have faded anyway, and the receiver would refuse the original as too old.
+func (d *Delivery) endingStamp() int64 {
+	stamp := d.state.Cursor.Relabel.Stamp
+	if d.tick.Stamp-stamp > d.destination.OutboxMaxAge.Milliseconds() {
+		return d.tick.Stamp - 1
+	}
+	return stamp
+}
+
+// finishEnding takes note that a chunk's series are ended. As with any stale marker, refused ones get a second try.
+func (d *Delivery) finishEnding(c *ledger.Chunk, refused bool) {
+	cursor := &d.state.Cursor
+	i := cursor.EndingOf(c)
+	if refused && !cursor.Relabel.Endings[i].Retried {
+		cursor.Relabel.Endings[i].Retried = true
+		return
+	}
+	cursor.Relabel.Endings = slices.Delete(cursor.Relabel.Endings, i, i+1)
+	cursor.Resent[c.Stamp] = relabelled
+	if len(cursor.Relabel.Endings) == 0 {
+		cursor.Relabel = ledger.Relabel{}
+	}
+}

@@ -1,0 +1,70 @@
+package remotewrite
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"meraki-collector/internal/secret"
+)
+
+// Trust is the PEM for a receiver with a private authority, or one that wants a client certificate. Any may be nil.
+type Trust struct {
+	CA, Certificate *secret.Value
+	Key             *secret.Value // nil if it is with the certificate
+}
+
+// NewTransport returns the transport that reaches a receiver over the network.
+func NewTransport(ctx context.Context, connections int, trust Trust) (*http.Transport, error) {
+	t := http.DefaultTransport.(*http.Transport).Clone()
+	t.MaxIdleConnsPerHost = connections
+	t.IdleConnTimeout = 30 * time.Second
+	t.WriteBufferSize = 64 << 10 // a whole request, in one write
+	t.TLSClientConfig = &tls.Config{MinVersion: tls.VersionTLS12}
+	if trust.CA != nil {
+		roots, err := trust.roots(ctx)
+		if err != nil {
+			return nil, fmt.Errorf("%sTLS_CA: %w", settings, err)
+		}
+		t.TLSClientConfig.RootCAs = roots
+	}
+	if trust.Certificate != nil {
+		certificate, err := trust.clientCertificate(ctx)
+		if err != nil {
+			return nil, fmt.Errorf("%sTLS_CERT and its key: %w", settings, err)
+		}
+		t.TLSClientConfig.Certificates = []tls.Certificate{certificate}
+	}
+	return t, nil
+}
+
+func (t Trust) roots(ctx context.Context) (*x509.CertPool, error) {
+	pem, err := t.CA.Get(ctx)
+	if err != nil {
+		return nil, err
+	}
+	roots := x509.NewCertPool()
+	if !roots.AppendCertsFromPEM([]byte(pem)) {
+		return nil, errors.New("it holds no PEM certificate")
+	}
+	return roots, nil
+}
+
+func (t Trust) clientCertificate(ctx context.Context) (tls.Certificate, error) {
+	certificate, err := t.Certificate.Get(ctx)
+	if err != nil {
+		return tls.Certificate{}, err
+	}
+	key := certificate
+	if t.Key != nil {
+		key, err = t.Key.Get(ctx)
+	}
+	if err != nil {
+		return tls.Certificate{}, err
+	}
+	return tls.X509KeyPair([]byte(certificate), []byte(key))
+}

@@ -1,0 +1,38 @@
+package output
+
+import (
+	"time"
+
+	"meraki-collector/internal/schedule"
+)
+
+// A ResendPeriod is how often a held value is sent again. Its methods are the
+// whole rule, for delivering and for predicting.
+type ResendPeriod time.Duration
+
+const (
+	// A series is sent again by the first tick that finds it within resendTolerance of the
+	// period, since the next may be two minutes off. If that one is killed, its lease stands
+	// for 90 s more; the longest period allowed is what still fits in the lookback.
+	resendTolerance = 45 * time.Second
+
+	// A series that was last sent fadingAge ago may leave PromQL's lookback before the next tick gets to it.
+	fadingAge = 200 * time.Second
+)
+
+// due reports whether a tick sends a series again that was last sent this long before it began.
+func (p ResendPeriod) due(age time.Duration) bool { return age > time.Duration(p)-resendTolerance }
+
+// SamplesPerSecond predicts the traffic of one series that is polled at an interval, the given
+// time into its tick. Each tick re-sends before it polls.
+func (p ResendPeriod) SamplesPerSecond(essential bool, interval, into time.Duration) float64 {
+	samples := 1 // the poll's own
+	sent := into
+	for tick := schedule.TickPeriod; tick <= interval; tick += schedule.TickPeriod {
+		if essential || p.due(tick-sent) {
+			samples++
+			sent = tick
+		}
+	}
+	return float64(samples) / interval.Truncate(schedule.TickPeriod).Seconds()
+}

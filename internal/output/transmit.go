@@ -1,0 +1,268 @@
+package output
+
+import (
+	"context"
+	"errors"
+	"math"
+	"time"
+
+	"meraki-collector/internal/clock"
+	"meraki-collector/internal/ledger"
+	"meraki-collector/internal/series"
+)
+
+const (
+	leastInFlight = 4
+	// calmTime is how long after a refusal no more requests are put in flight.
+	calmTime = 30 * time.Second
+
+	triesUnavailable = 3
+	throttlesInARow  = 6
+	leastSamples     = 50 // in a request that is made smaller for a rate limit
+	longestRetry     = 2 * time.Minute
+)
+
+// errNoTime means that the tick is over, which is not the receiver's fault.
+var errNoTime = errors.New("the tick ran out of time to send")
+
+// A receiverError is the answer that stopped a batch.
+type receiverError struct{ Reply }
+
+func (e receiverError) Error() string { return e.Err.Error() }
+
+// mayBeTheRequest reports whether the receiver may have failed because of what was in the request.
+func mayBeTheRequest(err error) bool {
+	failure, ok := errors.AsType[receiverError](err)
+	return ok && failure.Outcome != Misconfigured && failure.Bytes > 0
+}
+
+// A sender cuts batches into requests and gets them to the sink, with as many in flight as its latency calls for.
+type sender struct {
+	sink         Sink
+	clock        clock.Clock
+	limits       *ledger.Limits
+	pacer        *pacer
+	mostInFlight int
+
+	size      int           // samples in a request
+	latency   time.Duration // of recent answers
+	refusedAt time.Time     // the last 429 or failure
+	throttles int           // in a row, with no request accepted between
+
+	result          Result
+	refusedFamilies map[string]bool
+	lastThrottle    error
+	lastFailure     error  // of any kind
+	seriesLimit     *Reply // that the last batch met, if it did
+}
+
+func newSender(d *Destination, c clock.Clock, limits *ledger.Limits, once bool) sender {
+	_, discards := d.Sink.(Discard)
+	return sender{
+		sink: d.Sink, clock: c, limits: limits, pacer: newPacer(limits, c.Now(), !once && !discards), mostInFlight: d.MostInFlight,
+		size: d.MostSamples, refusedAt: limits.ThrottledAt, refusedFamilies: map[string]bool{},
+	}
+}
+
+func (s *sender) inFlightLimit() int {
+	return min(s.mostInFlight, max(leastInFlight, s.limits.Parallel))
+}
+
+// requestSize keeps a request well inside what a rate limit lets through at once.
+func (s *sender) requestSize() int {
+	if s.limits.Pace == 0 {
+		return s.size
+	}
+	return min(s.size, max(leastSamples, int(s.limits.Pace/4)))
+}
+
+// batchSize is small, so that urgent work never waits long, but fills the requests in flight a few times over.
+func (s *sender) batchSize() int {
+	const rounds, most = 3, 200_000
+	return min(rounds*s.inFlightLimit()*s.requestSize(), most)
+}
+
+// A request is some of a part's samples.
+type request struct {
+	part    *part
+	samples []series.Sample
+	tries   int
+	epoch   int // the pacer's, when it was sent
+	reply   Reply
+}
+
+// transmit sends a batch, and returns when every request is answered. None is cancelled
+// by another's failure: one that landed late, behind the next tick's, would be out of order.
+func (s *sender) transmit(ctx context.Context, b *batch) (stopped error) {
+	var waiting []request
+	for _, p := range b.parts {
+		if p.unsent > 0 {
+			waiting = append(waiting, request{part: p, samples: p.Samples})
+		}
+	}
+	answers, inFlight := make(chan request, s.mostInFlight), 0
+	for inFlight > 0 || stopped == nil && len(waiting) > 0 {
+		if stopped != nil || len(waiting) == 0 || inFlight >= s.inFlightLimit() || len(answers) > 0 {
+			answered := <-answers
+			inFlight--
+			again, err := s.receive(b, &answered)
+			if again {
+				waiting = append(waiting, answered)
+			}
+			if stopped == nil || errors.Is(stopped, errNoTime) && err != nil {
+				stopped = err
+			}
+			continue
+		}
+
+		size := min(len(waiting[0].samples), s.requestSize())
+		var ready bool
+		ready, stopped = s.awaitTurn(ctx, b, size)
+		if !ready {
+			continue
+		}
+		next := waiting[0]
+		next.samples = next.samples[:size]
+		waiting[0].samples = waiting[0].samples[size:]
+		if len(waiting[0].samples) == 0 {
+			waiting = waiting[1:]
+		}
+		inFlight++
+		s.launch(ctx, next, answers)
+	}
+	return stopped
+}
+
+// awaitTurn reports whether a request may start now. If it must wait first, it
+// does so and returns false, as an answer that came meanwhile may change the pace.
+func (s *sender) awaitTurn(ctx context.Context, b *batch, samples int) (bool, error) {
+	now := s.clock.Now()
+	at := s.pacer.readyAt(now, samples)
+	switch {
+	case ctx.Err() != nil:
+		return false, ctx.Err()
+	case now.After(b.lastStart), at.After(now) && at.After(b.lastPause):
+		return false, errNoTime
+	case at.After(now):
+		return false, s.clock.SleepUntil(ctx, at)
+	}
+	s.pacer.take(now, samples)
+	return true, nil
+}
+
+func (s *sender) launch(ctx context.Context, r request, answers chan<- request) {
+	r.epoch = s.pacer.epoch
+	message := r.part.Request
+	message.Samples = r.samples
+	dated := clock.WithTime(ctx, s.clock.Now())
+	go func() {
+		r.reply = s.sink.Send(dated, message)
+		answers <- r
+	}()
+}
+
+// receive acts on an answer. It reports whether the samples must be sent again, or else why the batch must stop.
+func (s *sender) receive(b *batch, r *request) (again bool, stop error) {
+	reply, now := r.reply, s.clock.Now()
+	if reply.Bytes > 0 {
+		s.result.Requests++
+		s.result.Bytes += reply.Bytes
+	}
+	if r.part.Families != nil { // the samples that follow will show any trouble
+		r.part.unsent = 0
+		return false, nil
+	}
+
+	if reply.Outcome == Throttled || reply.Outcome == Unavailable {
+		s.lastFailure = reply.Err
+	}
+	switch reply.Outcome {
+	case Accepted:
+		b.accepted += len(r.samples)
+		s.result.Accepted += len(r.samples)
+		s.noteSuccess(now, r)
+	case SeriesLimit:
+		s.result.PartlyRefused += len(r.samples)
+		s.seriesLimit = &reply
+		s.noteRefusal(r)
+		s.refusedAt = now
+		s.throttles = 0
+	case Rejected:
+		r.part.refused = true
+		if r.part.replay {
+			s.result.Replayed += len(r.samples)
+		} else {
+			s.result.Refused += len(r.samples)
+			s.noteRefusal(r)
+		}
+	case TooLarge:
+		s.size = min(s.size, (len(r.samples)+1)/2)
+		return retryIf(len(r.samples) > 1, reply)
+	case Throttled:
+		s.noteThrottle(now, r)
+		return retryIf(s.throttles < throttlesInARow && r.tries < 2*throttlesInARow, reply)
+	case Unavailable:
+		// The first retry is at once: a connection goes stale while Lambda has the process frozen.
+		s.pacer.pause(now, max(reply.RetryAfter, time.Duration(r.tries)*time.Second))
+		s.refusedAt = now
+		r.tries++
+		return retryIf(r.tries < triesUnavailable && !s.limits.RetryAt.After(b.lastPause) && now.Before(b.lastStart), reply)
+	default:
+		return false, receiverError{reply}
+	}
+	r.part.unsent -= len(r.samples)
+	return false, nil
+}
+
+func retryIf(worthIt bool, reply Reply) (again bool, stop error) {
+	if worthIt {
+		return true, nil
+	}
+	return false, receiverError{reply}
+}
+
+// noteSuccess follows the receiver's latency with the number of requests in flight.
+func (s *sender) noteSuccess(now time.Time, r *request) {
+	s.throttles = 0
+	s.pacer.accepted(now, len(r.samples))
+	if s.latency == 0 {
+		s.latency = r.reply.Took
+	}
+	s.latency += (r.reply.Took - s.latency) / 4
+
+	const spare = 1.5 // for the pauses between batches
+	wanted := int(math.Ceil(spare * s.pacer.wanted() * s.latency.Seconds() / float64(s.requestSize())))
+	switch current := s.inFlightLimit(); {
+	case wanted > current && now.Sub(s.refusedAt).Abs() > calmTime:
+		s.limits.Parallel = min(current+1, s.mostInFlight)
+	case 2*wanted < current && current > leastInFlight:
+		s.limits.Parallel = current - 1
+	}
+}
+
+func (s *sender) noteThrottle(now time.Time, r *request) {
+	s.lastThrottle = r.reply.Err
+	s.refusedAt = now
+	r.tries++
+	// The requests that were in flight together are one refusal.
+	if r.epoch != s.pacer.epoch {
+		s.pacer.pause(now, r.reply.RetryAfter)
+		return
+	}
+	s.throttles++
+	pause := r.reply.RetryAfter
+	if pause == 0 {
+		pause = time.Second / 4 << s.throttles
+	}
+	s.pacer.slowDown(now, pause)
+	if s.throttles > 1 { // waiting did not help, so it may be more than the receiver's burst
+		s.size = min(s.size, max(leastSamples, len(r.samples)/2))
+	}
+}
+
+func (s *sender) noteRefusal(r *request) {
+	s.result.Refusal = r.reply.Err
+	for _, sample := range r.samples {
+		s.refusedFamilies[sample.Name] = true
+	}
+}

@@ -1,0 +1,45 @@
+package tick
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"time"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/output"
+	"meraki-collector/internal/output/text"
+	"meraki-collector/internal/telemetry"
+)
+
+// catalogue describes the collector's own families and those that the settings select, the most valuable first.
+func (c *Collector) catalogue() output.Catalogue {
+	urgent := map[*group.Group]bool{}
+	intervals := map[*group.Group]time.Duration{}
+	for _, j := range c.selection.Jobs {
+		interval := c.ledger.Plan.Interval(j)
+		for _, g := range j.Feeds {
+			urgent[g] = urgent[g] || j.Urgent()
+			intervals[g] = min(interval, cmp.Or(intervals[g], interval))
+		}
+	}
+
+	var catalogue output.Catalogue
+	for _, f := range telemetry.New(c.Config).Families {
+		catalogue = append(catalogue, output.Family{Name: f.Name, Help: f.Help, Type: f.Type, Essential: true})
+	}
+	for _, f := range group.ByWorth(c.Groups) {
+		if c.selection.Families[f] {
+			catalogue = append(catalogue, output.Family{Name: f.Name, Help: f.Help, Type: "gauge", Essential: urgent[f.Group], Interval: intervals[f.Group]})
+		}
+	}
+	return catalogue
+}
+
+// WriteText writes the live series as Prometheus text, without job and instance, as a scrape would find them.
+func (c *Collector) WriteText(w io.Writer) error {
+	if c.ledger == nil {
+		return errors.New("there are no series: no tick has been committed")
+	}
+	return text.Write(w, c.ledger.Snapshot(), c.catalogue())
+}

@@ -1,0 +1,133 @@
+package tick
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"meraki-collector/internal/ledger"
+	"meraki-collector/internal/output"
+)
+
+// resumeDestinations takes up each destination's cursor, and gives up on what has waited too long for it.
+func (r *run) resumeDestinations() error {
+	l, now := r.ledger, r.Clock.Now()
+	snapshot := l.Snapshot()
+	states := map[string]ledger.Destination{}
+	for _, d := range r.Destinations {
+		stored, known := l.Destinations[d.Name]
+		state := d.Resume(stored, known, snapshot)
+		missed, lost := d.GiveUp(&state.Cursor, snapshot, now)
+		for _, m := range missed {
+			if err := l.CarryMarkers(m.Chunk, m.Refused); err != nil {
+				return err
+			}
+		}
+		if lost > 0 {
+			r.metrics.WriteDropped.WithLabelValues("expired").Add(float64(lost))
+			r.Log.Warn("samples waited too long for the receiver and were dropped, which leaves a gap", "samples", lost, "max_age", d.OutboxMaxAge.String())
+		}
+		states[d.Name] = state
+	}
+	l.Destinations = states
+	return nil
+}
+
+// beginRelabels starts the move of any destination whose labels have changed.
+func (r *run) beginRelabels(ctx context.Context) error {
+	l := r.ledger
+	for _, d := range r.Destinations {
+		state := l.Destinations[d.Name]
+		if !d.WantsRelabel(state.Cursor) {
+			continue
+		}
+		// The markers that are staged are for the old labels, so they are committed before the move.
+		if err := r.store(ctx); err != nil {
+			return err
+		}
+		d.BeginRelabel(&state.Cursor, l.Snapshot(), l.Log.Stamp(r.Clock.Now()))
+		l.Destinations[d.Name] = state
+		if err := r.store(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) startDeliveries(ctx context.Context) {
+	l := r.ledger
+	snapshot := l.Snapshot()
+	// A tick that came late polls for less, but has as much to send.
+	const leastSendTime = 25 * time.Second
+	due := sooner(later(r.deadlines.poll, r.Clock.Now().Add(leastSendTime)), r.deadlines.send)
+	tick := output.Tick{
+		Clock: r.Clock, Catalogue: r.catalogue(), Stamp: l.Log.Stamp(r.Clock.Now()), Interrupted: l.Interrupted,
+		Due: due, Deadline: r.deadlines.send, Once: r.once,
+	}
+	for _, d := range r.Destinations {
+		r.deliveries = append(r.deliveries, d.Start(ctx, l.Destinations[d.Name], snapshot, tick))
+	}
+}
+
+// noteProgress puts the deliveries' cursors in the ledger, for its next commit.
+func (r *run) noteProgress() {
+	for i, delivery := range r.deliveries {
+		r.ledger.Destinations[r.Destinations[i].Name] = delivery.State()
+	}
+}
+
+// offerCommit tells the deliveries of a commit.
+func (r *run) offerCommit() {
+	snapshot := r.ledger.Snapshot()
+	for _, delivery := range r.deliveries {
+		delivery.Offer(snapshot)
+	}
+}
+
+// finishDeliveries waits for them all, and returns an error if one failed as a whole.
+func (r *run) finishDeliveries() error {
+	var failures []error
+	for _, delivery := range r.deliveries {
+		result := delivery.Finish()
+		r.countDelivery(result)
+		failures = append(failures, r.judgeDelivery(result))
+	}
+	r.noteProgress()
+	return errors.Join(failures...)
+}
+
+func (r *run) countDelivery(result output.Result) {
+	m := r.metrics
+	m.WriteRequests.WithLabelValues().Add(float64(result.Requests))
+	m.WriteBytes.WithLabelValues().Add(float64(result.Bytes))
+	m.WriteSamples.WithLabelValues().Add(float64(result.Accepted))
+	m.WriteFailures.WithLabelValues().Add(float64(result.Failures))
+	m.WriteDropped.WithLabelValues("refused").Add(float64(result.Refused))
+	m.WriteDropped.WithLabelValues("replayed").Add(float64(result.Replayed))
+	m.WriteDropped.WithLabelValues("left_out").Add(float64(result.LeftOut))
+	m.WritePartlyRefused.WithLabelValues().Add(float64(result.PartlyRefused))
+	r.summary.Samples += result.Accepted
+	r.summary.SentBytes += result.Bytes
+}
+
+// judgeDelivery returns an error if nothing got through, and otherwise logs any trouble.
+func (r *run) judgeDelivery(result output.Result) error {
+	if result.Refusal != nil {
+		r.Log.Warn("the receiver refused samples", "at_most", result.Refused+result.PartlyRefused, "reason", result.Refusal)
+	}
+	nothingTaken := result.Accepted == 0
+	switch {
+	case result.Err != nil && (nothingTaken || r.once): // after --once, no later tick will send the rest
+		return result.Err
+	case result.Err != nil:
+		r.Log.Warn("not everything was sent; the rest stays in the outbox", "error", result.Err)
+	case result.Refusal != nil && nothingTaken:
+		return fmt.Errorf("the receiver refused samples of every request: %w", result.Refusal)
+	}
+	return nil
+}
+
+func (r *run) outboxAge(now time.Time) float64 {
+	return r.ledger.Outbox().Age(now).Round(time.Second).Seconds()
+}
