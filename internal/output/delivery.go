@@ -271,8 +271,8 @@ func (d *Delivery) lag(now time.Time) error {
 	}
 	s := &d.sender
 	rate := float64(s.result.Accepted) / max(1, now.Sub(d.began).Seconds())
-	if s.lastThrottle != nil {
-		return fmt.Errorf("the receiver takes only %.0f samples a second: %w", rate, s.lastThrottle)
+	if s.pacer.throttled || s.pacer.holdsBack() {
+		return fmt.Errorf("the receiver's rate limit lets through only %.0f samples a second; if this lasts, raise it or send fewer series", rate)
 	}
 	return fmt.Errorf("the tick had time for only %.0f samples a second, with %d requests in flight that took %s each; "+
 		"if this lasts, use a faster or nearer receiver, or send fewer series", rate, s.inFlightLimit(), s.latency.Round(time.Millisecond))

@@ -75,7 +75,7 @@ func (d *Delivery) rateCeiling() ceiling {
 	capacity := d.state.Limits.Capacity
 	return ceiling{
 		words: fmt.Sprintf("the %.0f samples a second that it has been taking", capacity),
-		least: 0.7 * capacity, target: 0.85 * capacity, most: 0.94 * capacity,
+		least: 0.7 * capacity, target: 0.85 * capacity, most: 0.96 * capacity,
 		cost: func(f Family) float64 {
 			interval := max(f.Interval, schedule.TickPeriod)
 			if f.Interval == 0 { // all the essential families together, most of which are only re-sent in any one tick
@@ -173,7 +173,9 @@ func (d *Delivery) learnCapacity(now time.Time) {
 		return
 	}
 	limits.Overloaded++
-	if limits.Overloaded < 2 {
+	// A pace that is still rising says nothing about the receiver.
+	rising := d.sender.pacer.holdsBack() && !d.sender.pacer.throttled
+	if limits.Overloaded < 2 || rising {
 		return
 	}
 	limits.Capacity = float64(result.Accepted+result.PartlyRefused) / elapsed.Seconds()

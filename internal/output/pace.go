@@ -60,13 +60,16 @@ func (p *pacer) wanted() float64 {
 	return pace
 }
 
+// holdsBack reports whether it is the learnt pace that limits the sending.
+func (p *pacer) holdsBack() bool { return p.limits.Pace > 0 && p.limits.Pace <= p.wanted() }
+
 // readyAt returns when a request of this many samples may start.
 func (p *pacer) readyAt(now time.Time, samples int) time.Time {
 	at := now
 	if p.spreads || p.limits.Pace > 0 {
 		burst := max(safeBurst, samples)
 		if p.limits.Pace > 0 {
-			burst = max(samples, int(p.limits.Pace/2))
+			burst = max(samples, int(p.limits.Pace/8))
 		}
 		p.tokens.SetLimitAt(now, rate.Limit(p.wanted()))
 		p.tokens.SetBurstAt(now, burst)
@@ -94,9 +97,9 @@ func (p *pacer) pause(now time.Time, d time.Duration) {
 }
 
 // slowDown takes note of a 429. Between two of them the receiver's burst is
-// spent, so what it accepted then is near its rate.
+// spent, so what it accepted then is at least half its rate.
 func (p *pacer) slowDown(now time.Time, pause time.Duration) {
-	const step, largestStep, optimism = 0.9, 0.5, 1.25
+	const step, largestStep, optimism = 0.9, 0.5, 2
 	pace := step * p.wanted()
 	if elapsed := now.Sub(p.since).Seconds(); p.throttled && elapsed > 0 {
 		pace = max(min(pace, optimism*float64(p.taken)/elapsed), largestStep*p.wanted())
@@ -115,8 +118,7 @@ func (p *pacer) slowDown(now time.Time, pause time.Duration) {
 // accepted raises a learnt pace that is holding work back: slowly at first, and faster once 429s have stopped.
 func (p *pacer) accepted(now time.Time, samples int) {
 	p.taken += samples
-	holdsBack := p.limits.Pace > 0 && p.limits.Pace <= p.wanted()
-	if !holdsBack || now.Sub(p.changedAt).Abs() < speedUpTime {
+	if !p.holdsBack() || now.Sub(p.changedAt).Abs() < speedUpTime {
 		return
 	}
 	step := 1.03

@@ -51,8 +51,7 @@ type sender struct {
 
 	result          Result
 	refusedFamilies map[string]bool
-	lastThrottle    error
-	lastFailure     error  // of any kind
+	lastFailure     error
 	seriesLimit     *Reply // that the last batch met, if it did
 }
 
@@ -73,7 +72,7 @@ func (s *sender) requestSize() int {
 	if s.limits.Pace == 0 {
 		return s.size
 	}
-	return min(s.size, max(leastSamples, int(s.limits.Pace/4)))
+	return min(s.size, max(leastSamples, int(s.limits.Pace/8)))
 }
 
 // batchSize is small, so that urgent work never waits long, but fills the requests in flight a few times over.
@@ -241,7 +240,6 @@ func (s *sender) noteSuccess(now time.Time, r *request) {
 }
 
 func (s *sender) noteThrottle(now time.Time, r *request) {
-	s.lastThrottle = r.reply.Err
 	s.refusedAt = now
 	r.tries++
 	// The requests that were in flight together are one refusal.

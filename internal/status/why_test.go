@@ -185,12 +185,12 @@ func TestWhyRefusedByTheReceiver(t *testing.T) {
 type fullReceiver struct{}
 
 func (fullReceiver) RoundTrip(*http.Request) (*http.Response, error) {
-	return &http.Response{StatusCode: http.StatusBadRequest, Body: io.NopCloser(strings.NewReader("per-user series limit of 3000 exceeded"))}, nil
+	return &http.Response{StatusCode: http.StatusBadRequest, Body: io.NopCloser(strings.NewReader("per-user series limit of 100 exceeded"))}, nil
 }
 
 func TestWhyLeftOutForTheReceiver(t *testing.T) {
 	s := read(t, sendingTo(t, fullReceiver{}), 0)
-	wantAnswer(t, s, "meraki_ms_port_packets_count", status.LeftOut, "its limit of about 3000 series")
+	wantAnswer(t, s, "meraki_ms_port_packets_count", status.LeftOut, "its limit of about 100 series")
 }
 
 func TestWhyUndelivered(t *testing.T) {
