@@ -63,8 +63,23 @@ func newSender(d *Destination, c clock.Clock, limits *ledger.Limits, once bool) 
 	}
 }
 
-func (s *sender) inFlightLimit() int {
+// parallelism is how many requests the receiver is trusted with at once.
+func (s *sender) parallelism() int {
 	return min(s.mostInFlight, max(leastInFlight, s.limits.Parallel))
+}
+
+// inFlightLimit is lower under a rate limit: requests that bunch up behind a slow one would trip it.
+func (s *sender) inFlightLimit() int {
+	if s.limits.Pace > 0 && s.latency > 0 {
+		return min(s.parallelism(), s.inFlightWanted())
+	}
+	return s.parallelism()
+}
+
+// inFlightWanted is how many requests keep up the pace, at the receiver's latency.
+func (s *sender) inFlightWanted() int {
+	const spare = 1.5 // for the pauses between batches
+	return int(math.Ceil(spare * s.pacer.wanted() * s.latency.Seconds() / float64(s.requestSize())))
 }
 
 // requestSize keeps a request well inside what a rate limit lets through at once.
@@ -78,7 +93,7 @@ func (s *sender) requestSize() int {
 // batchSize is small, so that urgent work never waits long, but fills the requests in flight a few times over.
 func (s *sender) batchSize() int {
 	const rounds, most = 3, 200_000
-	return min(rounds*s.inFlightLimit()*s.requestSize(), most)
+	return min(rounds*s.parallelism()*s.requestSize(), most)
 }
 
 // A request is some of a part's samples.
@@ -229,9 +244,7 @@ func (s *sender) noteSuccess(now time.Time, r *request) {
 	}
 	s.latency += (r.reply.Took - s.latency) / 4
 
-	const spare = 1.5 // for the pauses between batches
-	wanted := int(math.Ceil(spare * s.pacer.wanted() * s.latency.Seconds() / float64(s.requestSize())))
-	switch current := s.inFlightLimit(); {
+	switch current, wanted := s.parallelism(), s.inFlightWanted(); {
 	case wanted > current && now.Sub(s.refusedAt).Abs() > calmTime:
 		s.limits.Parallel = min(current+1, s.mostInFlight)
 	case 2*wanted < current && current > leastInFlight:
