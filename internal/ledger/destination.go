@@ -21,6 +21,7 @@ type Destination struct {
 // Clone returns a copy that shares nothing which may change.
 func (d Destination) Clone() Destination {
 	d.Cursor.Resent = maps.Clone(d.Cursor.Resent)
+	d.Cursor.Sliced = maps.Clone(d.Cursor.Sliced)
 	d.Cursor.Refused = slices.Clone(d.Cursor.Refused)
 	d.Cursor.Relabel.Endings = slices.Clone(d.Cursor.Relabel.Endings)
 	return d
@@ -33,6 +34,8 @@ type Cursor struct {
 	// Resent has the timestamp that a chunk's live series were last sent again with.
 	Resent  map[int64]int64 `json:",omitempty"`
 	Refused []int64         `json:",omitempty"` // chunks whose stale markers get a second try
+	// Sliced has the chunks that are partly sent, to a receiver that cannot take one in a tick.
+	Sliced map[int64]Slice `json:",omitempty"`
 	// Stuck counts the ticks in a row in which a lane's oldest chunk failed while other requests did not.
 	Stuck [Lanes]int `json:",omitzero"`
 
@@ -42,6 +45,13 @@ type Cursor struct {
 	OwnSeriesSent bool      `json:",omitzero"`
 	DescribedAt   time.Time `json:",omitzero"` // when the families' help and type were last sent
 	FreshSamples  int       `json:",omitzero"` // how many the last tick committed
+}
+
+// A Slice says how much of a chunk has been sent.
+type Slice struct {
+	Share   float64
+	Began   int64 // the timestamp of the tick that sent the first of it
+	Refused bool  `json:",omitzero"`
 }
 
 // A Relabel is a move to new labels that is under way, if it has Endings.

@@ -26,6 +26,7 @@ type part struct {
 	Request
 	replay bool               // the receiver may have it already, and so refuse it
 	sent   func(refused bool) // moves the cursor
+	began  int64              // the timestamp of a re-send, or of its first slice
 
 	unsent  int // samples that have had no final answer; 1 for descriptions
 	refused bool
@@ -85,14 +86,19 @@ func (d *Delivery) outboxBatch(waiting []*ledger.Chunk, urgent bool) (*batch, er
 			labels = cursor.Relabel.From
 		}
 		leftOut := c.Size() - len(samples)
-		b.add(&part{
+		p := &part{
 			Request: Request{Samples: samples, Stamp: c.Stamp, Labels: labels},
 			replay:  c.Stamp <= d.tick.Interrupted,
 			sent: func(refused bool) {
 				d.sender.result.LeftOut += leftOut
 				d.markDelivered(c, refused)
 			},
-		})
+		}
+		sliced := d.slice(c, p)
+		b.add(p)
+		if sliced { // the cursor cannot pass it yet
+			break
+		}
 	}
 	return b, nil
 }
@@ -108,31 +114,51 @@ func (d *Delivery) markDelivered(c *ledger.Chunk, refused bool) {
 
 // resendBatch takes the live series of as many of the chunks as make a batch. Small chunks share requests.
 func (d *Delivery) resendBatch(due []*ledger.Chunk, urgent bool) (*batch, error) {
-	cursor := &d.state.Cursor
 	b := d.newBatch(due[0].Lane, urgent)
 	for len(due) > 0 && b.size() < d.sender.batchSize() {
-		var samples []series.Sample
-		taken := 0
-		for ; taken < len(due) && len(samples) < ledger.MaxChunkSeries/2; taken++ {
-			var err error
-			d.queue.buffer, err = due[taken].LiveSamples(d.queue.buffer)
-			if err != nil {
-				return nil, err
-			}
-			samples = append(samples, d.withoutLeftOut(b.lane, d.queue.buffer)...)
+		chunks := due[:d.sharingAPart(due)]
+		due = due[len(chunks):]
+		p, err := d.resendPart(chunks)
+		if err != nil {
+			return nil, err
 		}
-		chunks := due[:taken]
-		due = due[taken:]
-		b.add(&part{
-			Request: Request{Samples: samples, Stamp: d.tick.Stamp, Labels: cursor.Labels},
-			sent: func(bool) {
-				for _, c := range chunks {
-					cursor.Resent[c.Stamp] = d.tick.Stamp
-				}
-			},
-		})
+		if len(chunks) == 1 {
+			d.slice(chunks[0], p)
+		}
+		b.add(p)
 	}
 	return b, nil
+}
+
+// sharingAPart returns how many of the first chunks are small enough to go together: at least one.
+func (d *Delivery) sharingAPart(due []*ledger.Chunk) int {
+	size := 0
+	for i, c := range due {
+		size += c.LiveSize()
+		if _, sliced := d.state.Cursor.Sliced[c.Stamp]; sliced || size > d.mostInPart() {
+			return max(1, i)
+		}
+	}
+	return len(due)
+}
+
+func (d *Delivery) resendPart(chunks []*ledger.Chunk) (*part, error) {
+	cursor := &d.state.Cursor
+	p := &part{Request: Request{Stamp: d.tick.Stamp, Labels: cursor.Labels}, began: d.tick.Stamp}
+	for _, c := range chunks {
+		var err error
+		d.queue.buffer, err = c.LiveSamples(d.queue.buffer)
+		if err != nil {
+			return nil, err
+		}
+		p.Samples = append(p.Samples, d.withoutLeftOut(c.Lane, d.queue.buffer)...)
+	}
+	p.sent = func(bool) {
+		for _, c := range chunks {
+			cursor.Resent[c.Stamp] = p.began
+		}
+	}
+	return p, nil
 }
 
 // endingBatch ends some chunks' series under the old labels.
@@ -147,10 +173,12 @@ func (d *Delivery) endingBatch(chunks []*ledger.Chunk, urgent bool) (*batch, err
 		if err != nil {
 			return nil, err
 		}
-		b.add(&part{
+		p := &part{
 			Request: Request{Samples: d.withoutLeftOut(c.Lane, markers), Stamp: d.endingStamp(), Labels: cursor.Relabel.From},
 			sent:    func(refused bool) { d.finishEnding(c, refused) },
-		})
+		}
+		d.slice(c, p)
+		b.add(p)
 	}
 	return b, nil
 }

@@ -14,6 +14,7 @@ import (
 const (
 	neverSent  = -1
 	relabelled = -2 // it has them only under the old labels
+	suspect    = -3 // it failed on this chunk and on no other
 )
 
 const (
@@ -32,6 +33,7 @@ type queue struct {
 	probed  bool           // the tick began so; a 429 ends it
 
 	blocked      [ledger.Lanes]bool // the lane's oldest chunk has just failed
+	lastSuspect  int64              // the stamp of the last suspect chunk that was tried
 	ranOutOfTime bool               // for the work that can wait
 	pastDeadline bool               // for any
 
@@ -81,6 +83,17 @@ func (d *Delivery) nextBatch() (*batch, error) {
 	}
 	if due := d.resendable(ledger.Bulk, d.wantsResend); len(due) > 0 {
 		return d.resendBatch(due, false)
+	}
+	return d.suspectBatch()
+}
+
+// suspectBatch gives a suspect chunk its one try of the tick: last, and alone, so that it takes nothing with it.
+func (d *Delivery) suspectBatch() (*batch, error) {
+	for _, c := range d.snapshot.Chunks {
+		if d.lastSent(c) == suspect && c.Stamp > d.queue.lastSuspect && c.LiveSize() > 0 && d.state.Cursor.EndingOf(c) < 0 {
+			d.queue.lastSuspect = c.Stamp
+			return d.resendBatch([]*ledger.Chunk{c}, false)
+		}
 	}
 	return nil, nil
 }
@@ -136,7 +149,10 @@ func (d *Delivery) resendable(lane ledger.Lane, wanted func(c *ledger.Chunk, age
 	cursor := d.state.Cursor
 	var chunks []*ledger.Chunk
 	for _, c := range d.snapshot.Chunks {
-		if c.Lane == lane && !cursor.Undelivered(c) && wanted(c, d.age(c)) && cursor.EndingOf(c) < 0 && c.LiveSize() > 0 {
+		if c.Lane != lane || cursor.Undelivered(c) || d.lastSent(c) == suspect {
+			continue
+		}
+		if wanted(c, d.age(c)) && cursor.EndingOf(c) < 0 && c.LiveSize() > 0 {
 			chunks = append(chunks, c)
 		}
 	}

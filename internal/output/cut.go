@@ -119,7 +119,12 @@ func (f *filter) leavesOut(s series.Sample) bool {
 	if s.Name != f.partial {
 		return f.whole[s.Name]
 	}
+	return digest(s) >= f.below
+}
+
+// digest spreads series evenly by their labels, the same way in every process.
+func digest(s series.Sample) uint32 {
 	// A CRC of labels that differ in one digit is too regular by itself.
 	const spread = 0x9e3779b1
-	return crc32.ChecksumIEEE([]byte(s.Labels))*spread >= f.below
+	return crc32.ChecksumIEEE([]byte(s.Labels)) * spread
 }

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// After a failure the receiver is left alone for this long.
+	// A receiver that fails and takes nothing is left alone for this long.
 	restAfterFailure = 10 * time.Second
 	// A refusal is reported for this long.
 	refusalRemembered = time.Hour
@@ -67,13 +67,14 @@ type Delivery struct {
 	done      chan struct{}
 
 	// The rest belongs to the goroutine until done is closed.
-	state    ledger.Destination
-	snapshot *ledger.Snapshot
-	filter   *filter // nil if no series is left out
-	queue    queue
-	sender   sender
-	failedAt time.Time
-	stuck    [ledger.Lanes]bool
+	state          ledger.Destination
+	snapshot       *ledger.Snapshot
+	filter         *filter // nil if no series is left out
+	queue          queue
+	sender         sender
+	failedAt       time.Time
+	acceptedBefore int // samples, when the last drain began
+	stuck          [ledger.Lanes]bool
 }
 
 // Start begins to deliver a snapshot, from a state that Resume returned.
@@ -116,8 +117,9 @@ func (d *Delivery) Finish() Result {
 func (d *Delivery) run(ctx context.Context) {
 	defer close(d.done)
 	for {
-		resting := d.sender.result.Err != nil && d.clock.Now().Sub(d.failedAt) < restAfterFailure
+		resting := d.sender.result.Err != nil && d.sender.result.Accepted == d.acceptedBefore && d.clock.Now().Sub(d.failedAt) < restAfterFailure
 		if !resting {
+			d.acceptedBefore = d.sender.result.Accepted
 			d.drain(ctx)
 		}
 		s, more := <-d.offers
@@ -250,6 +252,8 @@ func (d *Delivery) passStuckChunks() {
 			continue
 		}
 		d.markDelivered(waiting[0], true)
+		cursor.Resent[waiting[0].Stamp] = suspect
+		delete(cursor.Sliced, waiting[0].Stamp)
 		result.Refused += waiting[0].Size()
 		result.Refusal = result.Err
 		cursor.Stuck[lane] = ticksStuck - 1 // the next goes after one tick, unless it gets through

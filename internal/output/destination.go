@@ -38,8 +38,11 @@ func (d *Destination) Resume(stored ledger.Destination, known bool, s *ledger.Sn
 		state.Limits = ledger.Limits{Settings: d.Settings}
 	}
 
-	resent := map[int64]int64{}
+	resent, sliced := map[int64]int64{}, map[int64]ledger.Slice{}
 	for _, c := range s.Chunks {
+		if slice, ok := state.Cursor.Sliced[c.Stamp]; ok {
+			sliced[c.Stamp] = slice
+		}
 		if at, ok := state.Cursor.Resent[c.Stamp]; ok && c.Live() {
 			resent[c.Stamp] = at
 		} else if !known {
@@ -47,6 +50,7 @@ func (d *Destination) Resume(stored ledger.Destination, known bool, s *ledger.Sn
 		}
 	}
 	state.Cursor.Resent = resent
+	state.Cursor.Sliced = sliced
 	// An ending whose chunk is lost can never be made.
 	state.Cursor.Relabel.Endings = slices.DeleteFunc(state.Cursor.Relabel.Endings, func(e ledger.Ending) bool {
 		return !slices.ContainsFunc(s.Chunks, func(c *ledger.Chunk) bool { return c.Stamp == e.Chunk })
@@ -69,6 +73,7 @@ func (d *Destination) GiveUp(cursor *ledger.Cursor, s *ledger.Snapshot, now time
 		case cursor.Undelivered(c) && c.Stamp < oldest:
 			cursor.Delivered[c.Lane] = c.Stamp
 			cursor.Resent[c.Stamp] = neverSent
+			delete(cursor.Sliced, c.Stamp)
 			lost += c.Size() - c.Markers()
 			missed = append(missed, Missed{Chunk: c})
 		case slices.Contains(cursor.Refused, c.Stamp):

@@ -27,6 +27,9 @@ func (d *Destination) BeginRelabel(cursor *ledger.Cursor, s *ledger.Snapshot, st
 	cursor.DescribedAt = time.Time{}
 	for _, c := range s.Chunks {
 		undelivered := cursor.Undelivered(c)
+		if !undelivered { // a re-send that was under way is now an ending
+			delete(cursor.Sliced, c.Stamp)
+		}
 		if undelivered || c.LiveSize() > 0 {
 			cursor.Relabel.Endings = append(cursor.Relabel.Endings, c.Ending(undelivered))
 		}

@@ -1,0 +1,57 @@
+package output
+
+import (
+	"math"
+	"slices"
+
+	"meraki-collector/internal/ledger"
+	"meraki-collector/internal/series"
+)
+
+// The cursor moves a chunk at a time, so a receiver that takes less than a chunk
+// in a tick would be sent the same start of it for ever. It gets slices instead.
+
+// mostInPart returns how many samples the receiver takes in a fraction of a tick.
+func (d *Delivery) mostInPart() int {
+	const seconds = 10
+	most := ledger.MaxChunkSeries
+	for _, rate := range []float64{d.state.Limits.Pace, d.state.Limits.Capacity} {
+		if rate > 0 {
+			most = min(most, max(leastSamples, int(seconds*rate)))
+		}
+	}
+	return most
+}
+
+// slice narrows the part of one chunk to its next slice, if it is too large or is partly sent.
+// It reports whether it did.
+func (d *Delivery) slice(c *ledger.Chunk, p *part) bool {
+	cursor := &d.state.Cursor
+	done, begun := cursor.Sliced[c.Stamp]
+	// No chunk is sliced for a receiver that is not known to be slow.
+	if most := d.mostInPart(); !begun && (len(p.Samples) <= most || most == ledger.MaxChunkSeries) {
+		return false
+	}
+	if !begun {
+		done.Began = d.tick.Stamp
+	}
+	// Slices go by digest, since positions shift when some of the series are replaced.
+	upTo := done.Share + float64(d.mostInPart())/float64(max(1, len(p.Samples)))
+	p.Samples = slices.DeleteFunc(p.Samples, func(s series.Sample) bool {
+		at := float64(digest(s)) / (math.MaxUint32 + 1)
+		return at < done.Share || at >= upTo
+	})
+	p.began = done.Began
+
+	whole := p.sent
+	p.sent = func(refused bool) {
+		refused = refused || done.Refused
+		if upTo < 1 {
+			cursor.Sliced[c.Stamp] = ledger.Slice{Share: upTo, Began: done.Began, Refused: refused}
+			return
+		}
+		delete(cursor.Sliced, c.Stamp)
+		whole(refused)
+	}
+	return true
+}
