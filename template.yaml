@@ -46,13 +46,13 @@ Parameters:
     MaxLength: 2500 # Lambda allows 4 KB for all variables together
     # Each line refuses one thing. An entry starts at the start, or after a semicolon or a line break.
     #   1. A credential's name, anywhere.
-    #   2. A URL with a user in it.
+    #   2. A URL with a user in it, a private key, or a header whose name suggests a credential.
     #   3. An entry for FIXTURE, or for a setting that the role's permissions are derived from.
     #   4. An entry that is neither blank nor NAME=value with a plain ASCII name, so that 1 and 3 miss no spelling.
     AllowedPattern: "(?is)\
-      (?!.*_(API_KEY|PASSWORD|BEARER_TOKEN|API_TOKEN|SHARED_SECRET)(_SECRET)?(_FILE)?\\W*=)\
-      (?!.*//[^/;\\r\\n]*@)\
-      (?!(.*[;\\r\\n])?[ \\t]*(MERAKI_EXPORTER_)?(FIXTURE|MERAKI__ORG_ID|REMOTE_WRITE__(URL|USERNAME)|STATE__TABLE|EGRESS__GROUP)(_FILE)?[ \\t]*=)\
+      (?!.*_(API_KEY|PASSWORD|BEARER_TOKEN|API_TOKEN|SHARED_SECRET|TLS_KEY)(_SECRET)?(_FILE)?\\W*=)\
+      (?!.*(//[^/;\\r\\n]*@|PRIVATE KEY|__HEADERS\\W*=[^;\\r\\n]*(AUTH|KEY|TOKEN|SECRET|PASSWORD|COOKIE)[\\w-]*\"?[ \\t]*[=:]))\
+      (?!(.*[;\\r\\n])?[ \\t]*(MERAKI_EXPORTER_)?(FIXTURE|MERAKI__ORG_ID|REMOTE_WRITE__(URL|USERNAME|(HEADERS|TLS_CA|TLS_CERT)_SECRET)|STATE__TABLE|EGRESS__GROUP)(_FILE)?[ \\t]*=)\
       (?!(.*[;\\r\\n])?(?![ \\t]*([A-Z]\\w*[ \\t]*=|[;\\r\\n]|\\Z)))\
       .*"
     ConstraintDescription: must be NAME=value;NAME=value in at most 2,500 characters, with no credential, no FIXTURE and no setting that has a parameter of its own
@@ -91,6 +91,24 @@ Parameters:
     Default: ""
     AllowedPattern: '|[A-Za-z0-9][\w.-]{0,63}'
     ConstraintDescription: must be empty or up to 64 letters, digits, dots, dashes or underscores
+  RemoteWriteHeadersSecret:
+    Type: String
+    Description: Where extra headers for the receiver are stored, as Name=value,Name=value.
+    Default: ""
+    AllowedPattern: '|arn:aws[a-z-]*:secretsmanager:[a-z0-9-]+:\d{12}:secret:[\w/+=.@-]+-[A-Za-z0-9]{6}|(arn:aws[a-z-]*:ssm:[a-z0-9-]+:\d{12}:parameter)?/[\w/.-]+'
+    ConstraintDescription: must be empty, a complete Secrets Manager ARN, an SSM parameter ARN or an SSM /name
+  RemoteWriteCaSecret:
+    Type: String
+    Description: Where a private authority's certificate for the receiver is stored, as PEM.
+    Default: ""
+    AllowedPattern: '|arn:aws[a-z-]*:secretsmanager:[a-z0-9-]+:\d{12}:secret:[\w/+=.@-]+-[A-Za-z0-9]{6}|(arn:aws[a-z-]*:ssm:[a-z0-9-]+:\d{12}:parameter)?/[\w/.-]+'
+    ConstraintDescription: must be empty, a complete Secrets Manager ARN, an SSM parameter ARN or an SSM /name
+  RemoteWriteCertSecret:
+    Type: String
+    Description: Where a client certificate and its key are stored, together, as PEM.
+    Default: ""
+    AllowedPattern: '|arn:aws[a-z-]*:secretsmanager:[a-z0-9-]+:\d{12}:secret:[\w/+=.@-]+-[A-Za-z0-9]{6}|(arn:aws[a-z-]*:ssm:[a-z0-9-]+:\d{12}:parameter)?/[\w/.-]+'
+    ConstraintDescription: must be empty, a complete Secrets Manager ARN, an SSM parameter ARN or an SSM /name
 
 Rules:
   UsernameHasPassword:
@@ -113,6 +131,15 @@ Conditions:
   HasReceiverSecret: !Not [!Equals [!Ref RemoteWriteSecret, ""]]
   ReceiverSecretInSecretsManager: !Equals [!Select [2, !Split [":", !Sub "${RemoteWriteSecret}::"]], secretsmanager]
   ReceiverSecretByName: !Equals [!Select [0, !Split ["/", !Sub "${RemoteWriteSecret}/"]], ""]
+  HasHeadersSecret: !Not [!Equals [!Ref RemoteWriteHeadersSecret, ""]]
+  HeadersInSecretsManager: !Equals [!Select [2, !Split [":", !Sub "${RemoteWriteHeadersSecret}::"]], secretsmanager]
+  HeadersByName: !Equals [!Select [0, !Split ["/", !Sub "${RemoteWriteHeadersSecret}/"]], ""]
+  HasCaSecret: !Not [!Equals [!Ref RemoteWriteCaSecret, ""]]
+  CaInSecretsManager: !Equals [!Select [2, !Split [":", !Sub "${RemoteWriteCaSecret}::"]], secretsmanager]
+  CaByName: !Equals [!Select [0, !Split ["/", !Sub "${RemoteWriteCaSecret}/"]], ""]
+  HasCertSecret: !Not [!Equals [!Ref RemoteWriteCertSecret, ""]]
+  CertInSecretsManager: !Equals [!Select [2, !Split [":", !Sub "${RemoteWriteCertSecret}::"]], secretsmanager]
+  CertByName: !Equals [!Select [0, !Split ["/", !Sub "${RemoteWriteCertSecret}/"]], ""]
   BasicAuth: !Not [!Equals [!Ref RemoteWriteUsername, ""]]
   ManagedPrometheus: !And
     - !Not [!Equals [!Select [0, !Split ["aps-workspaces", !Ref RemoteWriteUrl]], !Ref RemoteWriteUrl]]
@@ -162,6 +189,9 @@ Resources:
           MERAKI_EXPORTER_REMOTE_WRITE__USERNAME: !Ref RemoteWriteUsername
           MERAKI_EXPORTER_REMOTE_WRITE__PASSWORD_SECRET: !If [BasicAuth, !Ref RemoteWriteSecret, ""]
           MERAKI_EXPORTER_REMOTE_WRITE__BEARER_TOKEN_SECRET: !If [BasicAuth, "", !Ref RemoteWriteSecret]
+          MERAKI_EXPORTER_REMOTE_WRITE__HEADERS_SECRET: !Ref RemoteWriteHeadersSecret
+          MERAKI_EXPORTER_REMOTE_WRITE__TLS_CA_SECRET: !Ref RemoteWriteCaSecret
+          MERAKI_EXPORTER_REMOTE_WRITE__TLS_CERT_SECRET: !Ref RemoteWriteCertSecret
           MERAKI_EXPORTER_STATE__TABLE: !If [OwnTable, !Ref Table, !ImportValue "meraki-collector-fleet:name"]
           MERAKI_EXPORTER_EGRESS__GROUP: !Ref EgressGroup
           MERAKI_EXPORTER_SETTINGS: !Ref Settings
@@ -236,6 +266,36 @@ Resources:
                     - !Ref RemoteWriteSecret
                 - !Ref AWS::NoValue
               - !If
+                - HasHeadersSecret
+                - Sid: ReceiverHeaders
+                  Effect: Allow
+                  Action: !If [HeadersInSecretsManager, secretsmanager:GetSecretValue, ssm:GetParameter]
+                  Resource: !If
+                    - HeadersByName
+                    - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter${RemoteWriteHeadersSecret}
+                    - !Ref RemoteWriteHeadersSecret
+                - !Ref AWS::NoValue
+              - !If
+                - HasCaSecret
+                - Sid: ReceiverCa
+                  Effect: Allow
+                  Action: !If [CaInSecretsManager, secretsmanager:GetSecretValue, ssm:GetParameter]
+                  Resource: !If
+                    - CaByName
+                    - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter${RemoteWriteCaSecret}
+                    - !Ref RemoteWriteCaSecret
+                - !Ref AWS::NoValue
+              - !If
+                - HasCertSecret
+                - Sid: ReceiverCert
+                  Effect: Allow
+                  Action: !If [CertInSecretsManager, secretsmanager:GetSecretValue, ssm:GetParameter]
+                  Resource: !If
+                    - CertByName
+                    - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter${RemoteWriteCertSecret}
+                    - !Ref RemoteWriteCertSecret
+                - !Ref AWS::NoValue
+              - !If
                 - ManagedPrometheus
                 - Sid: RemoteWrite
                   Effect: Allow
@@ -294,6 +354,7 @@ Resources:
         - MetricNamespace: !Sub MerakiCollector/${OrgId}
           MetricName: Priority1Overdue
           MetricValue: $.priority1_overdue
+
   Problems:
     Type: AWS::Logs::MetricFilter
     Properties:
@@ -303,6 +364,7 @@ Resources:
         - MetricNamespace: !Sub MerakiCollector/${OrgId}
           MetricName: Problems
           MetricValue: $.problems
+
   NotRunningAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
@@ -380,6 +442,7 @@ Resources:
       TreatMissingData: breaching # only a tick that ran to its end can say that all is well
       AlarmActions: !If [Notifies, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
       OKActions: !If [Notifies, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
+
   ProblemAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
@@ -395,6 +458,7 @@ Resources:
       TreatMissingData: notBreaching
       AlarmActions: !If [Notifies, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
       OKActions: !If [Notifies, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
+
 Outputs:
   FunctionName:
     Value: !Ref Collector

@@ -29,6 +29,9 @@ func TestSettingsRefusesEverySpellingOfACredentialOrFixture(t *testing.T) {
 		"COLLECTORS__PROFILE=full,MERAKI__API_KEY=abc",
 		"COLLECTORS__PROFILE=full MERAKI__API_KEY=abc",
 		"MERAKI_API_KEY=abc",
+		"REMOTE_WRITE__HEADERS=THANOS-TENANT=campus,X-Api-Key=abc",
+		`REMOTE_WRITE__HEADERS={"Authorization": "Bearer abc"}`,
+		"REMOTE_WRITE__TLS_CERT=-----BEGIN PRIVATE KEY-----",
 		// Go makes S and I of these two letters.
 		"API__TIMEOUT=20\nREMOTE_WRITE__PA\u017f\u017fWORD=abc",
 		"API__TIMEOUT=20\nF\u0131XTURE=tiny",
@@ -36,6 +39,7 @@ func TestSettingsRefusesEverySpellingOfACredentialOrFixture(t *testing.T) {
 	for _, name := range []string{
 		"MERAKI__API_KEY", "REMOTE_WRITE__PASSWORD", "REMOTE_WRITE__BEARER_TOKEN", "WEBHOOKS__SHARED_SECRET", "SERVER__API_TOKEN",
 		"MERAKI__API_KEY_SECRET", "MERAKI__ORG_ID", "REMOTE_WRITE__URL", "REMOTE_WRITE__USERNAME", "STATE__TABLE", "EGRESS__GROUP", "FIXTURE",
+		"REMOTE_WRITE__TLS_KEY", "REMOTE_WRITE__HEADERS_SECRET", "REMOTE_WRITE__TLS_CA_SECRET", "REMOTE_WRITE__TLS_CERT_SECRET",
 	} {
 		for _, before := range []string{"", "A__B=1;", "A__B=1\n", "A__B=1\r", "A__B=1\r\n\t", "A__B=1;;", "A__B=1\n\u00a0", "A__B=1\nexport "} {
 			for _, spelling := range []string{
@@ -56,6 +60,7 @@ func TestSettingsTakesWhatTheFunctionTakes(t *testing.T) {
 		"collectors__profile = standard;;\r\n\tAPI__TIMEOUT=20; ",
 		"API__REQUESTS_PROXY=http://proxy.example.com:3128;REMOTE_WRITE__LABELS=owner=noc@example.com,fixture=lamp",
 		"WEBHOOKS__REQUIRE_SECRET=true;REMOTE_WRITE__SIGV4_REGION=eu-west-1",
+		"REMOTE_WRITE__HEADERS=THANOS-TENANT=turkey,X-Site=token ring",
 		strings.Repeat("API__TIMEOUT=20; \n", 130),
 	}
 	checkSettings(t, values, "")

@@ -128,6 +128,22 @@ var choices = [][]outcome{
 			map[string]string{"ReceiverSecret": "[ssm:GetParameter] on arn:aws:ssm:us-east-1:123456789012:parameter/token"}},
 	},
 	{
+		{values: map[string]string{variable("REMOTE_WRITE__HEADERS_SECRET"): `""`}},
+		{
+			parameters{"RemoteWriteHeadersSecret": secretARN, "RemoteWriteCaSecret": "/ca", "RemoteWriteCertSecret": parameterARN},
+			map[string]string{
+				variable("REMOTE_WRITE__HEADERS_SECRET"):  `"` + secretARN + `"`,
+				variable("REMOTE_WRITE__TLS_CA_SECRET"):   `"/ca"`,
+				variable("REMOTE_WRITE__TLS_CERT_SECRET"): `"` + parameterARN + `"`,
+			},
+			map[string]string{
+				"ReceiverHeaders": "[secretsmanager:GetSecretValue] on " + secretARN,
+				"ReceiverCa":      "[ssm:GetParameter] on arn:aws:ssm:us-east-1:123456789012:parameter/ca",
+				"ReceiverCert":    "[ssm:GetParameter] on " + parameterARN,
+			},
+		},
+	},
+	{
 		{values: map[string]string{"Collector.ReservedConcurrentExecutions": "1"}},
 		{given: parameters{"ReserveConcurrency": "false"}, values: map[string]string{"Collector.ReservedConcurrentExecutions": "null"}},
 	},
@@ -235,6 +251,7 @@ func TestParametersAreCheckedAtDeployTime(t *testing.T) {
 		{"RemoteWriteUrl", "http://10.0.0.5:9090", ""},
 		{"RemoteWriteUsername", "me", "UsernameHasPassword"},
 		{"RemoteWriteSecret", "a-password", "RemoteWriteSecret"},
+		{"RemoteWriteHeadersSecret", "X-Key=abc", "RemoteWriteHeadersSecret"},
 		{"Settings", "COLLECTORS__PROFILE=standard; MERAKI_EXPORTER_REMOTE_WRITE__LABELS=site=New York,tier=1;", ""},
 		{"Settings", "standard", "Settings"},
 		{"Settings", "A__B=1;standard", "Settings"},
