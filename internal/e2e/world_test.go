@@ -154,5 +154,6 @@ func (w *world) wantTruth() {
 	w.want(now, `meraki_device_status_info`, "serial", one)
 	w.want(now, `up`, "instance", map[string]float64{fixture.OrgID: 1})
 	w.want(now, `resets(meraki_exporter_ticks_total[1h])`, "instance", map[string]float64{fixture.OrgID: 0})
-	w.want(now, `{__name__=~"meraki_exporter_.*dropped.*",reason!="replayed"} > 0`, "reason", nil)
+	// The fixture has rows about no device on purpose.
+	w.want(now, `{__name__=~"meraki_exporter_.*dropped.*",reason!~"replayed|no_owner"} > 0`, "reason", nil)
 }

@@ -147,7 +147,7 @@ var allOfTheDevices = map[string]string{"COLLECTORS__ENABLED_COLLECTORS": "devic
 func TestLimitsCostOnlyTheLeastValuableSeries(t *testing.T) {
 	t.Parallel()
 	for name, impose := range map[string]func(r *receiver){
-		"rate": func(r *receiver) { r.limitRate(40, 500, time.Hour) },
+		"rate": func(r *receiver) { r.limitRate(29, 500, time.Hour) }, // the essential series take 25 a second, and all 32
 		"series, 400": func(r *receiver) {
 			r.mostSeries, r.seriesStatus = 2400, 400
 			r.cast(receiverLimitsSeries, time.Hour, 1)
@@ -169,7 +169,7 @@ func TestLimitsCostOnlyTheLeastValuableSeries(t *testing.T) {
 						live[s.name]++
 					}
 				}
-				if live["up"] != 1 || live["meraki_device_up"] != 19 || live["meraki_ms_port_status"] == 0 || w.latestOf("remote_write_left_out_series", "") == 0 {
+				if live["up"] != 1 || live["meraki_device_up"] != 19 || name != "rate" && live["meraki_ms_port_status"] == 0 || w.latestOf("remote_write_left_out_series", "") == 0 {
 					t.Errorf("%v series are left out, with %d families that are live", w.latestOf("remote_write_left_out_series", ""), len(live))
 				}
 			}).report(t)
@@ -181,7 +181,7 @@ func TestLimitsCostOnlyTheLeastValuableSeries(t *testing.T) {
 func TestChecksFailWhenAnEssentialSeriesGoesWithout(t *testing.T) {
 	t.Parallel()
 	h := simulate(t, 1, allOfTheDevices, func(w *world) {
-		w.locked(func() { w.receiver.limitRate(40, 500, time.Hour) })
+		w.locked(func() { w.receiver.limitRate(29, 500, time.Hour) })
 		w.quiet(12)
 		w.running.Wait()
 		for _, s := range w.receiver.ordered {
