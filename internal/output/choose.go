@@ -30,7 +30,8 @@ const (
 type queue struct {
 	early   map[int64]bool // chunks that are sent again before they are due
 	probing bool           // all are, to see if the receiver takes more than it did
-	probed  bool           // the tick began so; a 429 ends it
+	widened bool           // all are, since some series that were left out no longer are
+	probed  bool           // the tick began by probing; a 429 ends that
 
 	blocked      [ledger.Lanes]bool // the lane's oldest chunk has just failed
 	lastSuspect  int64              // the stamp of the last suspect chunk that was tried
@@ -161,7 +162,7 @@ func (d *Delivery) resendable(lane ledger.Lane, wanted func(c *ledger.Chunk, age
 }
 
 func (d *Delivery) wantsResend(c *ledger.Chunk, age time.Duration) bool {
-	return d.destination.ResendPeriod.due(age) || age > 0 && (d.queue.probing || d.queue.early[c.Stamp])
+	return d.destination.ResendPeriod.due(age) || age > 0 && (d.queue.probing || d.queue.widened || d.queue.early[c.Stamp])
 }
 
 // planEarlyResends levels the load. After an outage everything is sent in one tick, and

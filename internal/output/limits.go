@@ -104,6 +104,7 @@ func (d *Delivery) setCut() {
 			why = c.words
 		}
 	}
+	before := r.position(limits.Cut)
 	switch {
 	case tooMany:
 		fitting.Moved = d.clock.Now()
@@ -113,6 +114,7 @@ func (d *Delivery) setCut() {
 		limits.Cut = fitting
 	}
 
+	d.queue.widened = d.queue.widened || r.position(limits.Cut) > before
 	d.filter = newFilter(d.tick.Catalogue, limits.Cut)
 	health := &d.state.Health
 	health.LeftOut, health.LeftOutFamilies = r.leftOut(limits.Cut)

@@ -24,6 +24,24 @@ func TestASeriesLimitIsUsedForTheMostValuableSeries(t *testing.T) {
 	})
 }
 
+func TestSeriesAreSentInTheTickThatStopsReportingThemLeftOut(t *testing.T) {
+	for offset := range 2 { // whichever tick their re-send falls in
+		withRig(t, func(r *rig) {
+			r.mostSeries = 5000
+			r.tick(r.fleet(3000, 1))
+			r.ticks(offset)
+			r.tick(r.fleet(3000, 2))
+			r.mostSeries = 0
+			r.ticks(10)
+			for r.health().LeftOut > 0 {
+				r.tick()
+			}
+			r.wantQueryable(useful, 3000)
+			r.wantQueryable(detail, 3000)
+		})
+	}
+}
+
 func TestOwnSeriesAndPriorityOneAreTheFirstEverSent(t *testing.T) {
 	withRig(t, func(r *rig) {
 		r.mostSeries = 101
