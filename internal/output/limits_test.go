@@ -29,9 +29,10 @@ func TestSeriesAreSentInTheTickThatStopsReportingThemLeftOut(t *testing.T) {
 		withRig(t, func(r *rig) {
 			r.mostSeries = 5000
 			r.tick(r.fleet(3000, 1))
+			r.ticks(2)
+			r.mostSeries = 0
 			r.ticks(offset)
 			r.tick(r.fleet(3000, 2))
-			r.mostSeries = 0
 			r.ticks(10)
 			for r.health().LeftOut > 0 {
 				r.tick()
