@@ -46,12 +46,12 @@ func (b *batch) add(p *part) {
 	b.parts = append(b.parts, p)
 }
 
-func (b *batch) size() int {
-	size := 0
+// hasRoom reports whether a batch can take this many more samples. An empty one always can.
+func (d *Delivery) hasRoom(b *batch, samples int) bool {
 	for _, p := range b.parts {
-		size += len(p.Samples)
+		samples += len(p.Samples)
 	}
-	return size
+	return len(b.parts) == 0 || samples <= d.sender.batchSize()
 }
 
 // withoutLeftOut removes the series that this receiver does not get. It works in place.
@@ -70,7 +70,7 @@ func (d *Delivery) outboxBatch(waiting []*ledger.Chunk, urgent bool) (*batch, er
 	b.fromOutbox = true
 	lastCommit := int64(-1) // after a chunk whose series may come again, only its own commit can join
 	for _, c := range waiting {
-		if b.size() >= d.sender.batchSize() || lastCommit >= 0 && c.Commit() != lastCommit {
+		if !d.hasRoom(b, c.Size()) || lastCommit >= 0 && c.Commit() != lastCommit {
 			break
 		}
 		if c.MayRecur() {
@@ -115,10 +115,13 @@ func (d *Delivery) markDelivered(c *ledger.Chunk, refused bool) {
 // resendBatch takes the live series of as many of the chunks as make a batch. Small chunks share requests.
 func (d *Delivery) resendBatch(due []*ledger.Chunk, urgent bool) (*batch, error) {
 	b := d.newBatch(due[0].Lane, urgent)
-	for len(due) > 0 && b.size() < d.sender.batchSize() {
-		chunks := due[:d.sharingAPart(due)]
+	for len(due) > 0 {
+		chunks, size := d.sharingAPart(due)
+		if !d.hasRoom(b, size) {
+			break
+		}
 		due = due[len(chunks):]
-		p, err := d.resendPart(chunks)
+		p, err := d.resendPart(chunks, size)
 		if err != nil {
 			return nil, err
 		}
@@ -130,29 +133,32 @@ func (d *Delivery) resendBatch(due []*ledger.Chunk, urgent bool) (*batch, error)
 	return b, nil
 }
 
-// sharingAPart returns how many of the first chunks are small enough to go together: at least one.
-func (d *Delivery) sharingAPart(due []*ledger.Chunk) int {
-	size := 0
+// sharingAPart returns the first chunks that are small enough to go together, at least one, and their live series' number.
+func (d *Delivery) sharingAPart(due []*ledger.Chunk) (chunks []*ledger.Chunk, size int) {
 	for i, c := range due {
+		_, sliced := d.state.Cursor.Sliced[c.Stamp]
+		if i > 0 && (sliced || size+c.LiveSize() > d.mostInPart()) {
+			return due[:i], size
+		}
 		size += c.LiveSize()
-		if _, sliced := d.state.Cursor.Sliced[c.Stamp]; sliced || size > d.mostInPart() {
-			return max(1, i)
+		if sliced {
+			return due[:1], size
 		}
 	}
-	return len(due)
+	return due, size
 }
 
-func (d *Delivery) resendPart(chunks []*ledger.Chunk) (*part, error) {
+func (d *Delivery) resendPart(chunks []*ledger.Chunk, size int) (*part, error) {
 	cursor := &d.state.Cursor
-	p := &part{Request: Request{Stamp: d.tick.Stamp, Labels: cursor.Labels}, began: d.tick.Stamp}
+	all := make([]series.Sample, 0, size)
 	for _, c := range chunks {
-		var err error
-		d.queue.buffer, err = c.LiveSamples(d.queue.buffer)
+		samples, err := c.LiveSamples(all[len(all):]) // in place, as there is room
 		if err != nil {
 			return nil, err
 		}
-		p.Samples = append(p.Samples, d.withoutLeftOut(c.Lane, d.queue.buffer)...)
+		all = append(all, d.withoutLeftOut(c.Lane, samples)...)
 	}
+	p := &part{Request: Request{Samples: all, Stamp: d.tick.Stamp, Labels: cursor.Labels}, began: d.tick.Stamp}
 	p.sent = func(bool) {
 		for _, c := range chunks {
 			cursor.Resent[c.Stamp] = p.began
@@ -166,7 +172,7 @@ func (d *Delivery) endingBatch(chunks []*ledger.Chunk, urgent bool) (*batch, err
 	cursor := d.state.Cursor
 	b := d.newBatch(chunks[0].Lane, urgent)
 	for _, c := range chunks {
-		if b.size() >= d.sender.batchSize() {
+		if !d.hasRoom(b, c.LiveSize()) {
 			break
 		}
 		markers, err := c.EndingMarkers(cursor.Relabel.Endings[cursor.EndingOf(c)])

@@ -7,7 +7,6 @@ import (
 
 	"meraki-collector/internal/ledger"
 	"meraki-collector/internal/schedule"
-	"meraki-collector/internal/series"
 )
 
 // Cursor.Resent has these in place of a timestamp for a chunk whose series the receiver lacks.
@@ -37,8 +36,6 @@ type queue struct {
 	lastSuspect  int64              // the stamp of the last suspect chunk that was tried
 	ranOutOfTime bool               // for the work that can wait
 	pastDeadline bool               // for any
-
-	buffer []series.Sample // reused for reading a chunk
 }
 
 func (q *queue) outOfTime(b *batch) {
