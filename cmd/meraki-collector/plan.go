@@ -34,8 +34,9 @@ func newPlan() *cobra.Command {
 current settings. The organization is the real one (read in a few calls), a
 simulated one, or one described by counts.
 
-If the plan is over budget, the levers are ranked by the calls they save, and the
-exit code is 3 unless MERAKI_EXPORTER_COLLECTORS__PROFILE is set.`,
+It shows the families with the most series, and ranks the levers by the dollars
+they save. If the plan is over the API budget, it ranks them by calls too, and
+the exit code is 3 unless MERAKI_EXPORTER_COLLECTORS__PROFILE is set.`,
 		Example: `  meraki-collector plan
   meraki-collector plan --shape large --json
   meraki-collector plan --networks 300 --aps 1200 --switches 450 --appliances 300`,

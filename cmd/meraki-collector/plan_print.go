@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"strconv"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 
 func printPlan(w io.Writer, name string, r sizing.Report) {
 	printPlanGroups(w, r.Groups)
+	printPlanFamilies(w, r)
 
 	verdict, verdictColour := "fits, with every group at its floor", green
 	if r.OverBudget {
@@ -29,10 +31,7 @@ func printPlan(w io.Writer, name string, r sizing.Report) {
 	totals.add(plain, "Series", grouped("%d, of which %d are the collector's own", r.Series, r.OwnSeries))
 	totals.add(plain, "Samples", grouped("%.0f a second", r.SamplesPerSecond))
 	for _, l := range r.Limits {
-		limit := grouped("%d series", l.Series)
-		if l.SamplesPerSecond > 0 {
-			limit += grouped(", %d samples a second", l.SamplesPerSecond)
-		}
+		limit := grouped("%d series, %d samples a second", l.Series, l.SamplesPerSecond)
 		if l.Exceeded {
 			totals.add(yellow, "", "OVER the default limits of "+l.Receiver+" ("+limit+")")
 		} else {
@@ -46,15 +45,51 @@ func printPlan(w io.Writer, name string, r sizing.Report) {
 	fmt.Fprintln(w)
 	totals.print(w)
 
+	printCostLevers(w, r.CostLevers)
 	if len(r.Levers) > 0 {
 		fmt.Fprintln(w, "\nLevers, by calls saved per 300 s (settings start with MERAKI_EXPORTER_):")
 		levers := table{sides: "rlll"}
 		levers.add(bold, "saves", "fits", "setting", "effect")
 		for _, l := range r.Levers {
-			levers.add(plain, grouped("%.0f", l.Saves), map[bool]string{true: "yes", false: "no"}[l.Fits], strings.TrimPrefix(l.Setting, "MERAKI_EXPORTER_"), l.Effect)
+			levers.add(plain, grouped("%.0f", l.Saves), map[bool]string{true: "yes", false: "no"}[l.Fits], shortSetting(l), l.Effect)
 		}
 		levers.print(w)
 	}
+}
+
+func shortSetting(l sizing.Lever) string { return strings.TrimPrefix(l.Setting, "MERAKI_EXPORTER_") }
+
+func printCostLevers(w io.Writer, levers []sizing.Lever) {
+	if len(levers) == 0 {
+		return
+	}
+	fmt.Fprintln(w, "\nLevers, by dollars saved a month (settings start with MERAKI_EXPORTER_):")
+	t := table{sides: "rrrll"}
+	t.add(bold, "dollars", "series", "calls/300s", "setting", "effect")
+	for _, l := range levers {
+		t.add(plain, grouped("%.2f", l.Dollars), grouped("%d", l.Series), grouped("%d", int(math.Round(l.Saves))), shortSetting(l), l.Effect)
+	}
+	t.print(w)
+}
+
+func printPlanFamilies(w io.Writer, r sizing.Report) {
+	const largest = 15
+	shown := r.Families[:min(largest, len(r.Families))]
+	t := table{sides: "llrr"}
+	row := func(c colour, name, group string, series int) {
+		t.add(c, name, group, grouped("%d", series), grouped("%.1f%%", 100*float64(series)/float64(max(r.Series, 1))))
+	}
+	t.add(bold, "family", "group", "series", "share")
+	rest := r.Series - r.OwnSeries
+	for _, f := range shown {
+		row(plain, f.Name, f.Group, f.Series)
+		rest -= f.Series
+	}
+	if smaller := len(r.Families) - len(shown); smaller > 0 {
+		row(faint, fmt.Sprintf("%d smaller ones; --json lists them", smaller), "", max(rest, smaller))
+	}
+	fmt.Fprintln(w)
+	t.print(w)
 }
 
 func printPlanGroups(w io.Writer, groups []sizing.Group) {

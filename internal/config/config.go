@@ -74,6 +74,7 @@ type Scheduler struct {
 type Collectors struct {
 	Profile             string   // "" when unset
 	Enabled             []string // canonical names, less the disabled ones
+	DisabledGroups      []string
 	APSignalQuality     bool
 	APSignalQualityTags []string
 	Insight             bool
@@ -105,11 +106,15 @@ type Clients struct {
 
 // Cardinality limits the series that are emitted.
 type Cardinality struct {
-	DisabledMetrics       []string
+	Series                string   // "lean" or "all"
+	DisabledMetrics       []string // with wildcards spelt out
 	MaxSeriesPerFamily    int
 	Action                string
 	MaxSeriesPerCollector int // 0 is no limit
 }
+
+// Lean reports whether the series that follow from others are left out.
+func (c Cardinality) Lean() bool { return c.Series == "lean" }
 
 // Monitoring holds the hold time of values and the shape of the collector's own metrics.
 type Monitoring struct {
@@ -158,7 +163,8 @@ type Egress struct {
 
 // Known lists the names that settings may refer to. An empty list is not checked against.
 type Known struct {
-	Groups   []string
-	Families []string
-	Labels   []string
+	Groups     []string
+	Switchable []string // the groups that can be disabled singly
+	Families   []string
+	Labels     []string
 }

@@ -87,7 +87,20 @@ var collectorNames = []string{
 	"alerts", "clients", "config", "device", "insight", "mtsensor", "mtsensoralerts", "networkhealth", "organization",
 }
 
-func collectors(field *[]string) kind {
+// collectorsNamed returns the collectors that an item of a list stands for, if any.
+func collectorsNamed(item string) []string {
+	name := strings.ReplaceAll(strings.ToLower(item), "_", "")
+	switch {
+	case name == "all":
+		return collectorNames
+	case slices.Contains(collectorNames, name):
+		return []string{name}
+	}
+	return nil
+}
+
+// collectorList reads a list of collectors, and hands any other item to other.
+func collectorList(field *[]string, other func(item string) error) kind {
 	return kind{accepts: "list", set: func(value string) error {
 		items, err := splitList(value)
 		if err != nil {
@@ -95,19 +108,40 @@ func collectors(field *[]string) kind {
 		}
 		var names []string
 		for _, item := range items {
-			switch name := strings.ReplaceAll(strings.ToLower(item), "_", ""); {
-			case name == "all":
-				names = append(names, collectorNames...)
-			case slices.Contains(collectorNames, name):
-				names = append(names, name)
-			default:
-				return fmt.Errorf("names an unknown collector, %s; did you mean %s?", quote(item), nearest(name, collectorNames))
+			if named := collectorsNamed(item); named != nil {
+				names = append(names, named...)
+			} else if err := other(item); err != nil {
+				return err
 			}
 		}
 		slices.Sort(names)
 		*field = slices.Compact(names)
 		return nil
 	}}
+}
+
+func collectors(field *[]string, known Known) kind {
+	return collectorList(field, func(item string) error {
+		name := strings.ToLower(item)
+		if slices.Contains(known.Groups, name) {
+			return fmt.Errorf("names the group %s, but takes only collectors; single groups go in %sCOLLECTORS__DISABLE_COLLECTORS", name, prefix)
+		}
+		return fmt.Errorf("names an unknown collector, %s; did you mean %s?", quote(item), nearest(name, collectorNames))
+	})
+}
+
+func collectorsOrGroups(field, groups *[]string, known Known) kind {
+	return collectorList(field, func(item string) error {
+		name := strings.ToLower(item)
+		switch {
+		case slices.Contains(known.Switchable, name):
+			*groups = append(*groups, name)
+			return nil
+		case slices.Contains(known.Groups, name):
+			return fmt.Errorf("names %s, which other groups depend on and which cannot be disabled", name)
+		}
+		return fmt.Errorf("names an unknown collector or group, %s; did you mean %s?", quote(item), nearest(name, slices.Concat(collectorNames, known.Switchable)))
+	})
 }
 
 func buckets(field *[]float64) kind {

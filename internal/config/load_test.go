@@ -70,7 +70,7 @@ func TestDefault(t *testing.T) {
 		},
 		Collectors:  Collectors{Enabled: collectorNames, APSignalQuality: true, InsightAppHealth: true, PortSeries: "all"},
 		Clients:     Clients{SignalQualityMaxClients: 200, MaxPerNetwork: 10000, MaxTotal: 25000, ApplicationTopN: 20, ApplicationOtherBucket: true},
-		Cardinality: Cardinality{MaxSeriesPerFamily: 50000, Action: "warn"},
+		Cardinality: Cardinality{Series: "lean", MaxSeriesPerFamily: 50000, Action: "warn"},
 		Monitoring:  Monitoring{TTLMultiplier: 2, HistogramBuckets: []float64{0.1, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300}, LicenseWarningDays: 30},
 		RemoteWrite: RemoteWrite{
 			Job: "meraki_dashboard", ResendPeriod: 2 * time.Minute, OutboxMaxAge: 30 * time.Minute, Timeout: 15 * time.Second,

@@ -102,7 +102,7 @@ func (d *draft) mergePins() {
 	d.Scheduler.Pins = merged
 }
 
-// resolveDisabledMetrics spells each name as its family does, so that others can compare exactly.
+// resolveDisabledMetrics spells out each name or pattern as the families that it matches, so that others can compare exactly.
 func (d *draft) resolveDisabledMetrics() {
 	families := d.known.Families
 	if len(families) == 0 {
@@ -110,9 +110,10 @@ func (d *draft) resolveDisabledMetrics() {
 	}
 	var resolved []string
 	for _, name := range d.Cardinality.DisabledMetrics {
-		stem, before := strings.TrimSuffix(name, "_total"), len(resolved)
+		pattern := compileGlob(name)
+		before := len(resolved)
 		for _, family := range families {
-			if strings.TrimSuffix(family, "_total") == stem {
+			if pattern.MatchString(family) || strings.TrimSuffix(family, "_total") == strings.TrimSuffix(name, "_total") {
 				resolved = append(resolved, family)
 			}
 		}

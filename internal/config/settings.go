@@ -94,9 +94,9 @@ func (d *draft) collectorsSection() section {
 	c := &d.Collectors
 	return section{"What is collected", "A collector is a set of endpoint groups. The collectors are " + codeList(collectorNames) + ". Case and underscores in these names are ignored, so `network_health` works.", []setting{
 		{"COLLECTORS__PROFILE", "", choice(&c.Profile, "availability", "standard", "full"), "Run priority 1, priorities 1 to 3, or everything. Unset runs everything."},
-		{"COLLECTORS__ENABLED_COLLECTORS", "all", collectors(&c.Enabled), "Collectors to run. `clients` and `insight` also need their own switch."},
-		{"COLLECTORS__DISABLE_COLLECTORS", "", collectors(&d.disabled), "Collectors to leave out, even if enabled."},
-		{"COLLECTORS__PORT_SERIES", "all", choice(&c.PortSeries, "all", "connected", "none"), "Which switch ports get series of their own."},
+		{"COLLECTORS__ENABLED_COLLECTORS", "all", collectors(&c.Enabled, d.known), "Collectors to run. `clients` and `insight` also need their own switch."},
+		{"COLLECTORS__DISABLE_COLLECTORS", "", collectorsOrGroups(&d.disabled, &c.DisabledGroups, d.known), "Collectors, or single groups such as `ms_packet_stats`, to leave out even if enabled. `mt_sensor_alerts` means the collector."},
+		{"COLLECTORS__PORT_SERIES", "all", choice(&c.PortSeries, "all", "connected", "uplinks", "none"), "Which switch ports get series of their own. With `connected` or `uplinks`, every port still has its status and name."},
 		{"API__MS_PORT_METRICS_ENABLED", "true", boolean(&d.portMetrics), "`false` is the same as `COLLECTORS__PORT_SERIES=none`. If both are set, they must agree."},
 		{"COLLECTORS__COLLECT_AP_SIGNAL_QUALITY", "true", boolean(&c.APSignalQuality), "RSSI and SNR of each access point, at one request apiece."},
 		{"COLLECTORS__AP_SIGNAL_QUALITY_TAGS", "", list(&c.APSignalQualityTags), "Limit that to access points with any of these tags."},
@@ -178,8 +178,9 @@ func (d *draft) schedulerSection() section {
 
 func (d *draft) seriesSection() section {
 	c, m := &d.Cardinality, &d.Monitoring
-	return section{"Series", "No series is dropped by default.", []setting{
-		{"CARDINALITY__DISABLED_METRICS", "", list(&c.DisabledMetrics), "Metric families to leave out, with or without a final `_total`. Their requests are still made. A name that the collector never emits gets a notice."},
+	return section{"Series", "By default, only series that can be worked out from others are left out. A request whose series are all left out is not made.", []setting{
+		{"CARDINALITY__SERIES", "lean", choice(&c.Series, "lean", "all"), "`all` adds the [series that follow from others](metrics.md#what-lean-leaves-out), which about triples the count where there are switches."},
+		{"CARDINALITY__DISABLED_METRICS", "", list(&c.DisabledMetrics), "Metric families to leave out, with or without a final `_total`. Wildcards work as in the network filter: `meraki_ms_port_packets_*`. An entry that matches nothing gets a notice."},
 		{"CARDINALITY__MAX_SERIES_PER_FAMILY", "50000", integer(&c.MaxSeriesPerFamily, 100, 10_000_000), "Series limit for one metric family."},
 		{"MONITORING__MAX_CARDINALITY_PER_COLLECTOR", "", integer(&c.MaxSeriesPerCollector, 100, 1_000_000), "Series limit for one collector. Unset, there is none."},
 		{"CARDINALITY__ACTION", "warn", choice(&c.Action, "warn", "drop"), "What happens past a limit."},

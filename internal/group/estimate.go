@@ -9,6 +9,30 @@ import (
 // An Estimate predicts a count for one target from the inventory alone.
 type Estimate func(In) float64
 
+// Fills names the families that a job fills, and predicts a target's series of each.
+type Fills map[*Family]Estimate
+
+// Evenly divides an estimate among families.
+func Evenly(total Estimate, families ...*Family) Fills {
+	fills := Fills{}
+	for _, f := range families {
+		fills[f] = func(in In) float64 { return total(in) / float64(len(families)) }
+	}
+	return fills
+}
+
+// Yields returns what the job fills, however that was declared.
+func (j *Job) Yields() Fills {
+	if j.Series == nil {
+		return j.Fills
+	}
+	var families []*Family
+	for _, g := range j.Groups() {
+		families = append(families, g.Families...)
+	}
+	return Evenly(j.Series, families...)
+}
+
 // About is the same for every target.
 func About(n float64) Estimate { return func(In) float64 { return n } }
 

@@ -15,16 +15,19 @@ type Family struct {
 	Name, Help string
 	Labels     []string // besides org_id, which every family has
 	Group      *Group
-	fields     []labelField // sorted by name
+
+	Omissions []Omission // what the lean set leaves out of it
+	LeanOnly  bool
+
+	fields    []labelField // sorted by name
+	portField []int        // where port_id is in the label struct; nil if it has none
+	everyPort bool
 }
 
 type labelField struct {
 	name  string
 	index []int // in the label struct; nil for org_id
 }
-
-// PerPort reports whether the family has a series for each switch port.
-func (f *Family) PerPort() bool { return slices.Contains(f.Labels, "port_id") }
 
 // A Metric is a family whose labels are the fields of L.
 type Metric[L comparable] struct{ *Family }
@@ -42,6 +45,9 @@ func Gauge[L comparable](g *Group, name, help string) Metric[L] {
 			panic(fmt.Sprintf("%s: field %s is not a string with a label tag of its own", name, field.Name))
 		}
 		f.Labels, f.fields = append(f.Labels, label), append(f.fields, labelField{label, field.Index})
+		if label == "port_id" {
+			f.portField = field.Index
+		}
 	}
 	slices.SortFunc(f.fields, func(a, b labelField) int { return strings.Compare(a.name, b.name) })
 	g.Families = append(g.Families, f)
@@ -51,7 +57,7 @@ func Gauge[L comparable](g *Group, name, help string) Metric[L] {
 // Add emits a sample, unless the value is unknown. If the series is already
 // there, the first value stands.
 func (m Metric[L]) Add(out *Out, labels L, value wire.Num) {
-	if !value.Known() || !out.wanted[m.Family] {
+	if !value.Known() || !m.wanted(out, labels) {
 		return
 	}
 	if set, fresh := m.claim(out, labels); fresh {
@@ -59,15 +65,32 @@ func (m Metric[L]) Add(out *Out, labels L, value wire.Num) {
 	}
 }
 
+// wanted reports whether the family is wanted and, if the series is about a port, whether that is.
+func (m Metric[L]) wanted(out *Out, labels L) bool {
+	reach := out.wanted[m.Family]
+	if !reach.Narrowed() {
+		return reach == Whole
+	}
+	return out.Ports.Within(reach, reflect.ValueOf(labels).FieldByIndex(m.portField).String())
+}
+
 // AddAll emits values[i] for metrics[i], all with the same labels. It looks the
 // labels up, and checks for a repeat, once for the lot; so the metrics must
 // always be emitted together, in the same order.
 func AddAll[L comparable](out *Out, labels L, metrics []Metric[L], values []wire.Num) {
-	set, fresh := metrics[0].claim(out, labels)
+	var set series.Labels
 	for i, m := range metrics {
-		if fresh && values[i].Known() && out.wanted[m.Family] {
-			out.Samples = append(out.Samples, series.Sample{Name: m.Name, Labels: set, Value: values[i].Float()})
+		if !values[i].Known() || !m.wanted(out, labels) {
+			continue
 		}
+		if set == "" {
+			var fresh bool
+			set, fresh = metrics[0].claim(out, labels)
+			if !fresh {
+				return
+			}
+		}
+		out.Samples = append(out.Samples, series.Sample{Name: m.Name, Labels: set, Value: values[i].Float()})
 	}
 }
 

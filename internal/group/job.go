@@ -46,9 +46,12 @@ type Job struct {
 	Leaves Topic   // the note that it leaves, if any
 	Needs  []Topic // the notes that it reads; their jobs run for it, and run first
 
-	// Series and Rows predict a target's series, and the rows of its request
-	// where those can fill more than a page.
-	Series, Rows Estimate
+	// Series predicts a target's series, for a job that fills all the families of its
+	// groups about equally. Any other job with series lists them in Fills.
+	Series Estimate
+	Fills  Fills
+	// Rows predicts the rows of a request, where those can fill more than a page.
+	Rows Estimate
 	// SteadyShare is the share of targets that sizing assumes to be steady or
 	// without the feature, where that depends on the answers.
 	SteadyShare float64

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 
 	"meraki-collector/internal/series"
 )
@@ -25,9 +26,13 @@ type Out struct {
 
 	// Room is how many series the target may have. Past it, Err is set and no more are kept.
 	Room int
+	// Lean says that what follows from other series is left out.
+	Lean bool
+	// Ports is what is known of the target's ports, for the families that are narrowed to some.
+	Ports *Ports
 
 	orgID  string
-	wanted map[*Family]bool
+	wanted map[*Family]Reach
 	recent [4]packedLabels // neighbouring samples mostly share their labels
 	seen   map[seriesKey]struct{}
 }
@@ -43,18 +48,24 @@ type seriesKey struct {
 }
 
 // NewOut returns an Out that keeps samples of the wanted families only.
-func NewOut(orgID string, wanted map[*Family]bool) *Out {
+func NewOut(orgID string, wanted map[*Family]Reach) *Out {
 	return &Out{Room: math.MaxInt, orgID: orgID, wanted: wanted, seen: map[seriesKey]struct{}{}}
 }
 
 // Reset readies o for the next target. It reuses the memory of Samples.
 func (o *Out) Reset() {
 	o.Samples, o.Note, o.Repeats, o.Err = o.Samples[:0], nil, 0, nil
+	o.Ports = nil
 	clear(o.recent[:])
 	if len(o.seen) > 1024 { // too large to clear for each of thousands of small targets
 		o.seen = map[seriesKey]struct{}{}
 	}
 	clear(o.seen)
+}
+
+// WantsPort reports whether any of the families is wanted for a port. It saves working out values that Add would leave out.
+func (o *Out) WantsPort(id string, families ...*Family) bool {
+	return slices.ContainsFunc(families, func(f *Family) bool { return o.Ports.Within(o.wanted[f], id) })
 }
 
 func (o *Out) pack(f *Family, labelStruct any) series.Labels {

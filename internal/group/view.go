@@ -40,6 +40,7 @@ type In struct {
 	Target
 	Now      time.Time     // when the request was made; the same in Params and Emit
 	Interval time.Duration // the job's solved interval
+	Reach    Reach         // in an Estimate, how much of the family is wanted
 
 	readExpired *bool
 }

@@ -50,8 +50,13 @@ var _ = group.Poll(group.Job{
 	Request: group.Request{
 		Operation: "getOrganizationAssuranceAlerts", Path: "/organizations/{organizationId}/assurance/alerts", PerPage: 300,
 	},
-	Rows:   func(in group.In) float64 { return alertsPerDevice * group.Listed()(in) },
-	Series: func(in group.In) float64 { return 4 + group.PerDevice(2.5*alertsPerDevice)(in) },
+	Rows: func(in group.In) float64 { return alertsPerDevice * group.Listed()(in) },
+	Fills: group.Fills{
+		alertsBySeverity.Family: group.About(4),
+		alertsActive.Family:     group.PerDevice(0.9 * alertsPerDevice),
+		alertsByCategory.Family: group.PerDevice(0.9 * alertsPerDevice),
+		alertsByNetwork.Family:  group.PerDevice(0.7 * alertsPerDevice),
+	},
 }, func(in group.In, rows []alertRow, out *group.Out) {
 	active, byNetwork, byCategory := map[alertLabels]int{}, map[networkLabels]int{}, map[alertCategoryLabels]int{}
 	other := alertSeverityLabels{"other"}

@@ -85,7 +85,13 @@ var _ = group.Poll(group.Job{
 		Query:     url.Values{"timespan": {"3600"}},
 		PerPage:   5000,
 	},
-	Rows: clientsSeen, Series: func(in group.In) float64 { return 10 + 5*clientsKept(in) },
+	Rows: clientsSeen,
+	Fills: group.Fills{
+		clientStatus.Family: clientsKept, clientInfo.Family: clientsKept,
+		clientSent.Family: clientsKept, clientRecv.Family: clientsKept, clientTotal.Family: clientsKept,
+		clientsByCapability.Family: group.About(3), clientsBySSID.Family: group.About(3), clientsByVLAN.Family: group.About(3),
+		clientsOverCap.Family: group.About(1),
+	},
 }, func(in group.In, rows []clientRow, out *group.Out) {
 	const longestID = group.MaxQueryBytes / 4 // it must fit a query, even escaped
 	rows = slices.DeleteFunc(rows, func(r clientRow) bool { return r.ID == "" || len(r.ID) > longestID })

@@ -44,7 +44,10 @@ type orgLoginSecurityRow struct {
 var _ = group.Poll(group.Job{
 	Group: configOrg, Part: "login", Scope: group.Org(), Steady: group.Always,
 	Request: group.Request{Operation: "getOrganizationLoginSecurity", Path: "/organizations/{organizationId}/loginSecurity"},
-	Series:  group.About(12),
+	Fills: group.Evenly(group.About(12),
+		orgPasswordsExpire.Family, orgPasswordLife.Family, orgPasswordsDiffer.Family, orgPasswordHistory.Family,
+		orgPasswordLength.Family, orgLocksOut.Family, orgLockoutAttempts.Family, orgIdlesOut.Family,
+		orgIdleTimeout.Family, orgTwoFactor.Family, orgLoginRanges.Family, orgKeyRanges.Family),
 }, func(_ group.In, rows []orgLoginSecurityRow, out *group.Out) {
 	rule := func(enforcedGauge, limitGauge group.Metric[orgLabels], enforced, limit wire.Num) {
 		enforcedGauge.Add(out, org, enforced)
@@ -80,7 +83,7 @@ type orgAdminRow struct {
 var _ = group.Poll(group.Job{
 	Group: configOrg, Part: "admins", Scope: group.Org(),
 	Request: group.Request{Operation: "getOrganizationAdmins", Path: "/organizations/{organizationId}/admins"},
-	Series:  group.About(9),
+	Fills:   group.Fills{orgAdmins.Family: group.About(8), orgAdminsTwoFactor.Family: group.About(1)},
 }, func(_ group.In, rows []orgAdminRow, out *group.Out) {
 	counts, twoFactor := map[orgAdminLabels]int{}, 0
 	for _, method := range []string{"Email", "Cisco SecureX Sign-On"} {
@@ -111,7 +114,7 @@ type orgSAMLRow struct{ Enabled wire.Num }
 var _ = group.Poll(group.Job{
 	Group: configOrg, Part: "saml", Scope: group.Org(), Steady: group.Always, Leaves: orgSAMLNote.Topic,
 	Request: group.Request{Operation: "getOrganizationSaml", Path: "/organizations/{organizationId}/saml", AbsentOn400: true},
-	Series:  group.About(1),
+	Fills:   group.Fills{orgSAML.Family: group.About(1)},
 }, func(_ group.In, rows []orgSAMLRow, out *group.Out) {
 	enabled := wire.Only(rows).Enabled
 	orgSAML.Add(out, org, enabled)
@@ -131,7 +134,8 @@ var _ = group.Poll(group.Job{
 
 // The series has one owner whether SAML is on or off.
 var _ = group.Derive(group.Job{
-	Group: configOrg, Part: "idp_count", Scope: group.Org(), Needs: []group.Topic{orgSAMLNote.Topic, orgIdPsNote.Topic}, Series: group.About(1),
+	Group: configOrg, Part: "idp_count", Scope: group.Org(), Needs: []group.Topic{orgSAMLNote.Topic, orgIdPsNote.Topic},
+	Fills: group.Fills{orgSAMLIdPs.Family: group.About(1)},
 }, func(in group.In, out *group.Out) {
 	count, _ := orgSAMLNote.Get(in, in.Key) // 0 or unknown, unless it is on
 	if count.True() {
@@ -144,7 +148,8 @@ var orgChanges = group.Gauge[orgLabels](configOrg, "meraki_org_configuration_cha
 	"Entries in the change log in the last day, less those of networks that the filter leaves out.")
 
 var _ = group.Derive(group.Job{
-	Group: configOrg, Part: "changes", Scope: group.Org(), Needs: []group.Topic{group.ChangesNote.Topic}, Series: group.About(1),
+	Group: configOrg, Part: "changes", Scope: group.Org(), Needs: []group.Topic{group.ChangesNote.Topic},
+	Fills: group.Fills{orgChanges.Family: group.About(1)},
 }, func(in group.In, out *group.Out) {
 	log, ok := group.ChangesNote.Get(in, in.Key)
 	if !ok {

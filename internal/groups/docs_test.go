@@ -23,16 +23,17 @@ Every series about the organization is a gauge with an ` + "`org_id`" + ` label.
 whose value is empty is left out. [scheduling.md](scheduling.md) explains priorities and floors.
 `
 
-func TestMetricsPageIsCurrent(t *testing.T) {
-	const path = "../../docs/metrics.md"
-	page := metricsPage()
+func TestMetricsPageIsCurrent(t *testing.T) { checkGenerated(t, "docs/metrics.md", metricsPage()) }
+
+func checkGenerated(t *testing.T, path, content string) {
+	t.Helper()
 	if *update {
-		if err := os.WriteFile(path, []byte(page), 0o644); err != nil {
+		if err := os.WriteFile("../../"+path, []byte(content), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if stored, err := os.ReadFile(path); err != nil || string(stored) != page {
-		t.Errorf("docs/metrics.md is out of date (%v); run `make generate`", err)
+	if stored, err := os.ReadFile("../../" + path); err != nil || string(stored) != content {
+		t.Errorf("%s is out of date (%v); run `make generate`", path, err)
 	}
 }
 
@@ -47,6 +48,7 @@ func metricsPage() string {
 	}
 	defaults := config.Default()
 	page.WriteString(metricsIntro)
+	page.WriteString(leanSection())
 	for _, g := range groups.All() {
 		fmt.Fprintf(&page, "\n## %s\n\nPriority %d, floor %.0f s, collector %s.", g.Name, g.Priority, g.Floor.Seconds(), cmp.Or(g.Collector.Name, "none (shared)"))
 		if g.When != nil && !g.When(&defaults) {
@@ -61,7 +63,7 @@ func metricsPage() string {
 			page.WriteString("\n| Metric | Labels | Meaning |\n|---|---|---|\n")
 		}
 		for _, f := range g.Families {
-			row(code([]string{f.Name}), code(f.Labels), f.Help)
+			row(code([]string{f.Name}), code(f.Labels), f.Help+leanRemark(f))
 		}
 	}
 	page.WriteString("\n## The collector's own\n\nSent by every tick. Counters and histograms carry on across invocations.\n\n| Metric | Type | Labels | Meaning |\n|---|---|---|---|\n")

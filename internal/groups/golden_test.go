@@ -20,7 +20,7 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden series and docs/metrics.md")
 
-var everything = []string{"CLIENTS__ENABLED=true", "CLIENTS__SIGNAL_QUALITY_ENABLED=true", "COLLECTORS__COLLECT_INSIGHT=true"}
+var everything = []string{"CARDINALITY__SERIES=all", "CLIENTS__ENABLED=true", "CLIENTS__SIGNAL_QUALITY_ENABLED=true", "COLLECTORS__COLLECT_INSIGHT=true"}
 
 func pollEverything(t *testing.T, shape string) *ticktest.Rig {
 	t.Helper()
@@ -43,7 +43,7 @@ func TestGolden(t *testing.T) {
 		t.Run(g.Name, func(t *testing.T) {
 			var got strings.Builder
 			for _, f := range g.Families {
-				if len(byFamily[f.Name]) == 0 {
+				if len(byFamily[f.Name]) == 0 && !f.LeanOnly {
 					t.Errorf("the fixture gives %s no sample", f.Name)
 				}
 				for _, s := range byFamily[f.Name] {
@@ -113,6 +113,45 @@ func TestRequestsMatchTheDerivedCost(t *testing.T) {
 		}
 		if stats.Throttled > 0 {
 			t.Errorf("%s: %d requests were over the rate limit", shape, stats.Throttled)
+		}
+	}
+}
+
+// A request is made only for the families that its job declares, so a wrong list would lose series or waste calls.
+func TestJobsFillWhatTheyDeclare(t *testing.T) {
+	seen, declared := map[string]bool{}, map[string]bool{}
+	for _, settings := range [][]string{everything, nil, {"API__MS_PORT_STATUS_USE_ORG_ENDPOINT=false"}} {
+		rig := ticktest.New(t, "tiny", settings...)
+		if _, err := rig.Once(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		for _, j := range schedule.Select(rig.Config, groups.All()).Jobs {
+			for _, e := range rig.Ledger().Entries(j.Name) {
+				for _, count := range e.Tally.Families {
+					seen[j.Name+" "+count.Family] = true
+				}
+			}
+			for f := range j.Wanted {
+				if len(rig.Ledger().Entries(j.Name)) > 0 {
+					declared[j.Name+" "+f.Name] = true
+				}
+			}
+		}
+	}
+	if diff := cmp.Diff(declared, seen); diff != "" {
+		t.Errorf("jobs fill other families than they declare (-declared +filled):\n%s", diff)
+	}
+}
+
+func TestEveryJobCanBeSelected(t *testing.T) {
+	cfg := ticktest.New(t, "tiny", everything...).Config
+	selected := schedule.Select(cfg, groups.All()).Jobs
+	for _, g := range groups.All() {
+		for _, j := range g.Jobs {
+			on := j.When == nil || j.When(cfg)
+			if on && !slices.ContainsFunc(selected, func(s *schedule.Job) bool { return s.Job == j }) {
+				t.Errorf("%s declares no series, and no job needs its note", j.Name)
+			}
 		}
 	}
 }

@@ -95,7 +95,11 @@ var (
 
 var _ = group.Derive(group.Job{
 	Group: inventoryGroup, Part: "filter", Scope: group.Org(), Needs: []group.Topic{group.NetworksNote.Topic},
-	Series: func(in group.In) float64 { return float64(2 + len(in.Inventory.AllNetworks)) },
+	Fills: group.Fills{
+		filterMatch.Family:    func(in group.In) float64 { return float64(len(in.Inventory.AllNetworks)) },
+		filterResolved.Family: group.About(1),
+		filterNetworks.Family: group.About(1),
+	},
 }, func(in group.In, out *group.Out) {
 	filterResolved.Add(out, org, wire.Known(len(in.Inventory.Networks)))
 	filterNetworks.Add(out, org, wire.Known(len(in.Inventory.AllNetworks)))

@@ -60,7 +60,8 @@ var _ = group.PollShared(group.Job{
 		Path:      "/organizations/{organizationId}/devices/cellular/uplinks/bands/byDevice",
 		PerPage:   1000,
 	},
-	Rows: group.Listed(inventory.Gateway), Series: group.About(4.5),
+	Rows:  group.Listed(inventory.Gateway),
+	Fills: group.Fills{mgBands.Family: group.About(4.5)},
 }, mgBandsRow.owner, func(in group.In, rows []mgBandsRow, out *group.Out) {
 	counts := map[mgBandLabels]int{}
 	var unknown []mgBandLabels
@@ -102,7 +103,8 @@ var _ = group.PollShared(group.Job{
 		Path:      "/organizations/{organizationId}/devices/cellular/uplinks/towers/byDevice",
 		PerPage:   1000,
 	},
-	Rows: group.Listed(inventory.Gateway), Series: group.About(1),
+	Rows:  group.Listed(inventory.Gateway),
+	Fills: group.Fills{mgServingCell.Family: group.About(1)},
 }, mgTowerRow.owner, func(in group.In, rows []mgTowerRow, out *group.Out) {
 	c := rows[0].Connection
 	mgServingCell.Add(out, mgCellLabels{device(in.Device), c.Cell.ID, c.Tac}, wiredNamed(c.Cell.ID))

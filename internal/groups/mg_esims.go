@@ -59,7 +59,11 @@ var _ = group.Poll(group.Job{
 		Operation: "getOrganizationCellularGatewayEsimsInventory",
 		Path:      "/organizations/{organizationId}/cellularGateway/esims/inventory",
 	},
-	Series: func(in group.In) float64 { return 1 + group.PerDevice(1, inventory.Gateway)(in) },
+	Fills: group.Fills{
+		mgESIMCount.Family:  group.About(1),
+		mgESIMInfo.Family:   group.PerDevice(0.5, inventory.Gateway),
+		mgESIMActive.Family: group.PerDevice(0.5, inventory.Gateway),
+	},
 }, func(in group.In, rows []mgESIMRow, out *group.Out) {
 	mgESIMCount.Add(out, org, wire.Known(len(rows)))
 	for _, row := range rows {

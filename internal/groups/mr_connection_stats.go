@@ -41,7 +41,7 @@ var _ = group.Poll(group.Job{
 		Query:       url.Values{"timespan": {"1800"}},
 		AbsentOn400: true,
 	},
-	Series: func(in group.In) float64 { return 5 + 4.8*float64(in.Network.Count(inventory.Wireless)) },
+	Fills: group.Fills{mrConnections.Family: group.PerDevice(4.8, inventory.Wireless), nhConnections.Family: group.About(5)},
 }, func(in group.In, rows []mrConnectionRow, out *group.Out) {
 	for i, outcome := range mrConnectionOutcomes {
 		total := wire.Known(0) // an idle network lists no access point

@@ -67,6 +67,8 @@ type mrEthernetRow struct {
 	Aggregation struct{ Enabled, Speed wire.Num }
 }
 
+var mrOneEach = group.About(1)
+
 var _ = group.PollShared(group.Job{
 	Group: mrEthernetStatus, Also: []*group.Group{mrPowerMode}, Scope: wirelessAPs,
 	Request: group.Request{
@@ -74,7 +76,12 @@ var _ = group.PollShared(group.Job{
 		Path:      "/organizations/{organizationId}/wireless/devices/ethernet/statuses",
 		PerPage:   1000,
 	},
-	Rows: group.Listed(inventory.Wireless), Series: group.About(8),
+	Rows: group.Listed(inventory.Wireless),
+	Fills: group.Fills{
+		mrPowerInfo.Family: mrOneEach, mrCurrentPowerMode.Family: mrOneEach, mrPowerAC.Family: mrOneEach, mrPowerPoE.Family: mrOneEach,
+		mrPortPoE.Family: mrOneEach, mrPortDuplex.Family: mrOneEach, mrPortSpeed.Family: mrOneEach, mrAggregated.Family: mrOneEach,
+		mrAggregateSpeed.Family: group.About(0.05), // few have bonded ports
+	},
 }, mrEthernetRow.owner, func(in group.In, rows []mrEthernetRow, out *group.Out) {
 	row, labels := rows[0], device(in.Device)
 	if mode := row.Power.Mode; mode != "" {

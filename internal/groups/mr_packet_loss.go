@@ -75,6 +75,11 @@ type (
 	}
 )
 
+func (f mrLossFamilies[L]) fills(total group.Estimate) group.Fills {
+	return group.Evenly(total, f.downTotal.Family, f.downLost.Family, f.downPercent.Family,
+		f.upTotal.Family, f.upLost.Family, f.upPercent.Family, f.total.Family, f.lost.Family, f.percent.Family)
+}
+
 func (f mrLossFamilies[L]) add(out *group.Out, labels L, loss mrLoss) {
 	down, up := loss.Downstream, loss.Upstream
 	f.downTotal.Add(out, labels, down.Total)
@@ -97,7 +102,8 @@ var _ = group.PollShared(group.Job{
 		Query:     url.Values{"timespan": {"300"}},
 		PerPage:   1000,
 	},
-	Rows: group.Listed(inventory.Wireless), Series: group.About(8.5),
+	Rows:  group.Listed(inventory.Wireless),
+	Fills: mrDeviceLoss.fills(group.About(8.5)),
 }, func(r mrDeviceLossRow) string { return r.Device.Serial }, func(in group.In, rows []mrDeviceLossRow, out *group.Out) {
 	mrDeviceLoss.add(out, device(in.Device), rows[0].mrLoss)
 })
@@ -111,7 +117,8 @@ var _ = group.PollShared(group.Job{
 		Query:     url.Values{"timespan": {"300"}},
 		PerPage:   1000,
 	},
-	Rows: wirelessNetworksListed, Series: group.About(9),
+	Rows:  wirelessNetworksListed,
+	Fills: mrNetworkLoss.fills(group.About(9)),
 }, mrNetworkLossRow.owner, func(in group.In, rows []mrNetworkLossRow, out *group.Out) {
 	mrNetworkLoss.add(out, network(in.Network), rows[0].mrLoss)
 })

@@ -115,7 +115,8 @@ var _ = group.Poll(group.Job{
 
 // Names are joined to the counts here, so that a renamed SSID is right whichever call came first.
 var _ = group.Derive(group.Job{
-	Group: mrSSIDFirewall, Scope: wirelessNetworks, Series: group.About(3 * mrTypicalSSIDs),
+	Group: mrSSIDFirewall, Scope: wirelessNetworks,
+	Fills: group.Fills{mrFirewallRules.Family: group.About(2 * mrTypicalSSIDs), mrAllowLAN.Family: group.About(mrTypicalSSIDs)},
 	Needs: []group.Topic{mrSSIDsNote.Topic, mrL3Note.Topic, mrL7Note.Topic},
 }, func(in group.In, out *group.Out) {
 	ssids, _ := mrSSIDsNote.Get(in, in.Key)

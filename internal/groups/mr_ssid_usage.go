@@ -47,7 +47,8 @@ var _ = group.Poll(group.Job{
 		Path:      "/organizations/{organizationId}/summary/top/ssids/byUsage",
 		Query:     url.Values{"quantity": {"50"}, "timespan": {"86400"}}, AbsentOn400: true,
 	},
-	Series: group.About(6 * 5),
+	Fills: group.Evenly(group.About(6*5),
+		orgTopSSID.Family, orgSSIDTotal.Family, orgSSIDDownstream.Family, orgSSIDUpstream.Family, orgSSIDPercent.Family, orgSSIDClients.Family),
 }, func(_ group.In, rows []orgSSIDRow, out *group.Out) {
 	slices.SortStableFunc(rows, func(a, b orgSSIDRow) int { return cmp.Compare(b.Usage.Total.Float(), a.Usage.Total.Float()) })
 	for rank, row := range rows {

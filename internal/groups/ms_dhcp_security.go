@@ -45,7 +45,7 @@ var _ = group.Poll(group.Job{
 		Path:      "/networks/{networkId}/switch/dhcp/v4/servers/seen",
 		PerPage:   1000,
 	},
-	Series: group.About(2),
+	Fills: group.Fills{msServersSeen.Family: group.About(2)},
 }, func(in group.In, rows []msServerRow, out *group.Out) {
 	allowed, blocked := 0, 0
 	for _, row := range rows {
@@ -74,7 +74,8 @@ var _ = group.Poll(group.Job{
 		Path:      "/networks/{networkId}/switch/dhcpServerPolicy/arpInspection/warnings/byDevice",
 		PerPage:   1000,
 	},
-	Rows: group.PerDevice(1, inventory.Switch), Series: group.PerDevice(2, inventory.Switch),
+	Rows:  group.PerDevice(1, inventory.Switch),
+	Fills: group.Evenly(group.PerDevice(2, inventory.Switch), msDAISupported.Family, msDAITrusted.Family),
 }, func(in group.In, rows []msInspectionRow, out *group.Out) {
 	for _, row := range rows {
 		if labels := (serialLabels{in.Network.ID, row.Serial}); row.Serial != "" {

@@ -22,7 +22,7 @@ var (
 	msAggregations = group.Gauge[networkLabels](msLinkAggregations, "meraki_ms_link_aggregations",
 		"Link aggregation groups configured in the network.")
 	msAggregatedPort = group.Gauge[msAggregatedLabels](msLinkAggregations, "meraki_ms_link_aggregation_member",
-		"1 for each port configured in a link aggregation group.")
+		"1 for each port configured in a link aggregation group.").ForEveryPort()
 )
 
 type msAggregationRow struct {
@@ -33,12 +33,7 @@ type msAggregationRow struct {
 var _ = group.Poll(group.Job{
 	Group: msLinkAggregations, Scope: group.Networks(inventory.Switch).Where(wiredOrgHas(inventory.Switch)), Steady: group.Always,
 	Request: group.Request{Operation: "getNetworkSwitchLinkAggregations", Path: "/networks/{networkId}/switch/linkAggregations"},
-	Series: func(in group.In) float64 {
-		if !msAnyPorts(in.Config) {
-			return 1
-		}
-		return 1 + group.PerDevice(0.5, inventory.Switch)(in)
-	},
+	Fills:   group.Fills{msAggregations.Family: group.About(1), msAggregatedPort.Family: group.PerDevice(0.5, inventory.Switch)},
 }, func(in group.In, rows []msAggregationRow, out *group.Out) {
 	msAggregations.Add(out, network(in.Network), wire.Known(len(rows)))
 	for _, row := range rows {

@@ -2,6 +2,7 @@ package groups
 
 import (
 	"net/url"
+	"slices"
 	"strconv"
 	"time"
 
@@ -14,27 +15,71 @@ var msPacketStats = register(group.Group{
 	Name: "ms_packet_stats", Priority: group.Performance, Floor: 10 * time.Minute, Collector: group.Device, When: msAnyPorts,
 })
 
-// The counters of a port: the API's name, the families' and the help's.
-var msPacketKinds = [...]struct{ desc, suffix, help string }{
-	{"Total", "", "Packets"},
-	{"Broadcast", "_broadcast", "Broadcast packets"},
-	{"Multicast", "_multicast", "Multicast packets"},
-	{"CRC align errors", "_crcerrors", "CRC and alignment errors"},
-	{"Fragments", "_fragments", "Packet fragments"},
-	{"Collisions", "_collisions", "Collisions"},
-	{"Topology changes", "_topologychanges", "Spanning tree topology changes"},
+// An msPacketKind is one of a port's counters.
+type msPacketKind struct {
+	desc, suffix, help string // the API's name, the families' and the help's
+	fault              bool   // it counts something that should not happen
+	// counting is the ports on which sizing assumes the counter to be above 0.
+	counting group.Estimate
 }
+
+var (
+	msBusyPorts   = msPerConnectedPort(1)
+	msFaultyPorts = msPerConnectedPort(0.01)
+)
+
+var msPacketKinds = [...]msPacketKind{
+	{"Total", "", "Packets", false, msBusyPorts},
+	{"Broadcast", "_broadcast", "Broadcast packets", false, msBusyPorts},
+	{"Multicast", "_multicast", "Multicast packets", false, msBusyPorts},
+	{"CRC align errors", "_crcerrors", "CRC and alignment errors", true, msFaultyPorts},
+	{"Fragments", "_fragments", "Packet fragments", true, msFaultyPorts},
+	{"Collisions", "_collisions", "Collisions", true, msFaultyPorts},
+	{"Topology changes", "_topologychanges", "Spanning tree topology changes", true, group.About(msTypicalUplinks)},
+}
+
+var msDirections = [...]string{"total", "sent", "recv"}
+
+// msCountSeconds is the window that counts are scaled to.
+const msCountSeconds = 300
 
 // msPacketFamilies holds a count and then a rate for each kind.
 var msPacketFamilies = func() (families []group.Metric[wiredDirectionLabels]) {
 	const window = ", averaged over a window that covers the polling interval (15 minutes by default)."
 	for _, kind := range msPacketKinds {
-		families = append(families,
-			group.Gauge[wiredDirectionLabels](msPacketStats, "meraki_ms_port_packets"+kind.suffix+"_count", kind.help+" in 5 minutes"+window),
-			group.Gauge[wiredDirectionLabels](msPacketStats, "meraki_ms_port_packets_rate"+kind.suffix, kind.help+" a second"+window))
+		count := group.Gauge[wiredDirectionLabels](msPacketStats, "meraki_ms_port_packets"+kind.suffix+"_count", kind.help+" in 5 minutes"+window)
+		rate := group.Gauge[wiredDirectionLabels](msPacketStats, "meraki_ms_port_packets_rate"+kind.suffix, kind.help+" a second"+window)
+		if kind.fault {
+			// The total stays: it costs little, and is what alerts and dashboards read.
+			count.LeanOmits(group.Omission{
+				Kind: group.Zeros, What: "The zeros of a port that counted none",
+				Expr: "0 * " + families[0].Restored() + " unless " + count.Name,
+			})
+		} else {
+			count.LeanOmits(group.TotalOf(count.Family, "direction", "sent", "recv"), group.Omission{
+				Kind: group.Zeros, What: "The zeros of a port that counted no packet. The query gives one for each port that is down",
+				Expr: msPortsDown + " unless ignoring (direction) " + count.Name,
+			})
+		}
+		families = append(families, count, rate.LeanOmits(group.RateOf(count.Family, msCountSeconds)))
 	}
 	return families
 }()
+
+func msPacketFills() group.Fills {
+	fills := group.Fills{}
+	everything := msPerWantedPort(float64(len(msDirections)))
+	for k, kind := range msPacketKinds {
+		directions := float64(len(msDirections))
+		if !kind.fault {
+			directions--
+		}
+		count, rate := msPacketFamilies[2*k], msPacketFamilies[2*k+1]
+		fills[count.Family] = group.IfLean(func(in group.In) float64 { return directions * kind.counting(in) }, everything)
+		fills[rate.Family] = everything
+	}
+	return fills
+}
 
 // The API's own rates are whole numbers, which hide rare errors, so they are not read.
 type msPacketsRow struct {
@@ -43,6 +88,22 @@ type msPacketsRow struct {
 		Desc              string
 		Total, Sent, Recv wire.Num
 	}
+}
+
+// msCounts is one counter of a port, in the order of msDirections.
+type msCounts [len(msDirections)]wire.Num
+
+func (c msCounts) aboveZero() bool { return slices.ContainsFunc(c[:], wire.Num.True) }
+
+func (r msPacketsRow) counts() (byKind [len(msPacketKinds)]msCounts) {
+	for _, p := range r.Packets {
+		for k := range msPacketKinds {
+			if msPacketKinds[k].desc == p.Desc {
+				byKind[k] = msCounts{p.Total, p.Sent, p.Recv}
+			}
+		}
+	}
+	return byKind
 }
 
 // msPacketWindow is the shortest of the API's windows, in seconds, that leaves no packet unseen.
@@ -55,8 +116,14 @@ func msPacketWindow(interval time.Duration) int {
 	return 86400
 }
 
-var _ = msPollPorts(group.Job{
-	Group: msPacketStats, Scope: group.Devices(inventory.Switch).Reachable(),
+// msCounting holds, for each kind, the ports that had something to show for it.
+// The next poll gives those a 0 before the lean set ends their series.
+type msCounting [len(msPacketKinds)]group.PortSet
+
+var msCountingNote = group.NewNote[msCounting]()
+
+var _ = group.Poll(group.Job{
+	Group: msPacketStats, Scope: group.Devices(inventory.Switch).Reachable(), Leaves: msCountingNote.Topic,
 	Request: group.Request{
 		Operation: "getDeviceSwitchPortsStatusesPackets",
 		Path:      "/devices/{serial}/switch/ports/statuses/packets",
@@ -64,33 +131,42 @@ var _ = msPollPorts(group.Job{
 			return url.Values{"timespan": {strconv.Itoa(msPacketWindow(in.Interval))}}
 		},
 	},
-	Series: msPerKeptPort(float64(3 * len(msPacketFamilies))),
-}, nil, msEmitPackets)
+	Fills: msPacketFills(),
+}, msEmitPackets)
 
 // msEmitPackets makes most of a large organization's series. Each value is one
 // division of a whole number, and a label set's samples are together: state
 // stores both compactly.
 func msEmitPackets(in group.In, rows []msPacketsRow, out *group.Out) {
 	window := float64(msPacketWindow(in.Interval))
-	periods, kept := window/300, msKeptPorts(in)
+	before, _ := msCountingNote.Fresh(in, in.Key)
+	var now msCounting
 	for _, row := range rows {
-		if !kept(row.PortID) {
+		if row.PortID == "" || !out.WantsPort(row.PortID, msPacketStats.Families...) {
 			continue
 		}
-		var values [3][2 * len(msPacketKinds)]wire.Num
-		for _, p := range row.Packets {
-			for k := range msPacketKinds {
-				if msPacketKinds[k].desc != p.Desc {
-					continue
-				}
-				for d, count := range [...]wire.Num{p.Total, p.Sent, p.Recv} {
-					values[d][2*k], values[d][2*k+1] = count.Over(periods), count.Over(window)
-				}
+		byKind := row.counts()
+		busy := slices.ContainsFunc(byKind[:], msCounts.aboveZero)
+		var values [len(msDirections)][2 * len(msPacketKinds)]wire.Num
+		for k, counts := range byKind {
+			fault := msPacketKinds[k].fault
+			if counts.aboveZero() || busy && !fault {
+				now[k].Add(row.PortID)
+			} else if out.Lean && !before[k].Has(row.PortID) {
+				continue
+			}
+			counts[0] = out.Implied(counts[0], !fault && counts[1].Known() && counts[2].Known())
+			for d, count := range counts {
+				values[d][2*k] = count.Over(window / msCountSeconds)
+				values[d][2*k+1] = count.Over(window)
 			}
 		}
 		port := wiredPortLabels{device(in.Device), row.PortID}
-		for d, direction := range [...]string{"total", "sent", "recv"} {
+		for d, direction := range msDirections {
 			group.AddAll(out, wiredDirectionLabels{port, direction}, msPacketFamilies, values[d][:])
 		}
+	}
+	if len(rows) > 0 {
+		msCountingNote.Leave(out, now)
 	}
 }

@@ -2,6 +2,7 @@ package groups
 
 import (
 	"cmp"
+	"maps"
 	"time"
 
 	"meraki-collector/internal/config"
@@ -49,24 +50,44 @@ type (
 
 var (
 	msPortUp = group.Gauge[msLinkLabels](msPortStatus, "meraki_ms_port_status",
-		"1 if the port is connected; 0 if it is disconnected or disabled.")
+		"1 if the port is connected; 0 if it is disconnected or disabled.").ForEveryPort()
+	msPortDisabled = group.Gauge[msErrorLabels](msPortStatus, "meraki_ms_port_disabled",
+		"1 for each port that is disabled; error_type is Meraki's word for that, if it gives one.").ForEveryPort().OnlyInLean()
 	msPortInfo = group.Gauge[msPortNameLabels](msPortStatus, "meraki_ms_port_info",
-		"Always 1; join on serial and port_id for the port's name.")
+		"Always 1; join on serial and port_id for the port's name.").ForEveryPort()
 	msPortError = group.Gauge[msErrorLabels](msPortStatus, "meraki_ms_port_error_active",
-		"1 for each error that the port now reports.")
+		"1 for each error that the port now reports.").LeanOmits(group.Omission{
+		Kind: group.SomeSeries, What: "The error that says a port is disconnected", Label: "error_type", Value: msDisconnected,
+		Expr: "1 + " + msPortsDown + " unless ignoring (error_type) " + msPortDisabled.Name,
+	}, group.Omission{
+		Kind: group.SomeSeries, What: "The error that says a port is disabled", Expr: msPortDisabled.Name + `{error_type!=""}`,
+	})
 	msPortWarning = group.Gauge[msWarningLabels](msPortStatus, "meraki_ms_port_warning_active",
 		"1 for each warning that the port now reports.")
 	msPortSTPState = group.Gauge[msSTPStateLabels](msPortStatus, "meraki_ms_port_stp_state",
 		"1 for each spanning tree state that the port is now in.")
 	msPortSecure = group.Gauge[wiredPortLabels](msPortStatus, "meraki_ms_port_8021x_active",
-		"1 if Secure Port is active on the port, else 0.")
+		"1 if Secure Port is active on the port, else 0.").LeanOmits(group.Omission{
+		Kind: group.Zeros, What: "The 0 of a port on which Secure Port is disabled",
+		Expr: `0 * max without (status) (meraki_ms_port_8021x_status{status="Disabled"}) unless meraki_ms_port_8021x_active`,
+	})
 	msPortAuth = group.Gauge[msAuthLabels](msPortStatus, "meraki_ms_port_8021x_status",
 		"Always 1; carries the port's Secure Port authentication status.")
 	msPortNeighbor = group.Gauge[msNeighborLabels](msPortStatus, "meraki_ms_port_neighbor_present",
 		"1 for each protocol, CDP or LLDP, by which the port heard a neighbour within an hour.")
 )
 
+// msPortsDown is PromQL for a 0 with the labels of each port that is not connected.
+const msPortsDown = "max without (link_speed, duplex) (meraki_ms_port_status == 0)"
+
+// The errors by which Meraki repeats a port's status.
+const (
+	msDisconnected = "Port disconnected"
+	msDisabled     = "Port disabled"
+)
+
 type msPortState struct {
+	IsUplink                      wire.Num
 	PortID, Status, Speed, Duplex string
 	Errors, Warnings              []string
 	SpanningTree                  struct{ Statuses []string }
@@ -83,20 +104,37 @@ type msSwitchStatusRow struct {
 
 func msStatusByOrg(c *config.Config) bool { return c.API.PortStatusUseOrgEndpoint }
 
-// A port has a status; one that is kept has two Secure Port series, and an STP state or an error.
-func msStatusSeries(in group.In) float64 { return group.PerPort(1)(in) + msPerKeptPort(2.95)(in) }
+// msStatusFills returns what a switch's port statuses fill, and any more.
+func msStatusFills(more group.Fills) group.Fills {
+	// Meraki gives a port that is unplugged an error; a few more are disabled.
+	unplugged := func(in group.In) float64 { return 0.9 * (msPerWantedPort(1)(in) - msBusyPorts(in)) }
+	fills := group.Fills{
+		msPortUp.Family:       group.PerPort(1),
+		msPortDisabled.Family: group.PerPort(0.05),
+		msPortError.Family:    group.IfLean(msFaultyPorts, func(in group.In) float64 { return msFaultyPorts(in) + unplugged(in) }),
+		msPortWarning.Family:  msFaultyPorts,
+		msPortSTPState.Family: msBusyPorts,
+		msPortSecure.Family:   group.IfLean(msPerConnectedPort(0.15), msPerWantedPort(1)),
+		msPortAuth.Family:     msPerWantedPort(1),
+	}
+	maps.Copy(fills, more)
+	return fills
+}
 
-var msNeighborSeries = group.PerPort(0.2)
+// An uplink hears its neighbour by both protocols, and so do a few of the other ports.
+func msNeighborSeries(in group.In) float64 {
+	return max(2*msTypicalUplinks, msPerConnectedPort(0.4)(in))
+}
 
 var _ = group.PollShared(group.Job{
-	Group: msPortStatus, Part: "status", When: msStatusByOrg, Scope: msSwitches, Leaves: msConnectedNote.Topic, NeverAbsent: true,
+	Group: msPortStatus, Part: "status", When: msStatusByOrg, Scope: msSwitches, Leaves: group.PortsNote.Topic, NeverAbsent: true,
 	Request: group.Request{
 		Operation: "getOrganizationSwitchPortsStatusesBySwitch",
 		Path:      "/organizations/{organizationId}/switch/ports/statuses/bySwitch",
 		PerPage:   20,
 		Batch:     group.Serials(20),
 	},
-	Series: msStatusSeries,
+	Fills: msStatusFills(nil),
 }, msSwitchStatusRow.owner, func(in group.In, rows []msSwitchStatusRow, out *group.Out) {
 	msEmitStatus(in, rows[0].Ports, out)
 })
@@ -109,49 +147,71 @@ type msPortStatusRow struct {
 // A switch's own answer names its neighbours, so this variant needs no topology job.
 var _ = group.Poll(group.Job{
 	Group: msPortStatus, Part: "status", When: func(c *config.Config) bool { return !msStatusByOrg(c) },
-	Scope: msSwitches, Leaves: msConnectedNote.Topic, NeverAbsent: true,
+	Scope: msSwitches, Leaves: group.PortsNote.Topic, NeverAbsent: true,
 	Request: group.Request{Operation: "getDeviceSwitchPortsStatuses", Path: "/devices/{serial}/switch/ports/statuses", Query: msLastHour},
-	Series:  func(in group.In) float64 { return msStatusSeries(in) + msNeighborSeries(in) },
+	Fills:   msStatusFills(group.Fills{msPortNeighbor.Family: msNeighborSeries}),
 }, func(in group.In, rows []msPortStatusRow, out *group.Out) {
 	ports := make([]msPortState, len(rows))
 	for i, row := range rows {
 		ports[i] = row.msPortState
-		if row.kept(in) {
+	}
+	msEmitStatus(in, ports, out)
+	for _, row := range rows {
+		if row.PortID != "" {
 			msEmitNeighbors(wiredPortLabels{device(in.Device), row.PortID}, len(row.CDP), len(row.LLDP), out)
 		}
 	}
-	msEmitStatus(in, ports, out)
 })
 
-func (p *msPortState) kept(in group.In) bool {
-	return p.PortID != "" && (p.Status == "Connected" || !msConnectedOnly(in.Config))
+func msPortsInUse(ports []msPortState) *group.Ports {
+	var used group.Ports
+	for _, p := range ports {
+		if p.Status == "Connected" {
+			used.Connected.Add(p.PortID)
+		}
+		if p.IsUplink.True() {
+			used.Uplinks.Add(p.PortID)
+		}
+	}
+	return &used
 }
 
 func msEmitStatus(in group.In, ports []msPortState, out *group.Out) {
-	var kept msPortSet
+	out.Ports = msPortsInUse(ports) // newer than the note
+	group.PortsNote.Leave(out, *out.Ports)
 	for _, p := range ports {
-		port := wiredPortLabels{device(in.Device), p.PortID}
-		// Every port keeps this series: an alert on a lost link needs the 0.
-		msPortUp.Add(out, msLinkLabels{port, p.Speed, p.Duplex}, wire.Is(p.Status, "Connected").If(p.PortID != ""))
-		if !p.kept(in) {
+		if p.PortID == "" {
 			continue
 		}
-		kept.add(p.PortID)
-		for _, text := range p.Errors {
-			msPortError.Add(out, msErrorLabels{port, text}, wiredNamed(text))
-		}
+		port := wiredPortLabels{device(in.Device), p.PortID}
+		// Every port keeps this series: an alert on a lost link needs the 0.
+		msPortUp.Add(out, msLinkLabels{port, p.Speed, p.Duplex}, wire.Is(p.Status, "Connected"))
+		msEmitErrors(port, p, out)
 		for _, text := range p.Warnings {
 			msPortWarning.Add(out, msWarningLabels{port, text}, wiredNamed(text))
 		}
 		for _, state := range p.SpanningTree.Statuses {
 			msPortSTPState.Add(out, msSTPStateLabels{port, state}, wiredNamed(state))
 		}
-		status := p.SecurePort.AuthenticationStatus
-		msPortSecure.Add(out, port, p.SecurePort.Active)
+		active, status := p.SecurePort.Active, p.SecurePort.AuthenticationStatus
+		msPortSecure.Add(out, port, out.Implied(active, status == "Disabled" && !active.True()))
 		msPortAuth.Add(out, msAuthLabels{port, status}, wiredNamed(status))
 	}
-	if msConnectedOnly(in.Config) {
-		msConnectedNote.Leave(out, kept)
+}
+
+func msEmitErrors(port wiredPortLabels, p msPortState, out *group.Out) {
+	disabled := p.Status == "Disabled"
+	wordForDisabled := ""
+	for _, text := range p.Errors {
+		repeatsStatus := text == msDisconnected && p.Status == "Disconnected"
+		if disabled && wordForDisabled == "" && (text == msDisabled || text == msDisconnected) {
+			wordForDisabled = text
+			repeatsStatus = true
+		}
+		msPortError.Add(out, msErrorLabels{port, text}, out.Implied(wiredNamed(text), repeatsStatus))
+	}
+	if disabled {
+		msPortDisabled.Info(out, msErrorLabels{port, wordForDisabled})
 	}
 }
 
@@ -169,7 +229,7 @@ var _ = group.PollShared(group.Job{
 		PerPage:   50,
 		Batch:     group.Serials(50),
 	},
-	Series: group.PerPort(1),
+	Fills: group.Fills{msPortInfo.Family: group.PerPort(1)},
 }, msPortNamesRow.owner, func(in group.In, rows []msPortNamesRow, out *group.Out) {
 	for _, p := range rows[0].Ports {
 		msPortInfo.Add(out, msPortNameLabels{serial(in.Device), p.PortID, cmp.Or(p.Name, "Port "+p.PortID)}, wiredNamed(p.PortID))
@@ -184,7 +244,7 @@ type msTopologyRow struct {
 	}
 }
 
-var _ = msPollPorts(group.Job{
+var _ = group.PollShared(group.Job{
 	Group: msPortStatus, Part: "neighbors", When: msStatusByOrg, Scope: group.Devices(inventory.Switch).Reachable(), Every: time.Hour,
 	Request: group.Request{
 		Operation: "getOrganizationSwitchPortsTopologyDiscoveryByDevice",
@@ -193,11 +253,10 @@ var _ = msPollPorts(group.Job{
 		PerPage:   20,
 		Batch:     group.Serials(20),
 	},
-	Series: msNeighborSeries,
+	Fills: group.Fills{msPortNeighbor.Family: msNeighborSeries},
 }, msTopologyRow.owner, func(in group.In, rows []msTopologyRow, out *group.Out) {
-	kept := msKeptPorts(in)
 	for _, p := range rows[0].Ports {
-		if kept(p.PortID) {
+		if p.PortID != "" {
 			msEmitNeighbors(wiredPortLabels{device(in.Device), p.PortID}, len(p.CDP), len(p.LLDP), out)
 		}
 	}

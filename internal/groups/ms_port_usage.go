@@ -17,6 +17,7 @@ var (
 		"Mean traffic of the port over an hour, in bytes a second.")
 	msPortBytes = group.Gauge[wiredDirectionLabels](msPortUsage, "meraki_ms_port_usage_bytes",
 		"Bytes that the port carried in an hour.")
+	_             = msPortBytes.LeanOmits(group.TotalOf(msPortBytes.Family, "direction", "rx", "tx"))
 	msPortClients = group.Gauge[wiredPortLabels](msPortUsage, "meraki_ms_port_client_count",
 		"Clients online on the port, of those seen within an hour.")
 	msPortEnergy = group.Gauge[wiredPortLabels](msPortUsage, "meraki_ms_poe_port_energy_joules",
@@ -57,15 +58,18 @@ type msUsageInterval struct {
 }
 
 type msUsage struct {
-	Ports  msPortSet `json:"ports,omitzero"` // those given series
-	Joules wire.Num  `json:"joules"`
+	Ports  group.PortSet `json:"ports,omitzero"` // those in use
+	Joules wire.Num      `json:"joules"`
 }
 
 var msUsageNote = group.NewNote[msUsage]()
 
+// msPerUsedPort is n series for each port in use, less those of the switches that are down.
+func msPerUsedPort(n float64) group.Estimate { return msPerConnectedPort(0.95 * n) }
+
 // A switch that is down is asked too: what it supplied earlier in the hour is
 // part of its network's total.
-var _ = msPollPorts(group.Job{
+var _ = group.PollShared(group.Job{
 	Group: msPortUsage, Part: "usage", Scope: msSwitches, Leaves: msUsageNote.Topic, Needs: []group.Topic{group.StatusNote.Topic},
 	Request: group.Request{
 		Operation: "getOrganizationSwitchPortsUsageHistoryByDeviceByInterval",
@@ -75,16 +79,18 @@ var _ = msPollPorts(group.Job{
 		Batch:     group.Serials(50),
 		Sparse:    true,
 	},
-	Series: func(in group.In) float64 {
-		if !msAnyPorts(in.Config) {
-			return 2
-		}
-		return 2 + msPerConnectedPort(5.7)(in) // 6 each, less the switches that are down
+	Fills: group.Fills{
+		msPortTraffic.Family:  msPerUsedPort(2),
+		msPortBytes.Family:    group.IfLean(msPerUsedPort(2), msPerUsedPort(3)),
+		msPortEnergy.Family:   msPerUsedPort(1),
+		msSwitchEnergy.Family: group.About(1),
+		msSwitchPower.Family:  group.About(1),
 	},
 }, msUsageRow.owner, msEmitUsage)
 
 func msEmitUsage(in group.In, rows []msUsageRow, out *group.Out) {
-	ports, kept, labels := wire.Only(rows).Ports, msKeptPorts(in), device(in.Device)
+	ports := wire.Only(rows).Ports
+	labels := device(in.Device)
 	if ports != nil && len(ports) == 0 {
 		// Only ports in use are listed, so this adds nothing to the network's total.
 		// It says nothing about a switch that is down, though.
@@ -102,10 +108,12 @@ func msEmitUsage(in group.In, rows []msUsageRow, out *group.Out) {
 		}
 		joules := wattHours.flow().Times(msJoulesPerWattHour)
 		note.Joules = note.Joules.PlusKnown(joules)
-		if msAnyPorts(in.Config) && kept(p.PortID) {
-			note.Ports.add(p.PortID)
+		if p.PortID != "" {
+			note.Ports.Add(p.PortID)
 			msPortEnergy.Add(out, wiredPortLabels{labels, p.PortID}, joules)
-			msEmitTraffic(wiredPortLabels{labels, p.PortID}, p.Intervals, in.Now, out)
+			if out.WantsPort(p.PortID, msPortTraffic.Family, msPortBytes.Family) {
+				msEmitTraffic(wiredPortLabels{labels, p.PortID}, p.Intervals, in.Now, out)
+			}
 		}
 	}
 	msSwitchEnergy.Add(out, labels, note.Joules)
@@ -151,7 +159,8 @@ func msEmitTraffic(port wiredPortLabels, intervals []msUsageInterval, now time.T
 	msPortBytes.Add(out, wiredDirectionLabels{port, "rx"}, rx.flow().Times(trafficKilobyte))
 	msPortTraffic.Add(out, wiredDirectionLabels{port, "tx"}, txRate.Num())
 	msPortBytes.Add(out, wiredDirectionLabels{port, "tx"}, tx.flow().Times(trafficKilobyte))
-	msPortBytes.Add(out, wiredDirectionLabels{port, "total"}, total.flow().Times(trafficKilobyte))
+	partsKnown := rx.flow().Known() && tx.flow().Known()
+	msPortBytes.Add(out, wiredDirectionLabels{port, "total"}, out.Implied(total.flow().Times(trafficKilobyte), partsKnown))
 }
 
 // msAddRate adds a bucket's bytes a second to a mean, weighted by the time that it covers.
@@ -177,7 +186,7 @@ type msClientsRow struct {
 	}
 }
 
-var _ = msPollPorts(group.Job{
+var _ = group.PollShared(group.Job{
 	Group: msPortUsage, Part: "clients", When: msAnyPorts,
 	Scope: group.Devices(inventory.Switch).Reachable(), Needs: []group.Topic{msUsageNote.Topic},
 	Request: group.Request{
@@ -188,30 +197,29 @@ var _ = msPollPorts(group.Job{
 		Batch:     group.Serials(20),
 		Sparse:    true,
 	},
-	Series: msPerConnectedPort(1),
+	Fills: group.Fills{msPortClients.Family: msBusyPorts},
 }, msClientsRow.owner, func(in group.In, rows []msClientsRow, out *group.Out) {
 	// Only ports with a client are listed; the others in use have none.
 	usage, _ := msUsageNote.Get(in, in.Key)
-	ids, online := usage.Ports.ids(), map[string]wire.Num{}
+	ids, online := usage.Ports.IDs(), map[string]wire.Num{}
 	for _, p := range wire.Only(rows).Ports {
 		online[p.PortID] = p.Counts.ByStatus.Online
-		if !usage.Ports.has(p.PortID) {
+		if !usage.Ports.Has(p.PortID) {
 			ids = append(ids, p.PortID)
 		}
 	}
-	kept := msKeptPorts(in)
 	for _, id := range ids {
 		count, listed := online[id]
 		if !listed {
 			count = wire.Known(0)
 		}
-		msPortClients.Add(out, wiredPortLabels{device(in.Device), id}, count.If(kept(id)))
+		msPortClients.Add(out, wiredPortLabels{device(in.Device), id}, count.If(id != ""))
 	}
 })
 
 var _ = group.Derive(group.Job{
 	Group: msPortUsage, Part: "networks", Scope: group.NetworksHolding(1, inventory.Switch),
-	Needs: []group.Topic{msUsageNote.Topic}, Series: group.About(1),
+	Needs: []group.Topic{msUsageNote.Topic}, Fills: group.Fills{msNetworkEnergy.Family: group.About(1)},
 }, func(in group.In, out *group.Out) {
 	var joules wire.Num
 	for _, d := range in.Network.Devices {

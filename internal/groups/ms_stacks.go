@@ -61,7 +61,7 @@ var _ = group.Poll(group.Job{
 	Group: msStacks, Part: "stacks", Scope: msStackable, Steady: msRolesHold, SteadyShare: 1,
 	Leaves: msMembersNote.Topic, Needs: []group.Topic{group.StatusNote.Topic},
 	Request: group.Request{Operation: "getNetworkSwitchStacks", Path: "/networks/{networkId}/switch/stacks"},
-	Series:  group.About(0.5),
+	Fills:   group.Fills{msStackSize.Family: group.About(0.5)},
 }, func(in group.In, rows []msStackRow, out *group.Out) {
 	var members []msMember
 	for _, stack := range rows {
@@ -90,7 +90,8 @@ var _ = group.Poll(group.Job{
 
 var _ = group.Derive(group.Job{
 	Group: msStacks, Part: "members", Scope: msStackable,
-	Needs: []group.Topic{msMembersNote.Topic, group.StatusNote.Topic}, Series: group.About(1.5),
+	Needs: []group.Topic{msMembersNote.Topic, group.StatusNote.Topic},
+	Fills: group.Fills{msMemberUp.Family: group.About(1.5)},
 }, func(in group.In, out *group.Out) {
 	members, _ := msMembersNote.Get(in, in.Key)
 	for _, m := range members {

@@ -97,6 +97,14 @@ type sensorPressLabels struct {
 var sensorLastPress = group.Gauge[sensorPressLabels](mtSensorReadings, "meraki_mt_button_last_press_timestamp_seconds",
 	"When the button was last pressed, in Unix seconds.")
 
+func sensorReadingFamilies() []*group.Family {
+	families := []*group.Family{sensorLastPress.Family}
+	for _, gauge := range sensorGauges {
+		families = append(families, gauge.Family)
+	}
+	return families
+}
+
 type sensorReadingsRow struct {
 	serialRef
 	Readings []sensorReading
@@ -109,7 +117,8 @@ var _ = group.PollShared(group.Job{
 	Request: group.Request{
 		Operation: "getOrganizationSensorReadingsLatest", Path: "/organizations/{organizationId}/sensor/readings/latest", PerPage: 1000,
 	},
-	Rows: group.Listed(inventory.Sensor), Series: group.About(5),
+	Rows:  group.Listed(inventory.Sensor),
+	Fills: group.Evenly(group.About(5), sensorReadingFamilies()...),
 }, sensorReadingsRow.owner, func(in group.In, rows []sensorReadingsRow, out *group.Out) {
 	readings, labels := rows[0].Readings, device(in.Device)
 	slices.SortStableFunc(readings, func(a, b sensorReading) int { // each metric's newest first
@@ -154,7 +163,8 @@ var _ = group.PollShared(group.Job{
 		Path:      "/organizations/{organizationId}/sensor/gateways/connections/latest",
 		PerPage:   1000, Gather: true,
 	},
-	Rows: func(in group.In) float64 { return 2 * group.Listed(inventory.Sensor)(in) }, Series: group.About(4),
+	Rows:  func(in group.In) float64 { return 2 * group.Listed(inventory.Sensor)(in) },
+	Fills: group.Evenly(group.About(4), sensorGatewayRSSI.Family, sensorGatewayConnected.Family),
 }, func(row sensorGatewayRow) string { return row.Sensor.Serial }, func(in group.In, rows []sensorGatewayRow, out *group.Out) {
 	for _, row := range rows {
 		labels := sensorGatewayLabels{serial(in.Device), row.Gateway.Serial}

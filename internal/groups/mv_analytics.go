@@ -59,7 +59,7 @@ var mvNoZonesNote = group.NewNote[bool]()
 var _ = group.Poll(group.Job{
 	Group: mvAnalytics, Part: "zones", Scope: group.Devices(inventory.Camera).Assigned(), Steady: group.Always, Leaves: mvNoZonesNote.Topic,
 	Request: group.Request{Operation: "getDeviceCameraAnalyticsZones", Path: "/devices/{serial}/camera/analytics/zones", AbsentOn400: true},
-	Series:  group.About(1 + mvTypicalZones),
+	Fills:   group.Fills{mvZones.Family: group.About(1), mvZoneInfo.Family: group.About(mvTypicalZones)},
 }, func(in group.In, rows []mvZoneRow, out *group.Out) {
 	mvZones.Add(out, device(in.Device), wire.Known(len(rows)))
 	for _, row := range rows {
@@ -83,7 +83,7 @@ var _ = group.Poll(group.Job{
 		return !none
 	}),
 	Request: group.Request{Operation: "getDeviceCameraAnalyticsRecent", Path: "/devices/{serial}/camera/analytics/recent", AbsentOn400: true},
-	Series:  group.About(mvTypicalZones),
+	Fills:   group.Fills{mvPeople.Family: group.About(mvTypicalZones)},
 }, func(in group.In, rows []mvRecentRow, out *group.Out) {
 	for _, row := range rows {
 		mvPeople.Add(out, mvZoneLabels{device(in.Device), row.ZoneID}, row.AverageCount.If(row.ZoneID != ""))
@@ -98,7 +98,7 @@ type mvQualityRow struct {
 var _ = group.Poll(group.Job{
 	Group: mvAnalytics, Part: "quality", Scope: group.Devices(inventory.Camera).Assigned(), Steady: group.Always,
 	Request: group.Request{Operation: "getDeviceCameraQualityAndRetention", Path: "/devices/{serial}/camera/qualityAndRetention", AbsentOn400: true},
-	Series:  group.About(4),
+	Fills:   group.Evenly(group.About(4), mvMotionRetention.Family, mvAudio.Family, mvRestricted.Family, mvQualityInfo.Family),
 }, func(in group.In, rows []mvQualityRow, out *group.Out) {
 	row, labels := wire.Only(rows), device(in.Device)
 	mvMotionRetention.Add(out, labels, row.MotionBasedRetentionEnabled)

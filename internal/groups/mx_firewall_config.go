@@ -35,7 +35,8 @@ func (r mxL3Rule) matchesAll() bool {
 }
 
 var _ = group.Poll(
-	mxSetting(mxFirewallConfig, "l3", "getNetworkApplianceFirewallL3FirewallRules", "firewall/l3FirewallRules", 2),
+	mxSetting("l3", "getNetworkApplianceFirewallL3FirewallRules", "firewall/l3FirewallRules", 1,
+		mxFirewallRules.Family, mxDefaultPolicy.Family),
 	func(in group.In, rows []mxL3Row, out *group.Out) {
 		rules, policy := wire.Only(rows).Rules, ""
 		// Only the last rule can be the built-in one; users may give theirs the same comment.
@@ -50,7 +51,7 @@ var _ = group.Poll(
 	})
 
 var _ = group.Poll(
-	mxSetting(mxFirewallConfig, "l7", "getNetworkApplianceFirewallL7FirewallRules", "firewall/l7FirewallRules", 1),
+	mxSetting("l7", "getNetworkApplianceFirewallL7FirewallRules", "firewall/l7FirewallRules", 1, mxFirewallRules.Family),
 	func(in group.In, rows []mxRuleList, out *group.Out) {
 		mxFirewallRules.Add(out, mxRuleTypeLabels{network(in.Network), "L7"}, wire.Len(wire.Only(rows).Rules))
 	})

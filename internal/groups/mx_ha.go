@@ -39,8 +39,12 @@ var _ = group.PollShared(group.Job{
 		PerPage:   1000,
 		MayBeBare: true,
 	},
-	Rows:   mxListedNetworks,
-	Series: func(in group.In) float64 { return float64(2 + in.Network.Count(inventory.Appliance)) },
+	Rows: mxListedNetworks,
+	Fills: group.Fills{
+		mxHAEnabled.Family: group.About(1),
+		mxHAMode.Family:    group.About(1),
+		mxHARole.Family:    group.PerDevice(1, inventory.Appliance),
+	},
 }, mxRedundancyRow.owner, func(in group.In, rows []mxRedundancyRow, out *group.Out) {
 	row := rows[0]
 	mxHAEnabled.Add(out, network(in.Network), row.Enabled)

@@ -41,7 +41,8 @@ type mxFilteringRow struct {
 }
 
 var _ = group.Poll(
-	mxSetting(mxSecurityConfig, "filtering", "getNetworkApplianceContentFiltering", "contentFiltering", 3),
+	mxSetting("filtering", "getNetworkApplianceContentFiltering", "contentFiltering", 1,
+		mxBlockedCategories.Family, mxBlockedPatterns.Family, mxAllowedPatterns.Family),
 	func(in group.In, rows []mxFilteringRow, out *group.Out) {
 		row, labels := wire.Only(rows), network(in.Network)
 		mxBlockedCategories.Add(out, labels, wire.Len(row.BlockedURLCategories))
@@ -58,7 +59,8 @@ type mxMalwareRow struct {
 }
 
 var _ = group.Poll(
-	mxSetting(mxSecurityConfig, "malware", "getNetworkApplianceSecurityMalware", "security/malware", 3*mxLicensedShare),
+	mxSetting("malware", "getNetworkApplianceSecurityMalware", "security/malware", mxLicensedShare,
+		mxMalwareEnabled.Family, mxMalwareURLs.Family, mxMalwareFiles.Family),
 	func(in group.In, rows []mxMalwareRow, out *group.Out) {
 		row, labels := wire.Only(rows), network(in.Network)
 		mxMalwareEnabled.Add(out, labels, wire.Is(row.Mode, "enabled"))
@@ -69,7 +71,8 @@ var _ = group.Poll(
 type mxIntrusionRow struct{ Mode, IdsRulesets string }
 
 var _ = group.Poll(
-	mxSetting(mxSecurityConfig, "intrusion", "getNetworkApplianceSecurityIntrusion", "security/intrusion", 2*mxLicensedShare),
+	mxSetting("intrusion", "getNetworkApplianceSecurityIntrusion", "security/intrusion", mxLicensedShare,
+		mxIDSMode.Family, mxIDSRuleset.Family),
 	func(in group.In, rows []mxIntrusionRow, out *group.Out) {
 		row, labels := wire.Only(rows), network(in.Network)
 		mxIDSMode.Add(out, wiredModeLabels{labels, row.Mode}, wiredNamed(row.Mode))

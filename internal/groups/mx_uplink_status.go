@@ -43,6 +43,13 @@ type mxUplinks struct {
 // mxUplinksNote is left with appliances only.
 var mxUplinksNote = group.NewNote[mxUplinks]()
 
+// wiredIfA is n series for a device of one product, and none for any other.
+func wiredIfA(product string, n float64) group.Estimate {
+	return func(in group.In) float64 { return n * wire.Flag(in.Device.Product == product).Float() }
+}
+
+var mgOneEach = wiredIfA(inventory.Gateway, 1)
+
 var _ = group.PollShared(group.Job{
 	Group: mxUplinkStatus, Also: []*group.Group{mgUplinkStatus, mgHA},
 	Scope: group.Devices(inventory.Appliance, inventory.Gateway), Leaves: mxUplinksNote.Topic,
@@ -53,11 +60,10 @@ var _ = group.PollShared(group.Job{
 		Gather:    true, // mx_uplinks_overview must never count a part of the listing
 	},
 	Rows: group.Listed(inventory.Appliance, inventory.Gateway),
-	Series: func(in group.In) float64 {
-		if in.Device.Product == inventory.Gateway {
-			return 6
-		}
-		return mxTypicalUplinks
+	Fills: group.Fills{
+		mxUplinkInfo.Family: wiredIfA(inventory.Appliance, mxTypicalUplinks),
+		mgUplinkInfo.Family: mgOneEach, mgRSRP.Family: mgOneEach, mgRSRQ.Family: mgOneEach, mgRoaming.Family: mgOneEach,
+		mgHAEnabled.Family: mgOneEach, mgHARole.Family: mgOneEach,
 	},
 }, wiredUplinksRow.owner, func(in group.In, rows []wiredUplinksRow, out *group.Out) {
 	row := rows[0]

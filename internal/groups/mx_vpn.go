@@ -59,7 +59,8 @@ type mxVPNStatusRow struct {
 var _ = group.PollShared(group.Job{
 	Group: mxVPN, Part: "status", Scope: mxNetworks,
 	Request: mxVPNRequest("getOrganizationApplianceVpnStatuses", "statuses", nil),
-	Rows:    mxListedNetworks, Series: group.About(1 + mxTypicalPeers),
+	Rows:    mxListedNetworks,
+	Fills:   group.Fills{mxPeers.Family: group.About(1), mxPeerUp.Family: group.About(mxTypicalPeers)},
 }, mxVPNStatusRow.owner, func(in group.In, rows []mxVPNStatusRow, out *group.Out) {
 	row, labels := rows[0], network(in.Network)
 	mxPeers.Add(out, labels, wire.Known(len(row.MerakiVpnPeers)+len(row.ThirdPartyVpnPeers)))
@@ -97,7 +98,8 @@ var _ = group.PollShared(group.Job{
 	Request: mxVPNRequest("getOrganizationApplianceVpnStats", "stats", func(group.In) url.Values {
 		return url.Values{"timespan": {"900"}}
 	}),
-	Rows: mxListedNetworks, Series: group.About(mxTypicalPeers),
+	Rows:  mxListedNetworks,
+	Fills: group.Fills{mxPeerLatency.Family: group.About(mxTypicalPeers)},
 }, mxVPNLatencyRow.owner, func(in group.In, rows []mxVPNLatencyRow, out *group.Out) {
 	for _, p := range rows[0].MerakiVpnPeers {
 		var ms wire.Mean
@@ -126,7 +128,8 @@ var _ = group.PollShared(group.Job{
 		end := in.Now.Add(-mxVPNSettling).Truncate(mxVPNBucket)
 		return url.Values{"t0": {timestamp(end.Add(-mxVPNBucket))}, "t1": {timestamp(end)}}
 	}),
-	Rows: mxListedNetworks, Series: group.About(2 * mxTypicalPeers),
+	Rows:  mxListedNetworks,
+	Fills: group.Evenly(group.About(2*mxTypicalPeers), mxPeerSent.Family, mxPeerReceived.Family),
 }, mxVPNUsageRow.owner, func(in group.In, rows []mxVPNUsageRow, out *group.Out) {
 	const scale = unconfirmedKilobyte * float64(15*time.Minute) / float64(mxVPNBucket)
 	for _, p := range rows[0].MerakiVpnPeers {

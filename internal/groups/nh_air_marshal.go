@@ -56,7 +56,13 @@ var _ = group.Poll(group.Job{
 		Path:      "/networks/{networkId}/wireless/airMarshal",
 		Query:     url.Values{"timespan": {"3600"}},
 	},
-	Series: group.About(7),
+	Fills: group.Fills{
+		nhForeignSSIDs.Family:    group.About(1),
+		nhForeignBSSIDs.Family:   group.About(1),
+		nhContainedBSSIDs.Family: group.About(1),
+		nhWiredSSIDs.Family:      group.About(1),
+		nhThreatBSSIDs.Family:    group.About(3),
+	},
 }, func(in group.In, rows []nhAirMarshalRow, out *group.Out) {
 	labels := network(in.Network)
 	var bssids, contained, wired int

@@ -78,7 +78,12 @@ var _ = group.PollShared(group.Job{
 		PerPage:     1000,
 		AbsentOn400: true,
 	},
-	Rows: group.Listed(inventory.Wireless), Series: func(in group.In) float64 { return 2.9 * wirelessBands(in.Device) },
+	Rows: group.Listed(inventory.Wireless),
+	Fills: group.Fills{
+		nhDeviceAirtime["2.4"].Family: group.About(2.9),
+		nhDeviceAirtime["5"].Family:   group.About(2.9),
+		nhDeviceAirtime["6"].Family:   func(in group.In) float64 { return 2.9 * (wirelessBands(in.Device) - 2) },
+	},
 }, nhDeviceAirtimeRow.owner, func(in group.In, rows []nhDeviceAirtimeRow, out *group.Out) {
 	nhAddAirtime(out, nhDeviceAirtime, rows[0].ByBand, func(source string) nhDeviceAirtimeLabels {
 		return nhDeviceAirtimeLabels{device(in.Device), source}
@@ -95,7 +100,12 @@ var _ = group.PollShared(group.Job{
 		PerPage:     1000,
 		AbsentOn400: true,
 	},
-	Rows: wirelessNetworksListed, Series: group.About(7.5),
+	Rows: wirelessNetworksListed,
+	Fills: group.Fills{
+		nhNetworkAirtime["2.4"].Family: group.About(3),
+		nhNetworkAirtime["5"].Family:   group.About(3),
+		nhNetworkAirtime["6"].Family:   group.About(1.5),
+	},
 }, nhNetworkAirtimeRow.owner, func(in group.In, rows []nhNetworkAirtimeRow, out *group.Out) {
 	nhAddAirtime(out, nhNetworkAirtime, rows[0].ByBand, func(source string) nhNetworkAirtimeLabels {
 		return nhNetworkAirtimeLabels{network(in.Network), source}

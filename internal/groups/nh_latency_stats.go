@@ -59,7 +59,7 @@ var _ = group.Poll(group.Job{
 		Path:      "/networks/{networkId}/wireless/devices/latencyStats",
 		Query:     nhLatencyQuery,
 	},
-	Series: group.PerDevice(3.8, inventory.Wireless),
+	Fills: group.Fills{nhDeviceLatency.Family: group.PerDevice(3.8, inventory.Wireless)},
 }, func(in group.In, rows []nhDeviceLatencyRow, out *group.Out) {
 	for _, row := range rows {
 		if d := wirelessMember(in, row.Serial); d != nil {
@@ -78,7 +78,7 @@ var _ = group.Poll(group.Job{
 		Path:      "/networks/{networkId}/wireless/clients/latencyStats",
 		Query:     nhLatencyQuery,
 	},
-	Series: group.About(4),
+	Fills: group.Fills{nhClientLatency.Family: group.About(4)},
 }, func(in group.In, rows []nhLatencyRow, out *group.Out) {
 	for i, class := range nhTrafficClasses {
 		var mean wire.Mean

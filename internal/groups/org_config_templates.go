@@ -20,13 +20,14 @@ var (
 var _ = group.Poll(group.Job{
 	Group: orgConfigTemplates, Part: "templates", Scope: group.Org(), Steady: group.Always,
 	Request: group.Request{Operation: "getOrganizationConfigTemplates", Path: "/organizations/{organizationId}/configTemplates"},
-	Series:  group.About(1),
+	Fills:   group.Fills{orgTemplates.Family: group.About(1)},
 }, func(_ group.In, rows []struct{}, out *group.Out) {
 	orgTemplates.Add(out, org, wire.Known(len(rows)))
 })
 
 var _ = group.Derive(group.Job{
-	Group: orgConfigTemplates, Part: "bound", Scope: group.Org(), Needs: []group.Topic{group.NetworksNote.Topic}, Series: group.About(1),
+	Group: orgConfigTemplates, Part: "bound", Scope: group.Org(), Needs: []group.Topic{group.NetworksNote.Topic},
+	Fills: group.Fills{orgBoundNetworks.Family: group.About(1)},
 }, func(in group.In, out *group.Out) {
 	bound := 0
 	for _, n := range in.Inventory.Networks {

@@ -39,7 +39,8 @@ var (
 )
 
 var _ = group.Derive(group.Job{
-	Group: orgInventory, Part: "organization", Scope: group.Org(), Needs: []group.Topic{group.OrgNote.Topic}, Series: group.About(1),
+	Group: orgInventory, Part: "organization", Scope: group.Org(), Needs: []group.Topic{group.OrgNote.Topic},
+	Fills: group.Fills{orgInfo.Family: group.About(1)},
 }, func(in group.In, out *group.Out) {
 	if o, ok := group.OrgNote.Get(in, group.OrgKey); ok {
 		orgInfo.Info(out, orgInfoLabels{o.Name, o.APIEnabled, o.URL})
@@ -47,7 +48,8 @@ var _ = group.Derive(group.Job{
 })
 
 var _ = group.Derive(group.Job{
-	Group: orgInventory, Part: "totals", Scope: group.Org(), Series: group.About(7),
+	Group: orgInventory, Part: "totals", Scope: group.Org(),
+	Fills: group.Fills{orgNetworks.Family: group.About(1), orgDevices.Family: group.About(6)},
 	Needs: []group.Topic{group.NetworksNote.Topic, group.DevicesNote.Topic},
 }, func(in group.In, out *group.Out) {
 	orgNetworks.Add(out, org, wire.Known(len(in.Inventory.Networks)))
@@ -59,13 +61,15 @@ var _ = group.Derive(group.Job{
 })
 
 var _ = group.Derive(group.Job{
-	Group: orgInventory, Part: "networks", Scope: group.Networks(), Needs: []group.Topic{group.NetworksNote.Topic}, Series: group.About(1),
+	Group: orgInventory, Part: "networks", Scope: group.Networks(), Needs: []group.Topic{group.NetworksNote.Topic},
+	Fills: group.Fills{networkInfo.Family: group.About(1)},
 }, func(in group.In, out *group.Out) {
 	networkInfo.Info(out, networkInfoLabels{network(in.Network), in.Network.Name})
 })
 
 var _ = group.Derive(group.Job{
-	Group: orgInventory, Part: "firmware", Scope: group.Devices(), Needs: []group.Topic{group.DevicesNote.Topic}, Series: group.About(1),
+	Group: orgInventory, Part: "firmware", Scope: group.Devices(), Needs: []group.Topic{group.DevicesNote.Topic},
+	Fills: group.Fills{deviceFirmware.Family: group.About(1)},
 }, func(in group.In, out *group.Out) {
 	deviceFirmware.Info(out, deviceFirmwareLabels{device(in.Device), in.Device.Firmware})
 })

@@ -13,6 +13,7 @@ import (
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/groups"
 	"meraki-collector/internal/inventory"
+	"meraki-collector/internal/schedule"
 	"meraki-collector/internal/series"
 )
 
@@ -28,6 +29,7 @@ type orgBench struct {
 func newOrgBench(t *testing.T, licensing string, configure ...func(*config.Config)) *orgBench {
 	cfg := config.Default()
 	cfg.Meraki.OrgID = "1"
+	cfg.Cardinality.Series = "all"
 	for _, change := range configure {
 		change(&cfg)
 	}
@@ -94,16 +96,27 @@ func (b *orgBench) query(job, key string) url.Values {
 	return uri.Query()
 }
 
+// out wants what the settings do of a job, as if its groups were on.
+func (b *orgBench) out(job *group.Job, key string) *group.Out {
+	selection := schedule.Select(b.view.Config, groups.All())
+	for _, g := range job.Groups() {
+		for _, f := range g.Families {
+			if selection.Off[g.Name] != "" {
+				selection.Families[f] = group.Whole
+			}
+		}
+	}
+	out := group.NewOut("", selection.Families)
+	out.Lean = b.view.Config.Cardinality.Lean()
+	out.Ports = b.view.PortsOf(key)
+	return out
+}
+
 // poll gives a target its answer. A derivation ignores the body.
 func (b *orgBench) poll(name, key, body string) orgSamples {
 	b.Helper()
-	job, wanted := b.job(name), map[*group.Family]bool{}
-	for _, g := range job.Groups() {
-		for _, f := range g.Families {
-			wanted[f] = true
-		}
-	}
-	out := group.NewOut("", wanted)
+	job := b.job(name)
+	out := b.out(job, key)
 	if job.Kind == group.Derived {
 		job.Derive(b.in(name, key), out)
 	} else {

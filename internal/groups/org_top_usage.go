@@ -48,7 +48,7 @@ var _ = group.Poll(group.Job{
 		Path:      "/organizations/{organizationId}/summary/top/clients/byUsage",
 		Query:     orgTopQuery, AbsentOn400: true,
 	},
-	Series: group.About(orgTopCount),
+	Fills: group.Fills{orgTopClient.Family: group.About(orgTopCount)},
 }, func(_ group.In, rows []orgTopClientRow, out *group.Out) {
 	for _, row := range rows {
 		orgTopClient.Add(out, orgTopClientLabels{row.ID}, row.Usage.Total.Times(unconfirmedMegabyte).If(row.ID != ""))
@@ -67,7 +67,7 @@ var _ = group.Poll(group.Job{
 		Path:      "/organizations/{organizationId}/summary/top/clients/manufacturers/byUsage",
 		Query:     orgTopQuery, AbsentOn400: true,
 	},
-	Series: group.About(orgTopCount),
+	Fills: group.Fills{orgTopManufacturer.Family: group.About(orgTopCount)},
 }, func(_ group.In, rows []orgTopManufacturerRow, out *group.Out) {
 	for _, row := range rows {
 		orgTopManufacturer.Add(out, orgTopManufacturerLabels{row.Name}, row.Usage.Total.Times(unconfirmedMegabyte).If(row.Name != ""))

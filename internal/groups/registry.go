@@ -30,6 +30,9 @@ func Known() config.Known {
 	known := config.Known{Labels: []string{"org_id"}}
 	for _, g := range All() {
 		known.Groups = append(known.Groups, g.Name)
+		if g.Collector != group.Shared {
+			known.Switchable = append(known.Switchable, g.Name)
+		}
 		for _, f := range g.Families {
 			known.Families = append(known.Families, f.Name)
 			known.Labels = append(known.Labels, f.Labels...)

@@ -54,12 +54,13 @@ func mxListedNetworks(in group.In) float64 {
 }
 
 // mxSetting is a job that reads one page of an appliance network's configuration.
-// What the model, licence or mode rules out answers 400.
-func mxSetting(g *group.Group, part, operation, path string, series float64) group.Job {
+// What the model, licence or mode rules out answers 400. each is the typical number
+// of a network's series in each of the families.
+func mxSetting(part, operation, path string, each float64, families ...*group.Family) group.Job {
 	return group.Job{
-		Group: g, Part: part, Scope: group.NetworksHolding(1, inventory.Appliance), Steady: group.Always,
+		Group: families[0].Group, Part: part, Scope: group.NetworksHolding(1, inventory.Appliance), Steady: group.Always,
 		Request: group.Request{Operation: operation, Path: "/networks/{networkId}/appliance/" + path, AbsentOn400: true},
-		Series:  group.About(series),
+		Fills:   group.Evenly(group.About(each*float64(len(families))), families...),
 	}
 }
 

@@ -110,17 +110,13 @@ func TestConnectedPortsOnly(t *testing.T) {
 		"ms_port_client_count", "1 S1 0")
 }
 
-func TestAllPortsCostNothingExtra(t *testing.T) {
-	b := newWiredBench(t)
-	b.poll("ms_port_status/status", "S1", wiredStatuses)
-	if note, _ := b.view.Notes("ms_port_status/status", "S1"); note != nil {
-		t.Errorf("port status left the note %s", note.JSON)
-	}
-	for _, job := range []string{"ms_packet_stats", "ms_port_usage/usage", "ms_port_usage/clients"} {
-		for _, need := range b.job(job).Needs {
-			if need.Job() == "ms_port_status/status" {
-				t.Errorf("%s makes port status run", job)
-			}
+func TestPortStatusRunsForOthersOnlyIfPortsAreNarrowed(t *testing.T) {
+	for ports, want := range map[string]int{"all": 0, "connected": 1, "uplinks": 1} {
+		rig := ticktest.New(t, "tiny", "COLLECTORS__PORT_SERIES="+ports, "COLLECTORS__DISABLE_COLLECTORS=ms_port_status")
+		rig.Ticks(1)
+		rig.Want("meraki_ms_port_status", nil)
+		if got := len(rig.Requests("/ports/statuses/bySwitch")); got != want {
+			t.Errorf("with %s ports, status was read %d times, want %d", ports, got, want)
 		}
 	}
 }
@@ -163,10 +159,6 @@ func TestSwitchesThatAreAsked(t *testing.T) {
 func TestPacketWindowCoversTheInterval(t *testing.T) {
 	b := newWiredBench(t)
 	job, in := b.job("ms_packet_stats"), b.in("ms_packet_stats", "S1")
-	wanted := map[*group.Family]bool{}
-	for _, f := range job.Group.Families {
-		wanted[f] = true
-	}
 	for interval, window := range map[int]float64{60: 300, 300: 300, 600: 900, 901: 3600, 3600: 3600, 7200: 86400} {
 		in.Interval = time.Duration(interval) * time.Second
 		if uri := job.Request.URI(in, nil); !strings.HasSuffix(uri, fmt.Sprint("timespan=", window)) {
@@ -177,7 +169,7 @@ func TestPacketWindowCoversTheInterval(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		out := group.NewOut("", wanted)
+		out := b.out(job, "S1")
 		page.Emit(in, out)
 		wiredWant(orgSamples{t, out.Samples}, "ms_port_packets_count", "total 1 S1 3")
 		wiredWant(orgSamples{t, out.Samples}, "ms_port_packets_rate", "total 1 S1 0.01")
@@ -345,9 +337,9 @@ func BenchmarkPacketStats(b *testing.B) {
 	body, cfg := []byte("["+strings.Join(rows, ",")+"]"), config.Default()
 	all := groups.All()
 	g := all[slices.IndexFunc(all, func(g *group.Group) bool { return g.Name == "ms_packet_stats" })]
-	wanted := map[*group.Family]bool{}
+	wanted := map[*group.Family]group.Reach{}
 	for _, f := range g.Families {
-		wanted[f] = true
+		wanted[f] = group.Whole
 	}
 	device := &inventory.Device{Serial: "QFMS-0000-0001", Model: "MS250-48FP", NetworkID: "N_1001"}
 	in := group.In{View: &group.View{Config: &cfg}, Target: group.Target{Key: device.Serial, Device: device}, Interval: g.Floor}
@@ -400,7 +392,7 @@ func TestPortClientsFailAlone(t *testing.T) {
 
 func TestConnectedPortsFromTheFirstTick(t *testing.T) {
 	for _, byOrg := range []string{"true", "false"} {
-		rig := ticktest.New(t, "tiny", "COLLECTORS__PORT_SERIES=connected", "API__MS_PORT_STATUS_USE_ORG_ENDPOINT="+byOrg)
+		rig := ticktest.New(t, "tiny", "CARDINALITY__SERIES=all", "COLLECTORS__PORT_SERIES=connected", "API__MS_PORT_STATUS_USE_ORG_ENDPOINT="+byOrg)
 		rig.Ticks(1)
 		rig.Want("meraki_ms_port_status", []string{"serial=QFMS-0000-0001"}, 1, 1, 0)
 		rig.Ticks(1)

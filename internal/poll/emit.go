@@ -24,9 +24,11 @@ type emitter struct {
 
 func newEmitter(setup *Setup) *emitter {
 	const seriesPerClient = 8
+	out := group.NewOut(setup.Config.Meraki.OrgID, setup.Selection.Families)
+	out.Lean = setup.Config.Cardinality.Lean()
 	return &emitter{
 		setup: setup,
-		out:   group.NewOut(setup.Config.Meraki.OrgID, setup.Selection.Families),
+		out:   out,
 		limit: max(MaxAnswerSeries, seriesPerClient*setup.Config.Clients.MaxPerNetwork),
 	}
 }
@@ -38,6 +40,9 @@ func (e *emitter) beginAnswer() { e.room = e.limit }
 func (e *emitter) fromRows(j *job, in group.In, rows group.Page) bool {
 	e.out.Reset()
 	e.out.Room = e.room
+	if j.Narrowest.Narrowed() {
+		e.out.Ports = in.PortsOf(in.Key)
+	}
 	if rows == nil || !rows.Emit(in, e.out) {
 		return false
 	}

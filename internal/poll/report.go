@@ -18,7 +18,7 @@ func (w *workList) report() telemetry.Report {
 		off := selection.Off[g.Name]
 		report.Groups[g.Name] = telemetry.GroupReport{Off: off, Urgent: g.Priority == group.Availability}
 		for _, f := range g.Families {
-			if off == "" && !selection.Families[f] {
+			if off == "" && selection.Families[f] == group.Unwanted {
 				report.Disabled = append(report.Disabled, f.Name)
 			}
 		}

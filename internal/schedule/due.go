@@ -122,6 +122,9 @@ func phaseOf(name string) float64 {
 // changes the target is due, so that a move or a new setting shows at once.
 func (a *Agenda) Digest(j *Job, t group.Target) uint32 {
 	switch {
+	case j.Narrowest == group.UplinksOnly && j.Leaves != group.PortsNote.Topic && t.Device != nil:
+		ports, _ := group.PortsNote.Get(group.In{View: a.View}, t.Key)
+		return crc32.Update(j.digest, crc32.IEEETable, fmt.Append(nil, t.Device.NetworkID, t.Device.Model, ports.Uplinks))
 	case t.Device != nil:
 		return crc32.Update(j.digest, crc32.IEEETable, []byte(t.Device.NetworkID+t.Device.Model))
 	case t.Network == nil:

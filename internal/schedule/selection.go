@@ -18,8 +18,11 @@ import (
 type Job struct {
 	*group.Job
 	Lead     *group.Group   // the group whose interval and priority it runs at
-	Feeds    []*group.Group // the groups that are on and get its results
+	Feeds    []*group.Group // those of its groups of which any family is wanted
 	Requires []*Job
+	// Wanted is the part of what it yields that is wanted, and Narrowest the least reach in that.
+	Wanted    group.Fills
+	Narrowest group.Reach
 	// FirstPriority is that of its most urgent dependant, which waits for its first polls.
 	FirstPriority group.Priority
 
@@ -35,16 +38,18 @@ func (j *Job) Urgent() bool {
 }
 
 // ReadsInventory reports whether the job is one of those that all scopes wait for.
-func (j *Job) ReadsInventory() bool {
+func (j *Job) ReadsInventory() bool { return readsInventory(j.Job) }
+
+func readsInventory(j *group.Job) bool {
 	return j.Leaves == group.OrgNote.Topic || j.Leaves == group.NetworksNote.Topic || j.Leaves == group.DevicesNote.Topic
 }
 
 // A Selection is what the settings ask for.
 type Selection struct {
 	Config   *config.Config
-	Jobs     []*Job // each after those it requires
-	Families map[*group.Family]bool
-	Off      map[string]string // why a group is not collected, by name
+	Jobs     []*Job                        // each after those it requires
+	Families map[*group.Family]group.Reach // those that are wanted
+	Off      map[string]string             // why a group is not collected, by name
 }
 
 // Profiles are the profile names, from the smallest.
@@ -52,25 +57,27 @@ var Profiles = []string{"availability", "standard", "full"}
 
 var profileReach = map[string]group.Priority{"availability": group.Availability, "standard": group.Performance}
 
-// Select applies the settings to all groups.
+var portReach = map[string]group.Reach{"uplinks": group.UplinksOnly, "connected": group.ConnectedOnly, "all": group.Whole}
+
+// Select applies the settings to all groups. A job runs if it fills a family that
+// is wanted, or leaves a note that such a job needs.
 func Select(cfg *config.Config, all []*group.Group) *Selection {
-	s := &Selection{Config: cfg, Families: map[*group.Family]bool{}, Off: map[string]string{}}
+	s := &Selection{Config: cfg, Families: map[*group.Family]group.Reach{}, Off: map[string]string{}}
 	for _, g := range all {
 		if reason := whyOff(cfg, g); reason != "" {
 			s.Off[g.Name] = reason
 			continue
 		}
 		for _, f := range g.Families {
-			if !disabled(cfg, f) {
-				s.Families[f] = true
+			if reach := reachOf(cfg, f); reach != group.Unwanted {
+				s.Families[f] = reach
 			}
 		}
 	}
 	selected := map[*group.Job]*Job{}
 	for _, g := range all {
 		for _, j := range g.Jobs {
-			publishes := func(g *group.Group) bool { return s.Off[g.Name] == "" && len(g.Families) > 0 }
-			if slices.ContainsFunc(j.Groups(), publishes) {
+			if readsInventory(j) || len(s.wantedOf(j)) > 0 {
 				s.add(j, selected)
 			}
 		}
@@ -88,6 +95,8 @@ func whyOff(cfg *config.Config, g *group.Group) string {
 	case g.Collector == group.Shared:
 	case !slices.Contains(cfg.Collectors.Enabled, g.Collector.Name):
 		return fmt.Sprintf("the %s collector is disabled", g.Collector.Name)
+	case slices.Contains(cfg.Collectors.DisabledGroups, g.Name):
+		return "MERAKI_EXPORTER_COLLECTORS__DISABLE_COLLECTORS names it"
 	case g.When != nil && !g.When(cfg):
 		return "its setting is off"
 	case limited && g.Priority > reach:
@@ -96,8 +105,42 @@ func whyOff(cfg *config.Config, g *group.Group) string {
 	return ""
 }
 
-func disabled(cfg *config.Config, f *group.Family) bool {
-	return slices.Contains(cfg.Cardinality.DisabledMetrics, f.Name) || f.PerPort() && cfg.Collectors.PortSeries == "none"
+func reachOf(cfg *config.Config, f *group.Family) group.Reach {
+	ports := portReach[cfg.Collectors.PortSeries]
+	switch {
+	case slices.Contains(cfg.Cardinality.DisabledMetrics, f.Name), !f.InSet(cfg.Cardinality.Lean()):
+		return group.Unwanted
+	case f.PerPort() && ports == group.Unwanted, f.PortDetail():
+		return ports
+	}
+	return group.Whole
+}
+
+func (s *Selection) wantedOf(j *group.Job) group.Fills {
+	wanted := group.Fills{}
+	for f, estimate := range j.Yields() {
+		if s.Families[f] != group.Unwanted {
+			wanted[f] = estimate
+		}
+	}
+	return wanted
+}
+
+// digestOf sums up the settings that shape a job's series.
+func (s *Selection) digestOf(j *group.Job) uint32 {
+	cfg := s.Config
+	shaping := fmt.Sprint(cfg.Collectors.PortSeries, cfg.Clients, cfg.Monitoring.LicenseWarningDays)
+	for _, g := range j.Groups() {
+		for _, f := range g.Families {
+			if s.Families[f] != group.Unwanted {
+				shaping += f.Name
+			}
+			if cfg.Cardinality.Lean() && len(f.Omissions) > 0 {
+				shaping += "lean"
+			}
+		}
+	}
+	return crc32.ChecksumIEEE([]byte(shaping))
 }
 
 func (s *Selection) add(declared *group.Job, selected map[*group.Job]*Job) *Job {
@@ -105,20 +148,16 @@ func (s *Selection) add(declared *group.Job, selected map[*group.Job]*Job) *Job 
 	if j, ok := selected[declared]; ok || declared.When != nil && !declared.When(cfg) {
 		return j
 	}
-	j := &Job{Job: declared, Lead: declared.Group}
+	j := &Job{Job: declared, Lead: declared.Group, Wanted: s.wantedOf(declared), Narrowest: group.Whole, digest: s.digestOf(declared)}
 	selected[declared] = j
-	shaping := fmt.Sprint(cfg.Collectors.PortSeries, cfg.Clients, cfg.Monitoring.LicenseWarningDays)
+	for f := range j.Wanted {
+		j.Narrowest = min(j.Narrowest, s.Families[f])
+	}
 	for _, g := range declared.Groups() {
-		if s.Off[g.Name] == "" {
+		if slices.ContainsFunc(g.Families, func(f *group.Family) bool { return s.Families[f] != group.Unwanted }) {
 			j.Feeds = append(j.Feeds, g)
 		}
-		for _, f := range g.Families {
-			if s.Families[f] {
-				shaping += f.Name
-			}
-		}
 	}
-	j.digest = crc32.ChecksumIEEE([]byte(shaping))
 	if len(j.Feeds) > 0 {
 		j.Lead = slices.MinFunc(j.Feeds, func(a, b *group.Group) int {
 			return cmp.Or(cmp.Compare(a.Priority, b.Priority), cmp.Compare(a.Floor, b.Floor))
@@ -133,7 +172,11 @@ func (s *Selection) add(declared *group.Job, selected map[*group.Job]*Job) *Job 
 			}
 		}
 	}
-	for _, topic := range declared.Needs {
+	needs := declared.Needs
+	if j.Narrowest.Narrowed() {
+		needs = append(slices.Clip(needs), group.PortsNote.Topic)
+	}
+	for _, topic := range needs {
 		for _, variant := range topic.Jobs() {
 			if need := s.add(variant, selected); need != nil && need != j && !slices.Contains(j.Requires, need) {
 				j.Requires = append(j.Requires, need)

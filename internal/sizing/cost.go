@@ -3,13 +3,10 @@ package sizing
 import (
 	"fmt"
 	"math"
-	"net/url"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 
 	"meraki-collector/internal/budget"
-	"meraki-collector/internal/config"
 	"meraki-collector/internal/schedule"
 )
 
@@ -48,49 +45,6 @@ func lambdaFor(f flow, devices int, limits budget.Limits) Lambda {
 	return l
 }
 
-// The receivers that have prices or limits.
-const (
-	Managed    = "amp"
-	Grafana    = "grafana-cloud"
-	SelfHosted = "self-hosted"
-)
-
-// Receivers lists those that can be priced.
-var Receivers = []string{Managed, Grafana, SelfHosted}
-
-// ReceiverAt tells a receiver by its URL, and returns "" if there is none.
-func ReceiverAt(address config.Secret) string {
-	switch u, err := url.Parse(address.Reveal()); {
-	case err != nil || u.Host == "":
-		return ""
-	case strings.HasPrefix(u.Hostname(), "aps-workspaces"):
-		return Managed
-	case strings.HasSuffix(u.Hostname(), ".grafana.net"):
-		return Grafana
-	}
-	return SelfHosted
-}
-
-// A Limit is what a receiver takes at its default settings; 0 is no known limit.
-type Limit struct {
-	Receiver         string `json:"receiver"`
-	Series           int    `json:"series"`
-	SamplesPerSecond int    `json:"samples_per_second,omitzero"`
-	Exceeded         bool   `json:"exceeded"`
-}
-
-func limitsFor(f flow) []Limit {
-	limits := []Limit{
-		{Receiver: Managed, Series: 2_000_000, SamplesPerSecond: 70_000},
-		{Receiver: Grafana, Series: 150_000, SamplesPerSecond: 10_000},
-		{Receiver: "mimir", Series: 150_000},
-	}
-	for i, l := range limits {
-		limits[i].Exceeded = f.series > float64(l.Series) || l.SamplesPerSecond > 0 && f.samples > float64(l.SamplesPerSecond)
-	}
-	return limits
-}
-
 // Prices are in US dollars.
 type Prices struct {
 	Date string `json:"date"`
@@ -103,15 +57,17 @@ type Prices struct {
 	ManagedMillionSamples      float64 `json:"amp_million_samples"`
 	ManagedFirstTier           float64 `json:"amp_first_tier_million_samples"`
 	ManagedLaterMillionSamples float64 `json:"amp_later_million_samples"`
+	GrafanaMonth               float64 `json:"grafana_cloud_month"`
 	GrafanaThousandSeries      float64 `json:"grafana_cloud_thousand_series"`
 	SelfHostedThousandSeries   float64 `json:"self_hosted_thousand_series"`
 }
 
-// ListPrices are US East list prices before free tiers, from secondary sources.
+// ListPrices are US East list prices before AWS's free tiers, from secondary sources.
 var ListPrices = Prices{
 	Date:           "2026",
 	LambdaGBSecond: 0.0000133334, LambdaMillionRequests: 0.20, MillionWriteUnits: 0.625, EgressGB: 0.09,
-	ManagedMillionSamples: 0.09, ManagedFirstTier: 2000, ManagedLaterMillionSamples: 0.035, GrafanaThousandSeries: 6.50,
+	ManagedMillionSamples: 0.09, ManagedFirstTier: 2000, ManagedLaterMillionSamples: 0.035,
+	GrafanaMonth: 19, GrafanaThousandSeries: 6.50,
 }
 
 // Override returns the prices with those in a JSON object in their place.
@@ -140,23 +96,28 @@ type Cost struct {
 	Prices   Prices `json:"prices"`
 }
 
-func (p Prices) cost(f flow, l Lambda, receiver string) Cost {
+func (p Prices) cost(f flow, l Lambda, receiver string, overInternet bool) Cost {
 	const million, gigabyte = 1e6, 1 << 30
 	tick := schedule.TickPeriod.Seconds()
 	ticks, samples := secondsInMonth/tick, f.samples*secondsInMonth
 	c := Cost{
 		Lambda:   round(ticks * (l.TickSeconds*float64(l.MemoryMB)/1024*p.LambdaGBSecond + p.LambdaMillionRequests/million)),
 		DynamoDB: round(ticks * (writeUnitsPerTick + (writeUnitsPerCall*f.calls+writeUnitsPerPolledSeries*f.polled)*tick) / million * p.MillionWriteUnits),
-		Egress:   round(samples * wireBytesPerSample / gigabyte * p.EgressGB),
 		PricedAs: receiver, Prices: p, Note: "an estimate, from prices dated " + p.Date,
+	}
+	if overInternet {
+		c.Egress = round(samples * wireBytesPerSample / gigabyte * p.EgressGB)
 	}
 	switch receiver {
 	case Managed:
 		first := min(samples/million, p.ManagedFirstTier)
 		c.Receiver = first*p.ManagedMillionSamples + (samples/million-first)*p.ManagedLaterMillionSamples
-	case Grafana: // a series includes one sample a minute
-		c.Receiver = math.Max(f.series, f.samples*60) / 1000 * p.GrafanaThousandSeries
-	case SelfHosted:
+	case Grafana:
+		billed := math.Max(f.series, f.samples*60) // a series includes one sample a minute
+		if billed > grafanaFreeSeries {
+			c.Receiver = p.GrafanaMonth + (billed-grafanaFreeSeries)/1000*p.GrafanaThousandSeries
+		}
+	case Mimir, SelfHosted:
 		c.Receiver = f.series / 1000 * p.SelfHostedThousandSeries
 	}
 	c.Receiver = round(c.Receiver)

@@ -3,8 +3,6 @@ package sizing
 import (
 	"slices"
 
-	"meraki-collector/internal/group"
-	"meraki-collector/internal/inventory"
 	"meraki-collector/internal/schedule"
 )
 
@@ -31,9 +29,9 @@ func (f flow) plus(g flow) flow {
 }
 
 // flowOf works out one job's flow, given the share of their demand that deferred groups get.
-func (s solution) flowOf(l schedule.Load, inv *inventory.Inventory, served float64) flow {
+func (s solution) flowOf(l schedule.Load, served float64) flow {
 	cfg, interval := s.selection.Config, s.Interval(l.Job).Seconds()
-	f := flow{sweep: l.Polled + l.Swept, series: s.seriesOf(l.Job, inv), calls: s.rate(l)}
+	f := flow{sweep: l.Polled + l.Swept, series: s.series[l.Job].total(), calls: s.rate(l)}
 	if f.sweep > 0 {
 		f.polled = f.series * f.calls / f.sweep
 	}
@@ -48,34 +46,6 @@ func (s solution) flowOf(l schedule.Load, inv *inventory.Inventory, served float
 
 	f.samples = f.series * s.samplesPerSeries(l.Job, f)
 	return f
-}
-
-func (s solution) seriesOf(j *schedule.Job, inv *inventory.Inventory) float64 {
-	if j.Series == nil {
-		return 0
-	}
-	view := &group.View{Config: s.selection.Config, Inventory: inv}
-	targets, each := j.Scope.Assume(view)
-	count := 0.0
-	for _, t := range targets {
-		count += each * j.Series(group.In{View: view, Target: t})
-	}
-	// Jobs do not say how their series divide among families, so those left out take an equal share.
-	families, kept := 0.0, 0.0
-	for _, g := range j.Groups() {
-		for _, f := range g.Families {
-			if f.PerPort() && view.Config.Collectors.PortSeries == "none" {
-				continue // the estimate has allowed for that
-			}
-			if families++; s.selection.Families[f] {
-				kept++
-			}
-		}
-	}
-	if count *= kept / max(families, 1); view.Config.Cardinality.Action == "drop" {
-		count = min(count, kept*float64(view.Config.Cardinality.MaxSeriesPerFamily))
-	}
-	return count
 }
 
 // ownFlow is that of the collector's own series, which every tick writes and sends.

@@ -12,12 +12,14 @@ import (
 	"meraki-collector/internal/schedule"
 )
 
-// A Lever is one change that brings an over-budget plan closer to fitting.
+// A Lever is one change of the settings, and what it saves.
 type Lever struct {
 	Setting string  `json:"setting"`
 	Effect  string  `json:"effect"`
 	Saves   float64 `json:"calls_saved_per_300s"` // or, for a larger budget, gained
-	Fits    bool    `json:"fits"`                 // it is enough by itself
+	Fits    bool    `json:"fits"`                 // with it alone, the plan is within the API budget
+	Series  int     `json:"series_saved"`
+	Dollars float64 `json:"usd_saved_per_month"`
 }
 
 // A change edits a copy of the input. It must replace, not edit, the maps and slices in it.
@@ -32,27 +34,51 @@ func (s solution) excess() float64 {
 	return schedule.Solve(s.loads, 0, s.selection.Config.Scheduler).Demand - s.Target
 }
 
-func rankLevers(in Input, now solution, groups []Group) []Lever {
-	const worthListing = 0.02 // of the excess
+// tryLevers sizes the organization again under each change.
+func tryLevers(in Input, now solution, before Report) []Lever {
 	var levers []Lever
-	before := now.excess()
-	for _, c := range slices.Concat(fixedChanges, collectorChanges(in.Config), pinChanges(groups)) {
+	excess := now.excess()
+	for _, c := range slices.Concat(fixedChanges, collectorChanges(in.Config), pinChanges(before.Groups), seriesChanges(before)) {
 		changed, cfg := in, *in.Config
 		changed.Config = &cfg
 		c.apply(&changed)
 		s := solve(changed)
-		if saves := before - s.excess(); saves > worthListing*before {
-			levers = append(levers, Lever{"MERAKI_EXPORTER_" + c.setting, c.effect, round(saves * Window.Seconds()), !s.OverBudget})
+		after := s.report(changed)
+		lever := Lever{
+			Setting: "MERAKI_EXPORTER_" + c.setting, Effect: c.effect, Fits: !s.OverBudget,
+			Saves: round(before.Calls - after.Calls), Series: before.Series - after.Series, Dollars: round(before.Cost.Total - after.Cost.Total),
 		}
+		if now.OverBudget {
+			lever.Saves = round((excess - s.excess()) * Window.Seconds())
+		}
+		levers = append(levers, lever)
 	}
-	slices.SortStableFunc(levers, func(a, b Lever) int { return cmp.Compare(b.Saves, a.Saves) })
 	return levers
+}
+
+// ranked returns the levers that save a noticeable part of some whole, the best first.
+func ranked(levers []Lever, whole float64, saving func(Lever) float64) []Lever {
+	const worthListing = 0.02
+	levers = slices.DeleteFunc(slices.Clone(levers), func(l Lever) bool { return saving(l) <= worthListing*whole })
+	slices.SortStableFunc(levers, func(a, b Lever) int { return cmp.Compare(saving(b), saving(a)) })
+	return levers
+}
+
+func byCalls(levers []Lever, r Report) []Lever {
+	return ranked(levers, r.Excess, func(l Lever) float64 { return l.Saves })
+}
+
+func byDollars(levers []Lever, r Report) []Lever {
+	return ranked(levers, r.Cost.Total, func(l Lever) float64 { return l.Dollars })
 }
 
 var fixedChanges = []change{
 	{"COLLECTORS__PROFILE=availability", "only priority 1", func(in *Input) { in.Config.Collectors.Profile = "availability" }},
 	{"COLLECTORS__PROFILE=standard", "no configuration groups", func(in *Input) { in.Config.Collectors.Profile = "standard" }},
 	{"COLLECTORS__PORT_SERIES=none", "no series for each switch port", func(in *Input) { in.Config.Collectors.PortSeries = "none" }},
+	{"COLLECTORS__PORT_SERIES=uplinks", "of other ports, only status and name", narrowPorts("uplinks", "all", "connected")},
+	{"COLLECTORS__PORT_SERIES=connected", "of unplugged ports, only status and name", narrowPorts("connected", "all")},
+	{"CARDINALITY__SERIES=lean", "no series that follow from others", func(in *Input) { in.Config.Cardinality.Series = "lean" }},
 	{"COLLECTORS__COLLECT_AP_SIGNAL_QUALITY=false", "no RSSI or SNR of access points", func(in *Input) { in.Config.Collectors.APSignalQuality = false }},
 	{"COLLECTORS__INSIGHT_APP_HEALTH_ENABLED=false", "no application health", func(in *Input) { in.Config.Collectors.InsightAppHealth = false }},
 	{"CLIENTS__SIGNAL_QUALITY_ENABLED=false", "no RSSI or SNR of clients", func(in *Input) { in.Config.Clients.SignalQuality = false }},
@@ -62,6 +88,39 @@ var fixedChanges = []change{
 	{"SCHEDULER__MAX_STRETCH_FACTOR=12", "older values in fast groups", func(in *Input) { in.Config.Scheduler.MaxStretchFactor = 12 }},
 	{"SCHEDULER__MAX_INTERVAL_SECONDS=14400", "older values in slow groups", func(in *Input) { in.Config.Scheduler.MaxInterval = 4 * time.Hour }},
 	{"NETWORK_FILTER__*", "if it left out half the networks", halveNetworks},
+}
+
+// narrowPorts changes the setting only from a wider value.
+func narrowPorts(to string, from ...string) func(*Input) {
+	return func(in *Input) {
+		if slices.Contains(from, in.Config.Collectors.PortSeries) {
+			in.Config.Collectors.PortSeries = to
+		}
+	}
+}
+
+// seriesChanges leaves out each of the groups, and each of the families, with the most series.
+func seriesChanges(r Report) []change {
+	const largest = 3
+	var changes []change
+	groups := slices.DeleteFunc(slices.Clone(r.Groups), func(g Group) bool { return g.Priority == 1 })
+	slices.SortStableFunc(groups, func(a, b Group) int { return cmp.Compare(b.Series, a.Series) })
+	for _, g := range groups[:min(largest, len(groups))] {
+		changes = append(changes, change{"COLLECTORS__DISABLE_COLLECTORS=" + g.Name, "none of that group", func(in *Input) {
+			c := &in.Config.Collectors
+			c.DisabledGroups = append(slices.Clone(c.DisabledGroups), g.Name)
+		}})
+	}
+	families := slices.DeleteFunc(slices.Clone(r.Families), func(f Family) bool {
+		return !slices.ContainsFunc(groups, func(g Group) bool { return g.Name == f.Group })
+	})
+	for _, f := range families[:min(largest, len(families))] {
+		changes = append(changes, change{"CARDINALITY__DISABLED_METRICS=" + f.Name, "none of that family", func(in *Input) {
+			c := &in.Config.Cardinality
+			c.DisabledMetrics = append(slices.Clone(c.DisabledMetrics), f.Name)
+		}})
+	}
+	return changes
 }
 
 func halveNetworks(in *Input) {

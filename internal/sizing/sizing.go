@@ -36,15 +36,17 @@ type Report struct {
 
 	OverBudget bool    `json:"over_budget"`
 	Excess     float64 `json:"excess_per_300s,omitzero"` // over Target, with everything stretched
-	Levers     []Lever `json:"levers,omitempty"`
+	Levers     []Lever `json:"levers,omitempty"`         // if over budget, by calls saved
 
-	Series           int     `json:"series"` // live, the collector's own included
-	OwnSeries        int     `json:"own_series"`
-	SamplesPerSecond float64 `json:"samples_per_second"`
-	Limits           []Limit `json:"receiver_limits"`
+	Series           int      `json:"series"` // live, the collector's own included
+	OwnSeries        int      `json:"own_series"`
+	Families         []Family `json:"families"` // the largest first
+	SamplesPerSecond float64  `json:"samples_per_second"`
+	Limits           []Limit  `json:"receiver_limits"`
 
-	Lambda Lambda `json:"lambda"`
-	Cost   Cost   `json:"monthly_cost_usd"`
+	Lambda     Lambda  `json:"lambda"`
+	Cost       Cost    `json:"monthly_cost_usd"`
+	CostLevers []Lever `json:"cost_levers"` // by dollars saved
 }
 
 // A Group is one endpoint group's part of a Report.
@@ -78,12 +80,14 @@ type solution struct {
 	schedule.Plan
 	selection *schedule.Selection
 	loads     []schedule.Load
+	series    map[*schedule.Job]census
 }
 
 func solve(in Input) solution {
 	selection := schedule.Select(in.Config, in.Groups)
 	loads := schedule.EstimateAll(selection, in.Inventory)
-	return solution{schedule.Solve(loads, schedule.Spendable(budget.Configured(in.Config)), in.Config.Scheduler), selection, loads}
+	plan := schedule.Solve(loads, schedule.Spendable(budget.Configured(in.Config)), in.Config.Scheduler)
+	return solution{plan, selection, loads, censusOf(selection, in.Inventory)}
 }
 
 func (s solution) deferred(l schedule.Load) bool { return s.Groups[l.Job.Lead.Name].Deferred }
@@ -106,17 +110,33 @@ func (s solution) served() float64 {
 
 // Estimate sizes an organization.
 func Estimate(in Input) Report {
-	s, window := solve(in), Window.Seconds()
+	s := solve(in)
+	r := s.report(in)
+	levers := tryLevers(in, s, r)
+	r.CostLevers = byDollars(levers, r)
+	if s.OverBudget {
+		r.Excess = math.Ceil(s.excess() * Window.Seconds())
+		r.Levers = byCalls(levers, r)
+	}
+	return r
+}
+
+// report describes a solution, but for its levers.
+func (s solution) report(in Input) Report {
+	window := Window.Seconds()
 	r := Report{
 		Networks: len(in.Inventory.Networks), Devices: len(in.Inventory.Devices), OverBudget: s.OverBudget,
 		Demand: round(s.Demand * window), AtFloors: round(s.AtFloors * window), Budget: round(s.Budget * window), Target: round(s.Target * window),
 	}
 	var total flow
 	byLead, served := map[*group.Group]flow{}, s.served()
+	families := census{}
 	for _, l := range s.loads {
-		f := s.flowOf(l, in.Inventory, served)
+		f := s.flowOf(l, served)
+		families.add(s.series[l.Job], f.series)
 		byLead[l.Job.Lead], total = byLead[l.Job.Lead].plus(f), total.plus(f)
 	}
+	r.Families = families.largestFirst()
 	own := s.ownFlow()
 	total = total.plus(own)
 	for _, g := range in.Groups {
@@ -127,10 +147,9 @@ func Estimate(in Input) Report {
 	r.Calls, r.Sweep, r.SweepSeconds = round(total.calls*window), round(total.sweep), math.Ceil(total.sweep/s.Budget)
 	r.Series, r.OwnSeries, r.SamplesPerSecond = int(math.Round(total.series)), int(own.series), round(total.samples)
 	r.Limits, r.Lambda = limitsFor(total), lambdaFor(total, len(in.Inventory.Devices), budget.Configured(in.Config))
-	r.Cost = in.Prices.cost(total, r.Lambda, cmp.Or(in.Receiver, ReceiverAt(in.Config.RemoteWrite.URL), Managed))
-	if s.OverBudget {
-		r.Excess, r.Levers = math.Ceil(s.excess()*window), rankLevers(in, s, r.Groups)
-	}
+	address := in.Config.RemoteWrite.URL
+	receiver := cmp.Or(in.Receiver, ReceiverAt(address), Managed)
+	r.Cost = in.Prices.cost(total, r.Lambda, receiver, overInternet(receiver, address))
 	return r
 }
 

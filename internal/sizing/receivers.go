@@ -1,0 +1,86 @@
+package sizing
+
+import (
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+
+	"meraki-collector/internal/config"
+)
+
+// The receivers that have prices or limits.
+const (
+	Managed     = "amp"
+	Grafana     = "grafana-cloud"
+	GrafanaFree = "grafana-cloud-free"
+	Mimir       = "mimir"
+	SelfHosted  = "self-hosted"
+)
+
+// Receivers lists those that can be priced.
+var Receivers = []string{Managed, Grafana, Mimir, SelfHosted}
+
+// ReceiverAt tells a receiver by its URL, and returns "" if there is none.
+func ReceiverAt(address config.Secret) string {
+	switch u, err := url.Parse(address.Reveal()); {
+	case err != nil || u.Host == "":
+		return ""
+	case config.ManagedRegion(u.Hostname()) != "":
+		return Managed
+	case strings.HasSuffix(strings.ToLower(u.Hostname()), ".grafana.net"):
+		return Grafana
+	case strings.HasSuffix(u.Path, "/api/v1/push"):
+		return Mimir
+	}
+	return SelfHosted
+}
+
+// overInternet reports whether samples leave AWS on their way to a receiver.
+// Amazon Managed Prometheus is taken to be in the function's region.
+func overInternet(receiver string, address config.Secret) bool {
+	if receiver == Managed {
+		return false
+	}
+	u, err := url.Parse(address.Reveal())
+	if err != nil || u.Host == "" || (receiver == Grafana) != (ReceiverAt(address) == Grafana) {
+		return true // the URL, if any, is not that of the receiver being priced
+	}
+	return !privateHost(strings.ToLower(u.Hostname()))
+}
+
+// privateHost reports whether a host can be told, without a look-up, to be inside a VPC.
+func privateHost(host string) bool {
+	if ip, err := netip.ParseAddr(host); err == nil {
+		return ip.IsPrivate() || ip.IsLoopback()
+	}
+	internalBalancer := strings.HasPrefix(host, "internal-") && strings.HasSuffix(host, ".elb.amazonaws.com")
+	privateZone := slices.ContainsFunc([]string{".internal", ".local", ".vpce.amazonaws.com"}, func(zone string) bool {
+		return strings.HasSuffix(host, zone)
+	})
+	return internalBalancer || privateZone || !strings.Contains(host, ".")
+}
+
+// A Limit is what a receiver takes at its default settings.
+type Limit struct {
+	Receiver         string `json:"receiver"`
+	Series           int    `json:"series"`
+	SamplesPerSecond int    `json:"samples_per_second"`
+	Exceeded         bool   `json:"exceeded"`
+}
+
+// grafanaFreeSeries is the limit of Grafana Cloud's free plan, and what a paid one includes.
+const grafanaFreeSeries = 10_000
+
+func limitsFor(f flow) []Limit {
+	limits := []Limit{
+		{Receiver: Managed, Series: 2_000_000, SamplesPerSecond: 70_000},
+		{Receiver: Grafana, Series: 150_000, SamplesPerSecond: 10_000},
+		{Receiver: GrafanaFree, Series: grafanaFreeSeries, SamplesPerSecond: 10_000},
+		{Receiver: Mimir, Series: 150_000, SamplesPerSecond: 10_000},
+	}
+	for i, l := range limits {
+		limits[i].Exceeded = f.series > float64(l.Series) || f.samples > float64(l.SamplesPerSecond)
+	}
+	return limits
+}
