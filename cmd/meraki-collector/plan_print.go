@@ -14,6 +14,7 @@ import (
 func printPlan(w io.Writer, name string, r sizing.Report) {
 	printPlanGroups(w, r.Groups)
 	printPlanFamilies(w, r)
+	printLeftOut(w, r)
 
 	verdict, verdictColour := "fits, with every group at its floor", green
 	if r.OverBudget {
@@ -29,6 +30,9 @@ func printPlan(w io.Writer, name string, r sizing.Report) {
 	totals.add(verdictColour, "", verdict)
 	totals.add(plain, "One sweep", grouped("%.0f calls to poll everything once: %s with the whole budget", r.Sweep, seconds(int(r.SweepSeconds))))
 	totals.add(plain, "Series", grouped("%d, of which %d are the collector's own", r.Series, r.OwnSeries))
+	if r.MaxSeries > 0 {
+		totals.add(plain, "", grouped("%.0f%% of a budget of %d", 100*float64(r.Series)/float64(r.MaxSeries), r.MaxSeries))
+	}
 	totals.add(plain, "Samples", grouped("%.0f a second", r.SamplesPerSecond))
 	for _, l := range r.Limits {
 		limit := grouped("%d series, %d samples a second", l.Series, l.SamplesPerSecond)
@@ -68,6 +72,24 @@ func printCostLevers(w io.Writer, levers []sizing.Lever) {
 	t.add(bold, "dollars", "series", "calls/300s", "setting", "effect")
 	for _, l := range levers {
 		t.add(plain, grouped("%.2f", l.Dollars), grouped("%d", l.Series), grouped("%d", int(math.Round(l.Saves))), shortSetting(l), l.Effect)
+	}
+	t.print(w)
+}
+
+func printLeftOut(w io.Writer, r sizing.Report) {
+	if len(r.LeftOut) == 0 {
+		return
+	}
+	fmt.Fprintln(w, grouped("\nLeft out to stay within %d series, the most valuable first:", r.MaxSeries))
+	t := table{sides: "rll"}
+	for _, l := range r.LeftOut {
+		note, c := "", plain
+		if l.AccessOnly {
+			note = "kept for uplinks"
+		} else if l.Essential {
+			note, c = "priority 1", red
+		}
+		t.add(c, grouped("%d", l.Series), l.Family, note)
 	}
 	t.print(w)
 }

@@ -56,6 +56,17 @@ func TestPlanFromCounts(t *testing.T) {
 	}
 }
 
+func TestPlanWithASeriesBudget(t *testing.T) {
+	w := newWorld(t)
+	stdout, _ := w.run(0, "plan --switches 40 --ports 48")
+	wantText(t, stdout, "meraki_ms_port_status ms_port_status 2,080", "by dollars saved", "CARDINALITY__MAX_SERIES=10000", "grafana-cloud-free")
+	w.set("CARDINALITY__MAX_SERIES=10000")
+	stdout, _ = w.run(0, "plan --switches 40 --ports 48")
+	wantText(t, stdout, "Left out to stay within 10,000 series", "meraki_ms_port_packets_count kept for uplinks", "of a budget of 10,000")
+	_, stderr := w.run(exitIncomplete, "plan --aps 12000 --networks 10")
+	wantText(t, stderr, "priority 1 does not fit", "meraki_device_up")
+}
+
 func TestPlanOverBudget(t *testing.T) {
 	w := newWorld(t)
 	const line = "plan --networks 3000 --aps 6000"

@@ -33,7 +33,7 @@ groups:
       # The other kinds of problem have alerts of their own, below.
       - alert: MerakiDataMissing
         expr: |
-          meraki_exporter_problem{kind=~"priority1_overdue|key_permissions|nothing_listed"} == 1
+          meraki_exporter_problem{kind=~"priority1_overdue|priority1_left_out|key_permissions|nothing_listed"} == 1
           unless on (job, instance) up == 0
         for: 5m
         labels: {severity: critical}

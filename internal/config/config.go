@@ -107,6 +107,7 @@ type Clients struct {
 // Cardinality limits the series that are emitted.
 type Cardinality struct {
 	Series                string   // "lean" or "all"
+	MaxSeries             int      // 0 is no limit
 	DisabledMetrics       []string // with wildcards spelt out
 	MaxSeriesPerFamily    int
 	Action                string

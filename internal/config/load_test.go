@@ -22,9 +22,10 @@ const (
 )
 
 var testKnown = Known{
-	Groups:   []string{"device_memory", "ms_port_usage", "ms_packet_stats"},
-	Families: []string{"meraki_device_up", "meraki_api_requests_total"},
-	Labels:   []string{"serial", "org_id"},
+	Switchable: []string{"device_memory"},
+	Groups:     []string{"inventory", "device_memory", "ms_port_usage", "ms_packet_stats"},
+	Families:   []string{"meraki_device_up", "meraki_api_requests_total"},
+	Labels:     []string{"serial", "org_id"},
 }
 
 // env turns space-separated NAME=value settings into an environment.
@@ -98,6 +99,13 @@ var accepted = []struct {
 	{"API__MAX_RETRIES=0 API__TIMEOUT=12.5", func(c *Config) { c.API.MaxRetries, c.API.Timeout = 0, 12500*time.Millisecond }},
 	{"API__MS_PORT_METRICS_ENABLED=off", func(c *Config) { c.Collectors.PortSeries = "none" }},
 	{"API__MS_PORT_METRICS_ENABLED=1 COLLECTORS__PORT_SERIES=connected", func(c *Config) { c.Collectors.PortSeries = "connected" }},
+	{"COLLECTORS__PORT_SERIES=uplinks CARDINALITY__SERIES=All CARDINALITY__MAX_SERIES=10000", func(c *Config) {
+		c.Collectors.PortSeries = "uplinks"
+		c.Cardinality.Series = "all"
+		c.Cardinality.MaxSeries = 10000
+	}},
+	{"COLLECTORS__DISABLE_COLLECTORS=Device_Memory", func(c *Config) { c.Collectors.DisabledGroups = []string{"device_memory"} }},
+	{"CARDINALITY__DISABLED_METRICS=meraki_dev*_?p", func(c *Config) { c.Cardinality.DisabledMetrics = []string{"meraki_device_up"} }},
 	{"COLLECTORS__PORT_SERIES=none", func(c *Config) { c.Collectors.PortSeries = "none" }},
 	{"COLLECTORS__ENABLED_COLLECTORS=network_health,Device,alerts,device COLLECTORS__DISABLE_COLLECTORS=alerts", func(c *Config) {
 		c.Collectors.Enabled = []string{"device", "networkhealth"}
@@ -170,6 +178,11 @@ var refused = []struct{ settings, want string }{
 	{"NETWORK_FILTER__INCLUDE_NAMES=[AB]", "JSON"},
 	{`NETWORK_FILTER__EXCLUDE_NAMES=["a","b"`, "JSON"},
 	{"COLLECTORS__DISABLE_COLLECTORS=devices", "did you mean device?"},
+	{"COLLECTORS__DISABLE_COLLECTORS=device_memry", "did you mean device_memory?"},
+	{"COLLECTORS__DISABLE_COLLECTORS=inventory", "cannot be disabled"},
+	{"COLLECTORS__ENABLED_COLLECTORS=device_memory", "takes only collectors"},
+	{"CARDINALITY__SERIES=some", "lean or all"},
+	{"CARDINALITY__MAX_SERIES=10.000", "an integer from 500"},
 	{"COLLECTORS__DISABLE_COLLECTORS=all", "no collector is left"},
 	{"API__MS_PORT_METRICS_ENABLED=false COLLECTORS__PORT_SERIES=all", "contradicts"},
 	{"API__MS_PORT_METRICS_ENABLED=true COLLECTORS__PORT_SERIES=none", "contradicts"},

@@ -180,10 +180,11 @@ func (d *draft) seriesSection() section {
 	c, m := &d.Cardinality, &d.Monitoring
 	return section{"Series", "By default, only series that can be worked out from others are left out. A request whose series are all left out is not made.", []setting{
 		{"CARDINALITY__SERIES", "lean", choice(&c.Series, "lean", "all"), "`all` adds the [series that follow from others](metrics.md#what-lean-leaves-out), which about triples the count where there are switches."},
+		{"CARDINALITY__MAX_SERIES", "", integer(&c.MaxSeries, 500, 100_000_000), "The [series budget](series.md#a-series-budget): the collector leaves out the least valuable families to stay within it, its own series included. Unset, there is none."},
 		{"CARDINALITY__DISABLED_METRICS", "", list(&c.DisabledMetrics), "Metric families to leave out, with or without a final `_total`. Wildcards work as in the network filter: `meraki_ms_port_packets_*`. An entry that matches nothing gets a notice."},
 		{"CARDINALITY__MAX_SERIES_PER_FAMILY", "50000", integer(&c.MaxSeriesPerFamily, 100, 10_000_000), "Series limit for one metric family."},
 		{"MONITORING__MAX_CARDINALITY_PER_COLLECTOR", "", integer(&c.MaxSeriesPerCollector, 100, 1_000_000), "Series limit for one collector. Unset, there is none."},
-		{"CARDINALITY__ACTION", "warn", choice(&c.Action, "warn", "drop"), "What happens past a limit."},
+		{"CARDINALITY__ACTION", "warn", choice(&c.Action, "warn", "drop"), "What happens past the limit for a family or a collector."},
 		{"MONITORING__METRIC_TTL_MULTIPLIER", "2", number(&m.TTLMultiplier, 1, 10), "A value that cannot be refreshed ends after this many of its group's intervals."},
 		{"MONITORING__HISTOGRAM_BUCKETS", "0.1, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300", buckets(&m.HistogramBuckets), "Upper bounds, in seconds, of the collector's duration histogram."},
 		{"MONITORING__LICENSE_EXPIRATION_WARNING_DAYS", "30", integer(&m.LicenseWarningDays, 7, 90), "A license counts as expiring this many days ahead."},

@@ -23,14 +23,18 @@ func Evenly(total Estimate, families ...*Family) Fills {
 
 // Yields returns what the job fills, however that was declared.
 func (j *Job) Yields() Fills {
-	if j.Series == nil {
+	total := j.Series
+	if total == nil && (j.Fills != nil || j.Leaves.topic != nil) {
 		return j.Fills
+	}
+	if total == nil {
+		total = About(1) // a job that leaves no note can only be there for its series
 	}
 	var families []*Family
 	for _, g := range j.Groups() {
 		families = append(families, g.Families...)
 	}
-	return Evenly(j.Series, families...)
+	return Evenly(total, families...)
 }
 
 // About is the same for every target.

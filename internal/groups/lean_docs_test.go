@@ -57,11 +57,16 @@ const rulesIntro = `# Generated from the code by ` + "`make generate`" + `.
 # Optional. These give back, under their old names, the series that CARDINALITY__SERIES=lean
 # leaves out, but for zeros. Recorded series count towards a receiver's limits and bill
 # like any others, so keep only the rules that your queries need. Each works alone.
+#
+# They record nothing for a collector that sends these series itself. Load them once an
+# upgrade to lean has ended the old series, which takes one round of the port groups.
 groups:
   - name: meraki-lean
     interval: 1m
     rules:
 `
+
+const leanCollectors = `meraki_exporter_series_set_info{set="lean"}`
 
 func TestRecordingRulesAreCurrent(t *testing.T) {
 	var rules strings.Builder
@@ -70,7 +75,7 @@ func TestRecordingRulesAreCurrent(t *testing.T) {
 		if o.Kind == group.Zeros {
 			return
 		}
-		fmt.Fprintf(&rules, "      - record: %s\n        expr: |\n          %s\n", f.Name, o.Expr)
+		fmt.Fprintf(&rules, "      - record: %s\n        expr: |\n          (%s)\n          and on (job, instance) %s\n", f.Name, o.Expr, leanCollectors)
 		if o.Label != "" {
 			fmt.Fprintf(&rules, "        labels: {%s: %q}\n", o.Label, o.Value)
 		}

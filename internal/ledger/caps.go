@@ -64,12 +64,32 @@ func (x *Index) Drop(job, key string, match func(series.Sample) bool) error {
 	if e == nil {
 		return nil
 	}
-	c := x.stage(job, key, e.lane)
-	if err := resolve([]*change{c}); err != nil {
+	return x.drop([]*change{x.stage(job, key, e.lane)}, func(string) func(series.Sample) bool { return match })
+}
+
+// DropFamilies is Drop for every target that has an affected family. matching gives the test for
+// a target's key. It reports whether there was any such target.
+func (x *Index) DropFamilies(affected func(Count) bool, matching func(key string) func(series.Sample) bool) (bool, error) {
+	var changes []*change
+	for job, entries := range x.index {
+		for key, e := range entries {
+			if slices.ContainsFunc(e.Tally.Families, affected) {
+				changes = append(changes, x.stage(job, key, e.lane))
+			}
+		}
+	}
+	return len(changes) > 0, x.drop(changes, matching)
+}
+
+func (x *Index) drop(changes []*change, matching func(key string) func(series.Sample) bool) error {
+	if err := resolve(changes); err != nil {
 		return err
 	}
-	c.samples = slices.DeleteFunc(c.samples, match)
-	c.tally = x.tallies.of(c.samples)
-	x.publish(c)
+	for _, c := range changes {
+		// The copy frees the memory of those that went.
+		c.samples = slices.Clone(slices.DeleteFunc(c.samples, matching(c.key)))
+		c.tally = x.tallies.of(c.samples)
+		x.publish(c)
+	}
 	return nil
 }

@@ -23,6 +23,7 @@ type Carried struct {
 	Share   budget.Limits `json:",omitzero"` // of an egress address
 	Plan    schedule.Plan
 	Solved  Solved
+	Fit     schedule.Fit   `json:",omitzero"` // to the series budget
 	Refusal Refusal        `json:",omitzero"`
 	Slow    map[string]int `json:",omitempty"` // seconds that a slow job's request last took
 

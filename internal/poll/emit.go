@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"meraki-collector/internal/group"
+	"meraki-collector/internal/schedule"
 	"meraki-collector/internal/series"
 	"meraki-collector/internal/telemetry"
 )
@@ -22,9 +23,9 @@ type emitter struct {
 	room  int        // what is left of it
 }
 
-func newEmitter(setup *Setup) *emitter {
+func newEmitter(setup *Setup, selection *schedule.Selection) *emitter {
 	const seriesPerClient = 8
-	out := group.NewOut(setup.Config.Meraki.OrgID, setup.Selection.Families)
+	out := group.NewOut(setup.Config.Meraki.OrgID, selection.Families)
 	out.Lean = setup.Config.Cardinality.Lean()
 	return &emitter{
 		setup: setup,

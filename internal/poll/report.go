@@ -14,11 +14,14 @@ import (
 func (w *workList) report() telemetry.Report {
 	selection := w.setup.Selection
 	report := telemetry.Report{Groups: map[string]telemetry.GroupReport{}, Filter: w.setup.Config.NetworkFilter}
+	report.Lean = w.setup.Config.Cardinality.Lean()
+	report.MaxSeries = w.setup.Config.Cardinality.MaxSeries
+	report.LeftOut = w.budget.verdict.LeftOut
 	for _, g := range w.setup.Groups {
 		off := selection.Off[g.Name]
-		report.Groups[g.Name] = telemetry.GroupReport{Off: off, Urgent: g.Priority == group.Availability}
+		report.Groups[g.Name] = telemetry.GroupReport{Off: w.selection.Off[g.Name], Urgent: g.Priority == group.Availability}
 		for _, f := range g.Families {
-			if off == "" && selection.Families[f] == group.Unwanted {
+			if (off == "" || off == schedule.AllLeftOut) && selection.Families[f] == group.Unwanted {
 				report.Disabled = append(report.Disabled, f.Name)
 			}
 		}

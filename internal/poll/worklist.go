@@ -17,38 +17,61 @@ type workList struct {
 	ledger  *ledger.Ledger
 	agenda  schedule.Agenda
 	emitter *emitter
-	jobs    []*job // each after those it requires
+	budget  seriesBudget
+
+	selection *schedule.Selection // what the series budget leaves of the settings' selection
+	jobs      []*job              // each after those it requires
+	byName    map[string]*job
 
 	inventoryLate bool // the list of devices was past its hold time when the tick began
 }
 
-// newWorkList sets up the selected jobs, and ends the series of all others.
+// newWorkList lists the jobs that the settings and the series budget allow.
 func newWorkList(setup *Setup) *workList {
 	l := setup.Ledger
-	w := &workList{setup: setup, ledger: l, emitter: newEmitter(setup)}
+	w := &workList{setup: setup, ledger: l, budget: seriesBudget{accessCut: map[string]bool{}}}
 	w.agenda = schedule.Agenda{
 		View: &group.View{Config: setup.Config, Notes: l.Note}, Records: l.Record, Plan: &l.Plan, Minute: schedule.MinuteOf(setup.Scheduled),
 	}
-	byName := map[string]*job{}
-	for _, selected := range setup.Selection.Jobs {
-		j := &job{Job: selected, reads: map[string]*read{}, namesDevices: namesDevices(selected.Feeds)}
-		for _, need := range selected.Requires {
-			j.requires = append(j.requires, byName[need.Name])
-		}
-		w.jobs = append(w.jobs, j)
-		byName[j.Name] = j
+	if !w.budgeted() {
+		l.Fit.Lift(setup.Clock.Now())
 	}
-	for _, name := range l.Jobs() {
-		if byName[name] == nil && name != telemetry.Job {
-			w.endAll(name)
-		}
-	}
-	w.refresh(w.jobs)
+	w.selectJobs()
+	w.refit(true)
 	_, w.inventoryLate = l.Note(group.DevicesNote.Job(), group.OrgKey)
 	if l.UnpolledSince == nil {
 		l.UnpolledSince = map[string]time.Time{}
 	}
 	return w
+}
+
+// selectJobs sets up the selected jobs, and ends the series of all others. A job that was selected before keeps its progress.
+func (w *workList) selectJobs() {
+	w.selection = w.setup.Selection.Within(&w.ledger.Fit)
+	w.emitter = newEmitter(w.setup, w.selection)
+	before := w.byName
+	w.jobs = nil
+	w.byName = map[string]*job{}
+	for _, selected := range w.selection.Jobs {
+		j := before[selected.Name]
+		if j == nil {
+			j = &job{reads: map[string]*read{}}
+		}
+		j.Job = selected
+		j.namesDevices = namesDevices(selected.Feeds)
+		j.requires = nil
+		for _, need := range selected.Requires {
+			j.requires = append(j.requires, w.byName[need.Name])
+		}
+		w.jobs = append(w.jobs, j)
+		w.byName[j.Name] = j
+	}
+	for _, name := range w.ledger.Jobs() {
+		if w.byName[name] == nil && name != telemetry.Job {
+			w.endAll(name)
+		}
+	}
+	w.refresh(w.jobs)
 }
 
 func (w *workList) inventory() *inventory.Inventory { return w.agenda.View.Inventory }
@@ -132,7 +155,11 @@ func (w *workList) announce(done *job) {
 	}
 	done.unannounced = false
 	done.notesChanged = false
+	before := w.inventory()
 	w.refresh(affected)
+	if w.inventory() != before {
+		w.refit(false) // before any request for series that would not fit
+	}
 }
 
 // deriveFromLateResults brings derivations up to date with the jobs that the tick's end has interrupted.

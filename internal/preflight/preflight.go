@@ -184,15 +184,34 @@ func (c *checker) plan(context.Context) (string, error) {
 	if r.OverBudget {
 		doubts = append(doubts, "over budget in the chosen profile, so some groups are deferred")
 	}
-	for _, limit := range r.Limits {
-		if limit.Exceeded && limit.Receiver == sizing.ReceiverAt(c.Config.RemoteWrite.URL) {
-			doubts = append(doubts, "over the receiver's default limits: raise them, or set MERAKI_EXPORTER_COLLECTORS__PORT_SERIES")
-		}
+	if len(r.LeftOut) > 0 {
+		detail += fmt.Sprintf(", with %d families left out to stay within %d", len(r.LeftOut), r.MaxSeries)
+	}
+	if doubt := receiverDoubt(r, sizing.ReceiverAt(c.Config.RemoteWrite.URL)); doubt != "" {
+		doubts = append(doubts, doubt)
 	}
 	if len(doubts) > 0 {
 		return "", warning{fmt.Errorf("%s; %s", detail, strings.Join(doubts, "; "))}
 	}
 	return detail, nil
+}
+
+// receiverDoubt says which of a known receiver's limits a plan passes, if any. A budget of
+// the limit on series is enough, as that many series stay well within the rate of each.
+func receiverDoubt(r sizing.Report, receiver string) string {
+	const setting = "MERAKI_EXPORTER_CARDINALITY__MAX_SERIES"
+	var doubts []string
+	for _, limit := range r.Limits {
+		switch {
+		case !limit.Exceeded:
+		case limit.Receiver == receiver:
+			doubts = append(doubts, fmt.Sprintf("over the default limits of %s (%d series, %d samples a second): raise them, or set %s=%d",
+				receiver, limit.Series, limit.SamplesPerSecond, setting, limit.Series))
+		case limit.Receiver == sizing.GrafanaFree && receiver == sizing.Grafana && r.MaxSeries == 0: // the URL does not tell the plan
+			doubts = append(doubts, fmt.Sprintf("on Grafana Cloud's free plan, set %s=%d", setting, limit.Series))
+		}
+	}
+	return strings.Join(doubts, "; ")
 }
 
 func (c *checker) receiver(ctx context.Context) (string, error) {

@@ -18,7 +18,7 @@ import (
 type Job struct {
 	*group.Job
 	Lead     *group.Group   // the group whose interval and priority it runs at
-	Feeds    []*group.Group // those of its groups of which any family is wanted
+	Feeds    []*group.Group // the groups that are on and get its results
 	Requires []*Job
 	// Wanted is the part of what it yields that is wanted, and Narrowest the least reach in that.
 	Wanted    group.Fills
@@ -50,7 +50,13 @@ type Selection struct {
 	Jobs     []*Job                        // each after those it requires
 	Families map[*group.Family]group.Reach // those that are wanted
 	Off      map[string]string             // why a group is not collected, by name
+
+	groups []*group.Group
+	fit    *Fit
 }
+
+// AllLeftOut is why a group is off when none of its families is wanted.
+const AllLeftOut = "all of its metrics are left out"
 
 // Profiles are the profile names, from the smallest.
 var Profiles = []string{"availability", "standard", "full"}
@@ -61,17 +67,30 @@ var portReach = map[string]group.Reach{"uplinks": group.UplinksOnly, "connected"
 
 // Select applies the settings to all groups. A job runs if it fills a family that
 // is wanted, or leaves a note that such a job needs.
-func Select(cfg *config.Config, all []*group.Group) *Selection {
-	s := &Selection{Config: cfg, Families: map[*group.Family]group.Reach{}, Off: map[string]string{}}
+func Select(cfg *config.Config, all []*group.Group) *Selection { return selectWithin(cfg, all, &Fit{}) }
+
+// Within returns what a fit to the series budget leaves of the selection.
+func (s *Selection) Within(fit *Fit) *Selection {
+	if len(fit.Parts) == 0 {
+		return s
+	}
+	return selectWithin(s.Config, s.groups, fit)
+}
+
+func selectWithin(cfg *config.Config, all []*group.Group, fit *Fit) *Selection {
+	s := &Selection{Config: cfg, Families: map[*group.Family]group.Reach{}, Off: map[string]string{}, groups: all, fit: fit}
 	for _, g := range all {
 		if reason := whyOff(cfg, g); reason != "" {
 			s.Off[g.Name] = reason
 			continue
 		}
 		for _, f := range g.Families {
-			if reach := reachOf(cfg, f); reach != group.Unwanted {
+			if reach := fit.narrow(f, reachOf(cfg, f)); reach != group.Unwanted {
 				s.Families[f] = reach
 			}
+		}
+		if g.Collector != group.Shared && !s.wantsAnyOf(g) {
+			s.Off[g.Name] = AllLeftOut
 		}
 	}
 	selected := map[*group.Job]*Job{}
@@ -116,6 +135,10 @@ func reachOf(cfg *config.Config, f *group.Family) group.Reach {
 	return group.Whole
 }
 
+func (s *Selection) wantsAnyOf(g *group.Group) bool {
+	return slices.ContainsFunc(g.Families, func(f *group.Family) bool { return s.Families[f] != group.Unwanted })
+}
+
 func (s *Selection) wantedOf(j *group.Job) group.Fills {
 	wanted := group.Fills{}
 	for f, estimate := range j.Yields() {
@@ -126,19 +149,27 @@ func (s *Selection) wantedOf(j *group.Job) group.Fills {
 	return wanted
 }
 
-// digestOf sums up the settings that shape a job's series.
+// digestOf sums up the settings that shape a job's series. What the series budget
+// leaves out is ended at once, so only what it lets back in calls for a new poll.
 func (s *Selection) digestOf(j *group.Job) uint32 {
 	cfg := s.Config
 	shaping := fmt.Sprint(cfg.Collectors.PortSeries, cfg.Clients, cfg.Monitoring.LicenseWarningDays)
 	for _, g := range j.Groups() {
 		for _, f := range g.Families {
-			if s.Families[f] != group.Unwanted {
+			if whyOff(cfg, g) == "" && reachOf(cfg, f) != group.Unwanted {
 				shaping += f.Name
 			}
 			if cfg.Cardinality.Lean() && len(f.Omissions) > 0 {
 				shaping += "lean"
 			}
 		}
+	}
+	letIn := int64(0)
+	for f := range j.Yields() {
+		letIn = max(letIn, s.fit.letIn(f))
+	}
+	if letIn > 0 {
+		shaping += fmt.Sprint(letIn)
 	}
 	return crc32.ChecksumIEEE([]byte(shaping))
 }
@@ -154,7 +185,7 @@ func (s *Selection) add(declared *group.Job, selected map[*group.Job]*Job) *Job 
 		j.Narrowest = min(j.Narrowest, s.Families[f])
 	}
 	for _, g := range declared.Groups() {
-		if slices.ContainsFunc(g.Families, func(f *group.Family) bool { return s.Families[f] != group.Unwanted }) {
+		if s.Off[g.Name] == "" {
 			j.Feeds = append(j.Feeds, g)
 		}
 	}

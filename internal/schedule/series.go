@@ -1,22 +1,129 @@
 package schedule
 
-import "meraki-collector/internal/group"
+import (
+	"cmp"
+	"slices"
 
-// EstimateSeries predicts a job's series of each family that it is to fill, from the inventory alone.
-func EstimateSeries(j *Job, v *group.View, reach func(*group.Family) group.Reach) map[*group.Family]float64 {
-	if len(j.Wanted) == 0 {
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/inventory"
+)
+
+// A Census is a predicted number of series by family.
+type Census map[*group.Family]float64
+
+// EstimateSeries predicts, from the inventory alone, a job's series of each family that is wanted.
+// Ports are counted as far as the settings reach, or atMost if that is narrower.
+func (s *Selection) EstimateSeries(j *Job, inv *inventory.Inventory, atMost group.Reach) Census {
+	if len(j.Wanted) == 0 || inv == nil {
 		return nil
 	}
-	unnoted := &group.View{Config: v.Config, Inventory: v.Inventory}
-	targets, each := j.Scope.Assume(unnoted)
-	counts := make(map[*group.Family]float64, len(j.Wanted))
+	view := &group.View{Config: s.Config, Inventory: inv}
+	targets, each := j.Scope.Assume(view)
+	census := make(Census, len(j.Wanted))
 	for f, estimate := range j.Wanted {
-		in := group.In{View: unnoted, Reach: reach(f)}
+		in := group.In{View: view, Reach: min(atMost, s.Families[f])}
 		count := 0.0
 		for _, in.Target = range targets {
-			count += estimate(in)
+			count += each * estimate(in)
 		}
-		counts[f] = each * count
+		census[f] = s.capped(count)
 	}
-	return counts
+	return census
+}
+
+func (s *Selection) capped(series float64) float64 {
+	if limits := s.Config.Cardinality; limits.Action == "drop" {
+		return min(series, float64(limits.MaxSeriesPerFamily))
+	}
+	return series
+}
+
+// A Part is what the series budget keeps or leaves out as one: a family or, of a family
+// with detail about ports, the uplinks' series or the access ports'.
+type Part struct {
+	Family string
+	Access bool
+	Worth  group.Worth
+	// NamesLeftOut marks the family that has a series for each one that is left out.
+	NamesLeftOut bool
+
+	Estimate float64            // its series, from the inventory alone
+	ByJob    map[string]float64 // the same, by the jobs that fill it
+}
+
+// key is what a Fit knows the part by.
+func (p Part) key() string { return partKey(p.Family, p.Access) }
+
+func partKey(family string, access bool) string {
+	if access {
+		return family + "/access"
+	}
+	return family
+}
+
+// Parts returns the parts of what the settings ask for, and the collector's own, the most valuable first.
+func (s *Selection) Parts(inv *inventory.Inventory, own []Part) []Part {
+	byKey := map[string]*Part{}
+	var parts []*Part
+	declare := func(p Part) {
+		p.ByJob = map[string]float64{}
+		byKey[p.key()] = &p
+		parts = append(parts, &p)
+	}
+	for _, f := range group.ByWorth(s.groups) {
+		if s.Families[f] != group.Unwanted {
+			declare(Part{Family: f.Name, Worth: f.Worth()})
+		}
+		if f.PortDetail() && s.Families[f] > group.UplinksOnly {
+			declare(Part{Family: f.Name, Access: true, Worth: f.AccessWorth()})
+		}
+	}
+	for _, j := range s.Jobs {
+		uplinks := s.EstimateSeries(j, inv, group.UplinksOnly)
+		for f, series := range s.EstimateSeries(j, inv, group.Whole) {
+			if access := byKey[partKey(f.Name, true)]; access != nil {
+				access.add(j, max(0, series-uplinks[f]))
+				series = uplinks[f]
+			}
+			byKey[f.Name].add(j, series)
+		}
+	}
+
+	ordered := slices.Clone(own)
+	for _, p := range parts {
+		ordered = append(ordered, *p)
+	}
+	slices.SortStableFunc(ordered, func(a, b Part) int { return cmp.Compare(a.Worth, b.Worth) })
+	return ordered
+}
+
+func (p *Part) add(j *Job, series float64) {
+	p.ByJob[j.Name] = series
+	p.Estimate += series
+}
+
+// Operations counts the API operations that the selection calls in an organization.
+func (s *Selection) Operations(inv *inventory.Inventory) int {
+	if inv == nil {
+		return 0
+	}
+	operations := map[string]bool{}
+	for _, l := range EstimateAll(s, inv) {
+		if l.Polled+l.Swept > 0 {
+			operations[l.Job.Request.Operation] = true
+		}
+	}
+	return len(operations)
+}
+
+// Running counts the groups that have a job in the selection.
+func (s *Selection) Running() int {
+	running := map[*group.Group]bool{}
+	for _, j := range s.Jobs {
+		running[j.Lead] = true
+		for _, g := range j.Feeds {
+			running[g] = true
+		}
+	}
+	return len(running)
 }

@@ -5,10 +5,12 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/inventory"
 	"meraki-collector/internal/schedule"
+	"meraki-collector/internal/telemetry"
 )
 
 // A Family is one metric family's part of a Report.
@@ -19,7 +21,7 @@ type Family struct {
 }
 
 // A census is series by family.
-type census map[*group.Family]float64
+type census schedule.Census
 
 func (c census) total() float64 {
 	total := 0.0
@@ -30,20 +32,41 @@ func (c census) total() float64 {
 }
 
 // censusOf predicts the series of each selected job, as if none were deferred.
-func censusOf(s *schedule.Selection, inv *inventory.Inventory) map[*schedule.Job]census {
-	view := &group.View{Config: s.Config, Inventory: inv}
-	limits := s.Config.Cardinality
+func censusOf(s *schedule.Selection, inv *inventory.Inventory, leftOut []schedule.LeftOut) map[*schedule.Job]census {
 	byJob := map[*schedule.Job]census{}
 	for _, j := range s.Jobs {
-		counts := schedule.EstimateSeries(j, view, func(f *group.Family) group.Reach { return s.Families[f] })
-		for f, count := range counts {
-			if limits.Action == "drop" {
-				counts[f] = min(count, float64(limits.MaxSeriesPerFamily))
-			}
-		}
-		byJob[j] = counts
+		byJob[j] = census(s.EstimateSeries(j, inv, group.Whole))
+		byJob[j].removeSurplusDevices(leftOut)
 	}
 	return byJob
+}
+
+// fitToBudget returns the fit that a collector would make if every estimate were right.
+func fitToBudget(s *schedule.Selection, inv *inventory.Inventory) (fit *schedule.Fit, leftOut []schedule.LeftOut) {
+	fit = &schedule.Fit{}
+	limits := s.Config.Cardinality
+	if limits.MaxSeries == 0 {
+		return fit, nil
+	}
+	var claims []schedule.Claim
+	for _, p := range s.Parts(inv, telemetry.OwnParts(s, inv)) {
+		claims = append(claims, schedule.Claim{Part: p, Unanswered: p.Estimate})
+	}
+	for {
+		verdict := fit.Revise(claims, limits, time.Time{}, false, true)
+		if !verdict.Changed {
+			return fit, verdict.LeftOut
+		}
+	}
+}
+
+// removeSurplusDevices allows for the one family that the series budget keeps in part.
+func (c census) removeSurplusDevices(leftOut []schedule.LeftOut) {
+	for f := range c {
+		if f.Name == group.DeviceUp && len(leftOut) > 0 && leftOut[0].Family == f.Name {
+			c[f] -= float64(leftOut[0].Series)
+		}
+	}
 }
 
 // add includes another census, scaled to a total.

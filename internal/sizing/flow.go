@@ -1,16 +1,9 @@
 package sizing
 
 import (
-	"slices"
-
+	"meraki-collector/internal/inventory"
 	"meraki-collector/internal/schedule"
-)
-
-// The collector's own series, as measured: most describe an operation or a group.
-const (
-	ownSeriesBase         = 150
-	ownSeriesPerGroup     = 8
-	ownSeriesPerOperation = 18
+	"meraki-collector/internal/telemetry"
 )
 
 // A flow is what some jobs cost and yield.
@@ -49,15 +42,13 @@ func (s solution) flowOf(l schedule.Load, served float64) flow {
 }
 
 // ownFlow is that of the collector's own series, which every tick writes and sends.
-func (s solution) ownFlow() flow {
-	var operations []string
-	for _, l := range s.loads {
-		if l.Polled+l.Swept > 0 {
-			operations = append(operations, l.Job.Request.Operation)
+func (s solution) ownFlow(inv *inventory.Inventory) flow {
+	count := float64(len(s.leftOut)) // a series names each
+	for _, p := range telemetry.OwnParts(s.selection, inv) {
+		if !s.fit.LeavesOut(p.Family) {
+			count += p.Estimate
 		}
 	}
-	slices.Sort(operations)
-	count := float64(ownSeriesBase + ownSeriesPerGroup*len(s.Groups) + ownSeriesPerOperation*len(slices.Compact(operations)))
 	perSecond := count / schedule.TickPeriod.Seconds()
 	return flow{series: count, polled: perSecond, samples: perSecond}
 }

@@ -44,6 +44,9 @@ func tryLevers(in Input, now solution, before Report) []Lever {
 		c.apply(&changed)
 		s := solve(changed)
 		after := s.report(changed)
+		if after.Priority1LeftOut() && !before.Priority1LeftOut() {
+			continue
+		}
 		lever := Lever{
 			Setting: "MERAKI_EXPORTER_" + c.setting, Effect: c.effect, Fits: !s.OverBudget,
 			Saves: round(before.Calls - after.Calls), Series: before.Series - after.Series, Dollars: round(before.Cost.Total - after.Cost.Total),
@@ -99,10 +102,18 @@ func narrowPorts(to string, from ...string) func(*Input) {
 	}
 }
 
-// seriesChanges leaves out each of the groups, and each of the families, with the most series.
+// seriesChanges sets each series budget that a known receiver calls for, and leaves
+// out each of the groups, and each of the families, with the most series.
 func seriesChanges(r Report) []change {
 	const largest = 3
 	var changes []change
+	for _, budget := range []int{mimirSeries, grafanaFreeSeries} {
+		if r.Series > budget {
+			changes = append(changes, change{fmt.Sprint("CARDINALITY__MAX_SERIES=", budget), "the least valuable families go", func(in *Input) {
+				in.Config.Cardinality.MaxSeries = budget
+			}})
+		}
+	}
 	groups := slices.DeleteFunc(slices.Clone(r.Groups), func(g Group) bool { return g.Priority == 1 })
 	slices.SortStableFunc(groups, func(a, b Group) int { return cmp.Compare(b.Series, a.Series) })
 	for _, g := range groups[:min(largest, len(groups))] {

@@ -69,15 +69,17 @@ type Limit struct {
 	Exceeded         bool   `json:"exceeded"`
 }
 
-// grafanaFreeSeries is the limit of Grafana Cloud's free plan, and what a paid one includes.
-const grafanaFreeSeries = 10_000
+const (
+	mimirSeries       = 150_000 // Grafana Cloud runs Mimir
+	grafanaFreeSeries = 10_000  // the limit of the free plan, and what a paid one includes
+)
 
 func limitsFor(f flow) []Limit {
 	limits := []Limit{
 		{Receiver: Managed, Series: 2_000_000, SamplesPerSecond: 70_000},
-		{Receiver: Grafana, Series: 150_000, SamplesPerSecond: 10_000},
+		{Receiver: Grafana, Series: mimirSeries, SamplesPerSecond: 10_000},
 		{Receiver: GrafanaFree, Series: grafanaFreeSeries, SamplesPerSecond: 10_000},
-		{Receiver: Mimir, Series: 150_000, SamplesPerSecond: 10_000},
+		{Receiver: Mimir, Series: mimirSeries, SamplesPerSecond: 10_000},
 	}
 	for i, l := range limits {
 		limits[i].Exceeded = f.series > float64(l.Series) || f.samples > float64(l.SamplesPerSecond)

@@ -44,6 +44,9 @@ type Report struct {
 	SamplesPerSecond float64  `json:"samples_per_second"`
 	Limits           []Limit  `json:"receiver_limits"`
 
+	MaxSeries int                `json:"max_series,omitzero"` // the series budget
+	LeftOut   []schedule.LeftOut `json:"left_out,omitempty"`  // for it, the most valuable first
+
 	Lambda     Lambda  `json:"lambda"`
 	Cost       Cost    `json:"monthly_cost_usd"`
 	CostLevers []Lever `json:"cost_levers"` // by dollars saved
@@ -81,13 +84,18 @@ type solution struct {
 	selection *schedule.Selection
 	loads     []schedule.Load
 	series    map[*schedule.Job]census
+
+	fit     *schedule.Fit // to the series budget
+	leftOut []schedule.LeftOut
 }
 
 func solve(in Input) solution {
-	selection := schedule.Select(in.Config, in.Groups)
+	chosen := schedule.Select(in.Config, in.Groups)
+	fit, leftOut := fitToBudget(chosen, in.Inventory)
+	selection := chosen.Within(fit)
 	loads := schedule.EstimateAll(selection, in.Inventory)
 	plan := schedule.Solve(loads, schedule.Spendable(budget.Configured(in.Config)), in.Config.Scheduler)
-	return solution{plan, selection, loads, censusOf(selection, in.Inventory)}
+	return solution{plan, selection, loads, censusOf(selection, in.Inventory, leftOut), fit, leftOut}
 }
 
 func (s solution) deferred(l schedule.Load) bool { return s.Groups[l.Job.Lead.Name].Deferred }
@@ -136,8 +144,10 @@ func (s solution) report(in Input) Report {
 		families.add(s.series[l.Job], f.series)
 		byLead[l.Job.Lead], total = byLead[l.Job.Lead].plus(f), total.plus(f)
 	}
+	r.MaxSeries = in.Config.Cardinality.MaxSeries
+	r.LeftOut = s.leftOut
 	r.Families = families.largestFirst()
-	own := s.ownFlow()
+	own := s.ownFlow(in.Inventory)
 	total = total.plus(own)
 	for _, g := range in.Groups {
 		r.Groups = append(r.Groups, s.describe(g, byLead[g]))
@@ -174,8 +184,16 @@ func (s solution) describe(g *group.Group, f flow) Group {
 	return row
 }
 
-// Refusal returns an error if the plan is over budget, unless that was chosen by naming a profile.
+// Priority1LeftOut reports whether the series budget is too small even for priority 1.
+func (r Report) Priority1LeftOut() bool { return len(r.LeftOut) > 0 && r.LeftOut[0].Essential }
+
+// Refusal returns an error if the plan is over budget, unless that was chosen by naming a profile;
+// or if priority 1 does not fit in the series budget.
 func (r Report) Refusal(cfg *config.Config) error {
+	if r.Priority1LeftOut() {
+		return fmt.Errorf("priority 1 does not fit in %d series, so %s would be left out: raise MERAKI_EXPORTER_CARDINALITY__MAX_SERIES or filter networks",
+			r.MaxSeries, r.LeftOut[0].Family)
+	}
 	if !r.OverBudget || cfg.Collectors.Profile != "" {
 		return nil
 	}

@@ -23,6 +23,8 @@ var (
 // tight is a budget that branches does not fit in.
 const tight = "API__RATE_LIMIT_REQUESTS_PER_SECOND=1"
 
+const full = "CARDINALITY__SERIES=all"
+
 func input(t *testing.T, counts sizing.Counts, settings ...string) sizing.Input {
 	t.Helper()
 	var environ []string
@@ -52,7 +54,15 @@ func near(t *testing.T, what string, got, want, tolerance float64) {
 }
 
 func TestPredictionMatchesTicks(t *testing.T) {
-	rig := ticktest.New(t, "small")
+	for _, setting := range []string{"CARDINALITY__SERIES=lean", full} {
+		t.Run(setting, func(t *testing.T) {
+			t.Parallel()
+			checkPrediction(t, ticktest.New(t, "small", setting))
+		})
+	}
+}
+
+func checkPrediction(t *testing.T, rig *ticktest.Rig) {
 	rig.Ticks(2) // the second has nothing to send again yet
 	r := sizing.Estimate(sizing.Input{Config: rig.Config, Groups: rig.Groups, Inventory: rig.Inventory()})
 
@@ -150,8 +160,11 @@ func TestLimitsAndMemoryFollowTheSeries(t *testing.T) {
 	for _, c := range []struct {
 		switches, memoryMB int
 		exceeded           []string
-	}{{10, 256, nil}, {200, 256, []string{"grafana-cloud", "mimir"}}, {1600, 512, []string{"amp", "grafana-cloud", "mimir"}}} {
-		r := sizing.Estimate(input(t, switches(c.switches)))
+	}{
+		{2, 256, nil}, {10, 256, []string{"grafana-cloud-free"}}, {200, 256, []string{"grafana-cloud", "grafana-cloud-free", "mimir"}},
+		{1600, 512, []string{"amp", "grafana-cloud", "grafana-cloud-free", "mimir"}},
+	} {
+		r := sizing.Estimate(input(t, switches(c.switches), full))
 		var exceeded []string
 		for _, l := range r.Limits {
 			if l.Exceeded {
@@ -166,15 +179,18 @@ func TestLimitsAndMemoryFollowTheSeries(t *testing.T) {
 
 func TestCost(t *testing.T) {
 	const month = 30 * 24 * 3600
-	in := input(t, branches, tight)
+	in := input(t, branches, tight, full)
 	r := sizing.Estimate(in)
 	c := r.Cost
 	near(t, "Lambda", c.Lambda, 43200*(r.Lambda.TickSeconds*0.25*0.0000133334+0.2e-6), 0.01)
 	near(t, "both tiers of AMP", c.Receiver, 180+(r.SamplesPerSecond*month-2e9)*0.35/1e7, 0.001)
 	near(t, "total", c.Total, c.Lambda+c.DynamoDB+c.Egress+c.Receiver, 1e-6)
 
-	grafana := sizing.Estimate(input(t, branches, tight, "REMOTE_WRITE__URL=https://prometheus-prod-01.grafana.net/api/prom/push"))
-	near(t, "Grafana Cloud", grafana.Cost.Receiver, float64(r.Series)*0.0065, 0.001)
+	grafana := sizing.Estimate(input(t, branches, tight, full, "REMOTE_WRITE__URL=https://prometheus-prod-01.grafana.net/api/prom/push"))
+	near(t, "Grafana Cloud", grafana.Cost.Receiver, 19+float64(r.Series-10_000)*0.0065, 0.001)
+
+	in.Receiver = sizing.SelfHosted
+	c = sizing.Estimate(in).Cost
 
 	var err error
 	if in.Prices, err = in.Prices.Override([]byte(`{"egress_gb": 0.18, "dynamodb_million_write_units": 0}`)); err != nil {
@@ -189,6 +205,80 @@ func TestCost(t *testing.T) {
 		if _, err := sizing.ListPrices.Override([]byte(bad)); err == nil {
 			t.Errorf("%q was accepted", bad)
 		}
+	}
+}
+
+func TestReceiversByURL(t *testing.T) {
+	for address, want := range map[string]struct {
+		receiver string
+		egress   bool
+	}{
+		"https://aps-workspaces.eu-west-1.amazonaws.com/workspaces/ws-1/api/v1/remote_write":                  {sizing.Managed, false},
+		"https://vpce-0a1-b2.aps-workspaces.eu-west-1.vpce.amazonaws.com/workspaces/ws-1/api/v1/remote_write": {sizing.Managed, false},
+		"https://prometheus-prod-01.grafana.net/api/prom/push":                                                {sizing.Grafana, true},
+		"https://mimir.example.com/api/v1/push":                                                               {sizing.Mimir, true},
+		"http://mimir.monitoring.internal/api/v1/push":                                                        {sizing.Mimir, false},
+		"http://10.1.2.3:9090/api/v1/write":                                                                   {sizing.SelfHosted, false},
+		"https://aps-workspaces.example.com/api/v1/write":                                                     {sizing.SelfHosted, true},
+	} {
+		c := sizing.Estimate(input(t, office, "REMOTE_WRITE__URL="+address)).Cost
+		if c.PricedAs != want.receiver || c.Egress > 0 != want.egress {
+			t.Errorf("%s is priced as %s, with $%v of egress", address, c.PricedAs, c.Egress)
+		}
+	}
+	free := input(t, office, "CARDINALITY__MAX_SERIES=10000")
+	free.Receiver = sizing.Grafana
+	if c := sizing.Estimate(free).Cost; c.Receiver != 0 {
+		t.Errorf("within the free plan, Grafana Cloud costs $%v", c.Receiver)
+	}
+}
+
+func TestCostLeversDoWhatTheySay(t *testing.T) {
+	before := sizing.Estimate(input(t, office, full))
+	var settings []string
+	for i, lever := range before.CostLevers {
+		if i > 0 && lever.Dollars > before.CostLevers[i-1].Dollars {
+			t.Errorf("%s is out of order", lever.Setting)
+		}
+		setting := strings.TrimPrefix(lever.Setting, "MERAKI_EXPORTER_")
+		settings = append(settings, setting)
+		if setting == "NETWORK_FILTER__*" {
+			continue
+		}
+		after := sizing.Estimate(input(t, office, full, setting))
+		near(t, setting, lever.Dollars, before.Cost.Total-after.Cost.Total, 0.001)
+		near(t, setting, float64(lever.Series), float64(before.Series-after.Series), 0)
+	}
+	for _, want := range []string{"CARDINALITY__SERIES=lean", "CARDINALITY__MAX_SERIES=10000", "COLLECTORS__PORT_SERIES=uplinks", "COLLECTORS__DISABLE_COLLECTORS=ms_packet_stats"} {
+		if !slices.Contains(settings, want) {
+			t.Errorf("%s is not among %v", want, settings)
+		}
+	}
+}
+
+func TestFamiliesAddUp(t *testing.T) {
+	r := sizing.Estimate(input(t, office))
+	total := r.OwnSeries
+	for _, f := range r.Families {
+		total += f.Series
+	}
+	near(t, "series by family", float64(total), float64(r.Series), 0.005)
+	if i := slices.IndexFunc(r.Families, func(f sizing.Family) bool { return f.Name == "meraki_ms_port_status" }); r.Families[i].Series != 20*28 {
+		t.Errorf("20 switches of 28 ports have %+v", r.Families[i])
+	}
+}
+
+func TestSeriesBudget(t *testing.T) {
+	whole := sizing.Estimate(input(t, branches))
+	in := input(t, branches, "CARDINALITY__MAX_SERIES=20000")
+	r := sizing.Estimate(in)
+	if r.Series > 20_000 || r.Series < 15_000 || r.Calls >= whole.Calls || len(r.LeftOut) == 0 || r.Refusal(in.Config) != nil {
+		t.Errorf("%d series and %v calls, with %d families left out", r.Series, r.Calls, len(r.LeftOut))
+	}
+	in = input(t, branches, "CARDINALITY__MAX_SERIES=700")
+	r = sizing.Estimate(in)
+	if err := r.Refusal(in.Config); r.Series > 700 || err == nil || !strings.Contains(err.Error(), "meraki_device_up") {
+		t.Errorf("800 devices in a budget of 700: %d series, and %v", r.Series, err)
 	}
 }
 

@@ -148,13 +148,17 @@ func (s *State) filterHides(g *group.Group) bool {
 	return !applies(s.view) && applies(unfiltered)
 }
 
+// jobsAbout returns the jobs that have a device as a target.
+func (s *State) jobsAbout(d *inventory.Device) []*group.Job {
+	return s.jobs(func(j *group.Job) bool {
+		return slices.ContainsFunc(j.Scope.Targets(s.view), func(t group.Target) bool { return t.Key == d.Serial })
+	})
+}
+
 // deviceEvidence covers the jobs that have the device as a target.
 func (s *State) deviceEvidence(d *inventory.Device) evidence {
 	var e evidence
-	for _, j := range s.jobs(func(*group.Job) bool { return true }) {
-		if !slices.ContainsFunc(j.Scope.Targets(s.view), func(t group.Target) bool { return t.Key == d.Serial }) {
-			continue
-		}
+	for _, j := range s.jobsAbout(d) {
 		g, report, entry := j.Group, s.report.Groups[j.Group.Name], s.ledger.Get(j.Name, d.Serial)
 		if entry != nil && e.count(entry, func(string) bool { return true }) {
 			e.oldest = max(e.oldest, s.age(j, d.Serial, entry))

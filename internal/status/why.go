@@ -9,6 +9,7 @@ import (
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/inventory"
 	"meraki-collector/internal/meraki"
+	"meraki-collector/internal/schedule"
 	"meraki-collector/internal/telemetry"
 )
 
@@ -17,19 +18,21 @@ type Reason string
 
 // The reasons.
 const (
-	Fine         Reason = "fine"
-	FilteredOut  Reason = "filtered_out"
-	NotInProfile Reason = "not_in_profile"
-	SwitchedOff  Reason = "switched_off"
-	Deferred     Reason = "deferred"
-	Unsupported  Reason = "not_supported"
-	Failing      Reason = "failing"
-	NotYetPolled Reason = "not_yet_polled"
-	Capped       Reason = "dropped_by_cap"
-	Refused      Reason = "refused_by_receiver"
-	LeftOut      Reason = "left_out_for_receiver"
-	Undelivered  Reason = "undelivered"
-	Stopped      Reason = "collector_stopped"
+	Fine             Reason = "fine"
+	FilteredOut      Reason = "filtered_out"
+	NotInProfile     Reason = "not_in_profile"
+	SwitchedOff      Reason = "switched_off"
+	Deferred         Reason = "deferred"
+	Unsupported      Reason = "not_supported"
+	Failing          Reason = "failing"
+	NotYetPolled     Reason = "not_yet_polled"
+	Derivable        Reason = "not_in_series_set"
+	OverSeriesBudget Reason = "left_out_for_series_budget"
+	Capped           Reason = "dropped_by_cap"
+	Refused          Reason = "refused_by_receiver"
+	LeftOut          Reason = "left_out_for_receiver"
+	Undelivered      Reason = "undelivered"
+	Stopped          Reason = "collector_stopped"
 )
 
 // An Answer says why a metric or a device's series are missing, or that they are not.
@@ -81,8 +84,15 @@ func (s *State) withoutInventory(subject string) Answer {
 func (s *State) whyMetric(f *group.Family) Answer {
 	name, g := f.Name, f.Group
 	report := s.report.Groups[g.Name]
+	if a, found := s.budgetTrouble(name); found {
+		return a
+	}
 	switch {
-	case report.Off != "":
+	case !f.InSet(s.report.Lean) && f.LeanOnly:
+		return answer(name, Derivable, "is sent only with MERAKI_EXPORTER_CARDINALITY__SERIES=lean")
+	case !f.InSet(s.report.Lean):
+		return answer(name, Derivable, "is not in the lean set: query %s, or set MERAKI_EXPORTER_CARDINALITY__SERIES=all", f.Omissions[0].PromQL())
+	case report.Off != "" && !slices.Contains(s.report.Disabled, name):
 		return answer(name, offReason(report.Off), "is not collected: it comes from %s, and %s", g.Name, explainOff(g, report.Off))
 	case slices.Contains(s.report.Disabled, name):
 		setting := "MERAKI_EXPORTER_CARDINALITY__DISABLED_METRICS"
@@ -101,6 +111,8 @@ func (s *State) whyMetric(f *group.Family) Answer {
 		return a
 	}
 	switch {
+	case s.report.Lean && len(f.Omissions) > 0 && report.Targets > 0 && len(e.absent) == 0:
+		return answer(name, Fine, "is fine: it has %s; the lean set leaves out those that follow from others (see docs/metrics.md)", e)
 	case e.series > 0:
 		return answer(name, Fine, "is fine: it has %s", e)
 	case report.Targets == 0:
@@ -114,7 +126,46 @@ func (s *State) whyMetric(f *group.Family) Answer {
 	return answer(name, Unsupported, "is not supported here, or has nothing to report: %s is polled, but Meraki's answers hold no value for it", g.Name)
 }
 
+// budgetTrouble answers for a family that the series budget leaves out.
+func (s *State) budgetTrouble(subject string) (Answer, bool) {
+	i := slices.IndexFunc(s.report.LeftOut, func(l schedule.LeftOut) bool { return l.Family == telemetry.FamilyOf(subject) })
+	if i < 0 {
+		return Answer{}, false
+	}
+	leftOut, how := s.report.LeftOut[i], "is left out"
+	if leftOut.AccessOnly {
+		how = "is kept only for uplinks"
+	} else if leftOut.Family == group.DeviceUp {
+		how = "is left out for some devices"
+	}
+	return answer(subject, OverSeriesBudget, "%s, to stay within MERAKI_EXPORTER_CARDINALITY__MAX_SERIES=%d; it would take about %d series more",
+		how, s.report.MaxSeries, leftOut.Series), true
+}
+
+// leftOutFor lists the families that the series budget keeps a device from having in full.
+func (s *State) leftOutFor(d *inventory.Device) []string {
+	about := map[string]bool{}
+	for _, j := range s.jobsAbout(d) {
+		for f := range j.Yields() {
+			about[f.Name] = true
+		}
+	}
+	if e := s.ledger.Get(group.StatusNote.Job(), d.Serial); e == nil || e.Tally.Dropped() == 0 {
+		delete(about, group.DeviceUp)
+	}
+	var families []string
+	for _, l := range s.report.LeftOut {
+		if about[l.Family] {
+			families = append(families, l.Family)
+		}
+	}
+	return families
+}
+
 func (s *State) whyOwn(name string) Answer {
+	if a, found := s.budgetTrouble(name); found {
+		return a
+	}
 	e := evidence{oldest: s.silence()}
 	e.count(s.ledger.Get(telemetry.Job, group.OrgKey), func(family string) bool { return family == name || telemetry.FamilyOf(family) == name })
 	if a, found := s.deliveryTrouble(name, e); found {
@@ -136,8 +187,16 @@ func (s *State) whyDevice(d *inventory.Device) Answer {
 		return answer(d.Serial, FilteredOut, "is filtered out: it is in %s, which the network filter does not select", place)
 	}
 	e := s.deviceEvidence(d)
+	leftOut := s.leftOutFor(d)
+	if slices.Contains(leftOut, group.DeviceUp) {
+		e.dropped = 0 // for the budget, not by a cap
+	}
 	if a, found := s.trouble(d.Serial, e); found {
 		return a
+	}
+	if len(leftOut) > 0 {
+		return answer(d.Serial, OverSeriesBudget, "has %s, but series of %s are left out to stay within MERAKI_EXPORTER_CARDINALITY__MAX_SERIES=%d",
+			e, telemetry.Some(leftOut), s.report.MaxSeries)
 	}
 	switch status, _ := group.StatusNote.Fresh(group.In{View: s.view}, d.Serial); {
 	case !(group.In{View: s.view}).Reachable(d.Serial):

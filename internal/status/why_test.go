@@ -53,7 +53,7 @@ func sendingTo(t *testing.T, r http.RoundTripper) *ticktest.Rig {
 	t.Helper()
 	rig := ticktest.New(t, "tiny")
 	rig.ReceiverTransport = r
-	rig.Restart("REMOTE_WRITE__URL=http://127.0.0.1/write")
+	rig.Restart("REMOTE_WRITE__URL=http://127.0.0.1/write", "CARDINALITY__SERIES=all")
 	if _, err := rig.TryTick(); err == nil {
 		t.Fatal("the tick delivered")
 	}
@@ -174,6 +174,29 @@ func TestWhyDroppedByACap(t *testing.T) {
 	wantAnswer(t, read(t, rig, 0), "meraki_device_up", status.Capped, "9 series dropped by a cap and 100 kept")
 	wantAnswer(t, read(t, rig, 0), "QFMT-0000-0004", status.Capped, "MAX_SERIES_PER_FAMILY")
 	wantAnswer(t, read(t, rig, 0), last, status.NotInProfile, "")
+}
+
+func TestWhyNotInTheLeanSet(t *testing.T) {
+	s := read(t, ticked(t), 0)
+	wantAnswer(t, s, "meraki_ms_port_packets_rate_crcerrors", status.Derivable, "query meraki_ms_port_packets_crcerrors_count / 300")
+	wantAnswer(t, s, "meraki_ms_port_packets_collisions_count", status.Fine, "no series; the lean set")
+	wantAnswer(t, read(t, ticked(t, "CARDINALITY__SERIES=all"), 0), "meraki_ms_port_disabled", status.Derivable, "SERIES=lean")
+}
+
+func TestWhyLeftOutByAFinerLever(t *testing.T) {
+	s := read(t, ticked(t, "COLLECTORS__DISABLE_COLLECTORS=ms_packet_stats", "CARDINALITY__DISABLED_METRICS=meraki_mr_cpu_*"), 0)
+	wantAnswer(t, s, "meraki_ms_port_packets_count", status.SwitchedOff, "DISABLE_COLLECTORS names it")
+	wantAnswer(t, s, cpuLoad, status.SwitchedOff, "DISABLED_METRICS leaves it out")
+}
+
+func TestWhyLeftOutForTheSeriesBudget(t *testing.T) {
+	rig := ticktest.New(t, "small", "CARDINALITY__MAX_SERIES=8000")
+	rig.Ticks(2)
+	s := read(t, rig, 0)
+	wantAnswer(t, s, "meraki_ms_port_packets_multicast_count", status.OverSeriesBudget, "kept only for uplinks")
+	wantAnswer(t, s, "meraki_exporter_api_rate_limiter_wait_seconds_bucket", status.OverSeriesBudget, "is left out, to stay within")
+	wantAnswer(t, s, "QFMS-0000-0001", status.OverSeriesBudget, "MAX_SERIES=8000")
+	wantAnswer(t, s, "meraki_device_up", status.Fine, "100 series")
 }
 
 func TestWhyRefusedByTheReceiver(t *testing.T) {

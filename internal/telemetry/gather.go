@@ -64,8 +64,11 @@ func (m *Metrics) Gather(running *[]series.Sample) (gauges []series.Sample, err 
 	return gauges, err
 }
 
-// FamilyOf returns the family of one of the collector's own series names.
+// FamilyOf returns the family of a series name: the same, but for the collector's own histograms.
 func FamilyOf(name string) string {
+	if !strings.HasPrefix(name, prefix) {
+		return name
+	}
 	for _, suffix := range []string{"_bucket", "_count", "_sum"} {
 		if family, ok := strings.CutSuffix(name, "_seconds"+suffix); ok {
 			return family + "_seconds"

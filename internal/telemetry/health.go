@@ -22,6 +22,7 @@ type ProblemKind string
 const (
 	CollectionFailed ProblemKind = "collection_failed"
 	Priority1Overdue ProblemKind = "priority1_overdue"
+	Priority1LeftOut ProblemKind = "priority1_left_out"
 	KeyPermissions   ProblemKind = "key_permissions"
 	NothingListed    ProblemKind = "nothing_listed"
 	DeliveryFailing  ProblemKind = "delivery_failing"
@@ -33,7 +34,7 @@ const (
 
 // ProblemKinds lists them all.
 var ProblemKinds = []ProblemKind{
-	CollectionFailed, Priority1Overdue, KeyPermissions, NothingListed, DeliveryFailing, ReceiverLimit, SamplesRefused, DataOverdue, FetchesFailing,
+	CollectionFailed, Priority1Overdue, Priority1LeftOut, KeyPermissions, NothingListed, DeliveryFailing, ReceiverLimit, SamplesRefused, DataOverdue, FetchesFailing,
 }
 
 // A Problem is a reason why data that should exist is not being collected or delivered.
@@ -82,6 +83,10 @@ func Assess(report Report, l *ledger.Ledger, now time.Time) Problems {
 	} else if waited > Lookback {
 		add(Priority1Overdue, "priority 1 data is overdue: it has waited %s for the receiver", waited.Round(time.Second))
 	}
+	if families := report.essentialLeftOut(); len(families) > 0 {
+		add(Priority1LeftOut, "priority 1 does not fit in %d series, so %s is left out; raise MERAKI_EXPORTER_CARDINALITY__MAX_SERIES or filter networks",
+			report.MaxSeries, Some(families))
+	}
 	if len(report.Denied) >= deniedTogether && l.Refusal.Ticks == 0 {
 		add(KeyPermissions, "Meraki denies %s; %s", Some(report.Denied), meraki.PermissionAdvice)
 	}
@@ -94,7 +99,8 @@ func Assess(report Report, l *ledger.Ledger, now time.Time) Problems {
 			add(DeliveryFailing, "delivery is behind: %s", health.Error)
 		}
 		if health.LeftOut > 0 {
-			add(ReceiverLimit, "%d series are left out, as the receiver cannot take more than %s: %s", health.LeftOut, health.Limit, Some(health.LeftOutFamilies))
+			add(ReceiverLimit, "%d series are left out, as the receiver cannot take more than %s: %s; raise its limit, or set MERAKI_EXPORTER_CARDINALITY__MAX_SERIES",
+				health.LeftOut, health.Limit, Some(health.LeftOutFamilies))
 		}
 		if health.Refusal != "" {
 			add(SamplesRefused, "the receiver refused samples %s ago: %s", now.Sub(health.RefusedAt).Round(time.Second), health.Refusal)
@@ -107,6 +113,15 @@ func Assess(report Report, l *ledger.Ledger, now time.Time) Problems {
 		add(FetchesFailing, "failing: %s (%s)", Some(failing), report.Groups[failing[0]].Error)
 	}
 	return problems
+}
+
+func (r Report) essentialLeftOut() (families []string) {
+	for _, l := range r.LeftOut {
+		if l.Essential {
+			families = append(families, l.Family)
+		}
+	}
+	return families
 }
 
 func (r Report) groupsWhere(keep func(GroupReport) bool) []string {

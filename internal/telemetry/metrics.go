@@ -12,6 +12,8 @@ import (
 type Family struct {
 	Name, Type, Help string
 	Labels           []string
+
+	seriesPerLabelSet int
 }
 
 // Metrics is one tick's registry. Counters and histograms start from 0, and
@@ -40,6 +42,7 @@ type Metrics struct {
 	demand, interval, stretch, shed, groupSuccess, groupAge, groupFailing  *prometheus.GaugeVec
 	groupOverdue, groupLate, problem, progress, backlog, tickSeconds       *prometheus.GaugeVec
 	productSeries, ownSeries, exposedSeries, totalSeries, familyCount      *prometheus.GaugeVec
+	seriesSet, seriesBudget, budgetLeftOut                                 *prometheus.GaugeVec
 	leftOut, familySeries, outboxSamples, outboxAge, chunks, manifestBytes *prometheus.GaugeVec
 }
 
@@ -52,7 +55,7 @@ const (
 func New(cfg *config.Config) *Metrics {
 	m := &Metrics{registry: prometheus.NewRegistry(), cfg: cfg, gathered: map[series.ID]float64{}}
 	describe := func(kind, name, help string, labels []string) prometheus.Opts {
-		m.Families = append(m.Families, Family{name, kind, help, labels})
+		m.Families = append(m.Families, Family{name, kind, help, labels, 1})
 		return prometheus.Opts{Name: name, Help: help}
 	}
 	gaugeNamed := func(name, help string, labels ...string) *prometheus.GaugeVec {
@@ -70,6 +73,7 @@ func New(cfg *config.Config) *Metrics {
 	}
 	histogram := func(name, help string, buckets []float64, labels ...string) *prometheus.HistogramVec {
 		describe("histogram", name, help, labels)
+		m.Families[len(m.Families)-1].seriesPerLabelSet = len(buckets) + 3 // with +Inf, the count and the sum
 		v := prometheus.NewHistogramVec(prometheus.HistogramOpts{Name: name, Help: help, Buckets: buckets}, labels)
 		m.registry.MustRegister(v)
 		return v
@@ -124,6 +128,9 @@ func New(cfg *config.Config) *Metrics {
 	m.QueueWaitSeconds = histogram(prefix+"task_queue_wait_seconds", "How long due work waited before it was started.", []float64{1, 5, 15, 30, 60, 120, 300, 900, 3600}, "phase")
 	m.Unserved = counter("task_expired_before_start_total", "Due requests that a tick did not reach. They stay due.", "phase")
 
+	m.seriesSet = gauge("series_set_info", "Always 1; carries the set of series in use, lean or all.", "set")
+	m.seriesBudget = gauge("series_budget", "The most series that the collector may send; absent if there is no limit.")
+	m.budgetLeftOut = gaugeNamed(LeftOutFamily, "About how many series of the family the series budget leaves out. ports is access if the uplinks' series are kept.", "metric", "ports")
 	m.LimitReached = counter("cardinality_limit_reached_total", "Ticks in which the family was over a series limit.", "metric")
 	m.CardinalityWarnings = counter("cardinality_warnings_total", "Times that the family grew past 1,000 (warning) or 10,000 (critical) series.", "metric_name", "severity")
 	m.productSeries = gauge("cardinality_product_series", "Live series about the organization.")

@@ -8,6 +8,7 @@ import (
 	"meraki-collector/internal/config"
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/ledger"
+	"meraki-collector/internal/schedule"
 )
 
 // Job is the name that the collector's own series are stored under, with the
@@ -21,6 +22,10 @@ type Report struct {
 	Filter   config.NetworkFilter `json:",omitzero"`
 	Disabled []string             `json:",omitempty"` // families of running groups that settings leave out
 	Error    string               `json:",omitempty"` // why the tick failed
+
+	Lean      bool               `json:",omitzero"`
+	MaxSeries int                `json:",omitzero"`  // the series budget
+	LeftOut   []schedule.LeftOut `json:",omitempty"` // for it
 
 	Denied        []string `json:",omitempty"` // organization-wide operations that answer 402, 403 or 404
 	NothingListed bool     `json:",omitzero"`  // the organization lists no device, or no network

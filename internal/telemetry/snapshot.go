@@ -112,6 +112,7 @@ func (m *Metrics) Set(s Snapshot) {
 	set(m.overBudget, flag(l.Plan.OverBudget))
 	m.setGroups(s)
 	m.setCardinality(s)
+	m.setSeriesBudget(s.Report)
 
 	set(m.outboxSamples, s.Outbox.Samples)
 	set(m.outboxAge, s.Outbox.Age(s.Now).Round(time.Second).Seconds())
@@ -126,8 +127,25 @@ func (m *Metrics) Set(s Snapshot) {
 		counter.WithLabelValues()
 	}
 	m.UnannouncedChanges.WithLabelValues()
-	for _, reason := range []string{"refused", "replayed", "expired", "left_out"} {
+	for _, reason := range dropReasons {
 		m.WriteDropped.WithLabelValues(reason)
+	}
+}
+
+// dropReasons is why samples can be given up on.
+var dropReasons = []string{"refused", "replayed", "expired", "left_out"}
+
+func (m *Metrics) setSeriesBudget(report Report) {
+	set(m.seriesSet, 1, m.cfg.Cardinality.Series)
+	if report.MaxSeries > 0 {
+		set(m.seriesBudget, report.MaxSeries)
+	}
+	for _, l := range report.LeftOut {
+		ports := ""
+		if l.AccessOnly {
+			ports = "access"
+		}
+		set(m.budgetLeftOut, l.Series, l.Family, ports)
 	}
 }
 

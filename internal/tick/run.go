@@ -16,6 +16,7 @@ import (
 	"meraki-collector/internal/output"
 	"meraki-collector/internal/poll"
 	"meraki-collector/internal/schedule"
+	"meraki-collector/internal/series"
 	"meraki-collector/internal/state"
 	"meraki-collector/internal/telemetry"
 )
@@ -76,6 +77,9 @@ func (r *run) work(ctx, storing context.Context) (failure, err error) {
 		Session: r.session, Clock: r.Clock, Log: r.Log, Metrics: r.metrics,
 		Scheduled: r.summary.Time, Started: r.started, LastRequest: r.deadlines.poll, LastAnswer: r.deadlines.fetch, Once: r.once,
 	})
+	if err := r.shrinkToBudget(storing); err != nil {
+		return nil, err
+	}
 	// Relabelling commits, so expired series must be ended first or they would be stored as live.
 	if err := r.beginRelabels(storing); err != nil {
 		return nil, err
@@ -104,6 +108,15 @@ func (r *run) work(ctx, storing context.Context) (failure, err error) {
 		return errors.New(failure.Error() + "; also, " + undelivered.Error()), nil
 	}
 	return errors.Join(failure, undelivered), nil
+}
+
+// shrinkToBudget commits the end of any series that the budget has no room for, before they could be sent again.
+func (r *run) shrinkToBudget(ctx context.Context) error {
+	ended, err := r.poller.Limit()
+	if err != nil || !ended {
+		return err
+	}
+	return r.store(ctx)
 }
 
 func (r *run) openBucket(ctx context.Context) {
@@ -162,7 +175,7 @@ func (r *run) shouldCommit() bool {
 
 // commit stores what has been polled so far, and has it sent.
 func (r *run) commit(ctx context.Context) error {
-	if err := r.applyCaps(); err != nil {
+	if _, err := r.poller.Limit(); err != nil {
 		return err
 	}
 	r.ledger.Budget = r.bucket.Read().State
@@ -177,7 +190,7 @@ func (r *run) commit(ctx context.Context) error {
 // conclude commits the last of the polling, with the collector's own series.
 func (r *run) conclude(ctx context.Context, snapshot telemetry.Snapshot) (failure, err error) {
 	l, now := r.ledger, r.Clock.Now()
-	if err := r.applyCaps(); err != nil {
+	if _, err := r.poller.Limit(); err != nil {
 		return nil, err
 	}
 	outcome := r.poller.Conclude()
@@ -214,7 +227,8 @@ func (r *run) conclude(ctx context.Context, snapshot telemetry.Snapshot) (failur
 	if err != nil {
 		return nil, err
 	}
-	l.Put(telemetry.Job, group.OrgKey, ledger.Own, schedule.Record{Polled: now.UnixMilli(), Note: note}, append(gauges, l.Counters...))
+	own := slices.DeleteFunc(append(gauges, l.Counters...), func(s series.Sample) bool { return l.Fit.LeavesOut(telemetry.FamilyOf(s.Name)) })
+	l.Put(telemetry.Job, group.OrgKey, ledger.Own, schedule.Record{Polled: now.UnixMilli(), Note: note}, own)
 	return outcome.Failure, r.commit(ctx)
 }
 
@@ -242,36 +256,4 @@ func (r *run) acknowledge(ctx context.Context) error {
 	s.Problems = telemetry.Assess(r.report, l, now)
 	r.assessed = true
 	return nil
-}
-
-// applyCaps enforces the series limits, if dropping was asked for.
-func (r *run) applyCaps() error {
-	limits := r.Config.Cardinality
-	collectorOf, offered := map[string]string{}, map[string]int{}
-	needed := false
-	for f := range r.selection.Families {
-		count := r.ledger.Totals()[f.Name]
-		collectorOf[f.Name] = f.Group.Collector.Label
-		offered[f.Group.Collector.Label] += count.Kept
-		over := count.Kept > limits.MaxSeriesPerFamily ||
-			limits.MaxSeriesPerCollector > 0 && offered[f.Group.Collector.Label] > limits.MaxSeriesPerCollector
-		needed = needed || count.Dropped > 0 || over && limits.Action == "drop"
-	}
-	if !needed {
-		return nil
-	}
-	kept := map[string]int{} // by family, and by collector
-	return r.ledger.Cap(func(family string, offered int) int {
-		collector, capped := collectorOf[family]
-		if !capped || limits.Action != "drop" {
-			return offered
-		}
-		room := min(offered, limits.MaxSeriesPerFamily-kept[family])
-		if limits.MaxSeriesPerCollector > 0 {
-			room = min(room, limits.MaxSeriesPerCollector-kept[collector])
-		}
-		kept[family] += room
-		kept[collector] += room
-		return room
-	})
 }

@@ -1,0 +1,136 @@
+package poll
+
+import (
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/inventory"
+	"meraki-collector/internal/ledger"
+	"meraki-collector/internal/schedule"
+	"meraki-collector/internal/series"
+	"meraki-collector/internal/telemetry"
+)
+
+// A seriesBudget is one tick's part in keeping within CARDINALITY__MAX_SERIES.
+type seriesBudget struct {
+	parts     []schedule.Part
+	partsOf   *inventory.Inventory // that their estimates are for
+	verdict   schedule.Verdict
+	accessCut map[string]bool // families whose series about access ports have yet to be ended
+}
+
+func (w *workList) budgeted() bool { return w.setup.Config.Cardinality.MaxSeries > 0 }
+
+// refit revises what the series budget leaves out, and the jobs with it, until the rest fits.
+func (w *workList) refit(mayLetIn bool) {
+	if !w.budgeted() {
+		return
+	}
+	b, fit := &w.budget, &w.ledger.Fit
+	for {
+		b.verdict = fit.Revise(w.claims(), w.setup.Config.Cardinality, w.setup.Clock.Now(), mayLetIn, w.inventory() != nil)
+		if !b.verdict.Changed {
+			return
+		}
+		for _, p := range b.verdict.Cut {
+			if p.Access {
+				b.accessCut[p.Family] = true
+			}
+		}
+		w.selectJobs()
+		mayLetIn = false // so each round leaves out more, and the loop ends
+	}
+}
+
+// claims measures each part of the budget.
+func (w *workList) claims() []schedule.Claim {
+	b, fit := &w.budget, &w.ledger.Fit
+	if b.parts == nil || b.partsOf != w.inventory() {
+		chosen := w.setup.Selection
+		b.parts = chosen.Parts(w.inventory(), telemetry.OwnParts(chosen, w.inventory()))
+		b.partsOf = w.inventory()
+	}
+	live := map[string]int{}
+	for name, count := range w.ledger.Totals() {
+		live[telemetry.FamilyOf(name)] += count.Kept
+	}
+	// A device that has no room still has a claim to it.
+	live[group.DeviceUp] += w.ledger.Totals()[group.DeviceUp].Dropped
+
+	progress := w.newProgressCache()
+	claims := make([]schedule.Claim, len(b.parts))
+	byFamily := map[string]*schedule.Claim{}
+	for i, p := range b.parts {
+		c, state := &claims[i], fit.State(p)
+		c.Part = p
+		if !p.Access {
+			c.Live = live[p.Family]
+			byFamily[p.Family] = c
+		} else if !state.Out || b.accessCut[p.Family] {
+			// Series are counted by family, so the uplinks are taken to have their estimate.
+			uplinks := byFamily[p.Family]
+			c.Live = max(0, uplinks.Live-int(uplinks.Estimate))
+			uplinks.Live -= c.Live
+		}
+		if state.Out {
+			c.Live = 0 // any that it has are about to be ended
+		}
+		// The collector's own series come all at once, but the vital ones must always find room.
+		if p.ByJob == nil && (c.Live == 0 || p.Worth == group.OwnVitals) {
+			c.Unanswered = max(0, p.Estimate-float64(c.Live))
+		}
+		for name, estimate := range p.ByJob {
+			done := progress.of(name, state.LetIn)
+			c.Unanswered += estimate * done.unanswered
+			c.Outdated = c.Outdated || done.outdated
+		}
+	}
+	return claims
+}
+
+// endLeftOut ends the live series that the budget has no place for. Those that settings
+// leave out are among them, since they cannot wait for their targets' next polls.
+func (w *workList) endLeftOut() (ended bool, err error) {
+	b, l := &w.budget, w.ledger
+	kept := map[string]bool{}
+	for _, p := range b.parts {
+		kept[p.Family] = !l.Fit.LeavesOut(p.Family)
+	}
+	unwanted := map[string]bool{}
+	for name := range l.Totals() {
+		if !kept[telemetry.FamilyOf(name)] {
+			unwanted[name] = true
+		}
+	}
+	if len(unwanted)+len(b.accessCut) == 0 {
+		return false, nil
+	}
+	defer clear(b.accessCut)
+	affected := func(c ledger.Count) bool { return unwanted[c.Family] || b.accessCut[c.Family] }
+	return l.DropFamilies(affected, func(key string) func(series.Sample) bool {
+		ports := w.agenda.View.PortsOf(key)
+		return func(s series.Sample) bool {
+			return unwanted[s.Name] || b.accessCut[s.Name] && !ports.Within(group.UplinksOnly, s.Labels.Get("port_id"))
+		}
+	})
+}
+
+// Limit brings the staged series within the budget and the caps. It must come before
+// every commit, and reports whether the budget ended any.
+func (p *Poller) Limit() (ended bool, err error) {
+	w := p.work
+	if err := w.applyCaps(); err != nil || !w.budgeted() {
+		return false, err
+	}
+	// What is left of a family once its access ports are gone is known only then, and may not fit either.
+	for again := true; again; {
+		w.refit(false)
+		again, err = w.endLeftOut()
+		if err != nil {
+			return false, err
+		}
+		ended = ended || again
+	}
+	if w.ledger.Totals()[group.DeviceUp].Kept > w.budget.verdict.DeviceRoom {
+		return true, w.applyCaps()
+	}
+	return ended, nil
+}

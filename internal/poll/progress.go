@@ -1,0 +1,72 @@
+package poll
+
+import (
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/ledger"
+	"meraki-collector/internal/schedule"
+)
+
+// A progress says how far a job's stored series are from those that it will have.
+type progress struct {
+	unanswered float64 // the share of its targets with no answer that counts
+	outdated   bool    // some answer was emitted under other settings
+}
+
+// A progressCache works each job's progress out once, though it fills many families.
+type progressCache struct {
+	work  *workList
+	known map[progressKey]progress
+}
+
+type progressKey struct {
+	job   string
+	since int64
+}
+
+func (w *workList) newProgressCache() progressCache {
+	return progressCache{work: w, known: map[progressKey]progress{}}
+}
+
+// of returns a job's progress, counting only answers since a time in Unix milliseconds.
+func (c progressCache) of(job string, since int64) progress {
+	key := progressKey{job, since}
+	p, known := c.known[key]
+	if !known {
+		p = c.work.progressOf(c.work.byName[job], since)
+		c.known[key] = p
+	}
+	return p
+}
+
+func (w *workList) progressOf(j *job, since int64) progress {
+	if j == nil || j.survey == nil {
+		return progress{unanswered: 1}
+	}
+	entries := w.ledger.Entries(j.Name)
+	if j.blocked && len(entries) == 0 {
+		return progress{unanswered: 1} // its scope may not be known yet
+	}
+	if j.Kind == group.Derived || len(j.survey.Targets) == 0 {
+		return progress{}
+	}
+	answered := func(e *ledger.Entry) bool { return e != nil && e.Polled > 0 && e.Polled >= since && !e.Expired }
+	listed := j.Kind == group.Listing && answered(entries[schedule.ListingKey])
+	var p progress
+	for _, t := range j.survey.Targets {
+		if !listed && !answered(entries[t.Key]) {
+			p.unanswered++
+		}
+	}
+	p.unanswered /= float64(len(j.survey.Targets))
+
+	stale := 0
+	for _, t := range j.survey.Units {
+		if e := entries[t.Key]; e != nil && e.Polled > 0 && e.Digest != w.agenda.Digest(j.Job, t) {
+			stale++
+		}
+	}
+	// A few are always waiting, after a move or for a device that fails.
+	const few = 0.1
+	p.outdated = float64(stale) > few*float64(len(j.survey.Units))
+	return p
+}

@@ -1,0 +1,69 @@
+package telemetry
+
+import (
+	"slices"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/inventory"
+	"meraki-collector/internal/schedule"
+)
+
+// LeftOutFamily names what the series budget leaves out.
+const LeftOutFamily = prefix + "series_left_out"
+
+// groupHealth is the families with a series for each group that the alert rules read.
+var groupHealth = []string{
+	prefix + "scheduler_group_failing_targets", prefix + "scheduler_group_overdue_seconds", prefix + "scheduler_interval_seconds",
+	prefix + "scheduler_group_shed", prefix + "scheduler_group_data_age_seconds", prefix + "scheduler_group_late_targets",
+}
+
+// occasional is the families that have series only after some trouble.
+var occasional = []string{
+	prefix + "collector_errors_total", prefix + "collection_errors_total", prefix + "api_retry_total", prefix + "dropped_rows_total",
+	prefix + "scheduler_group_late_targets", prefix + "scheduler_group_failures_total", prefix + "scheduler_group_skips_total",
+	prefix + "cardinality_limit_reached_total", LeftOutFamily,
+}
+
+// vitalLabels is how many values each label has, of those that have only a fixed few.
+var vitalLabels = map[string]int{"org_id": 1, "version": 1, "commit": 1, "set": 1, "kind": len(ProblemKinds), "reason": len(dropReasons)}
+
+func (f Family) worth() group.Worth {
+	switch {
+	case f.Name == LeftOutFamily, !slices.ContainsFunc(f.Labels, func(label string) bool { return vitalLabels[label] == 0 }):
+		return group.OwnVitals
+	case slices.Contains(groupHealth, f.Name):
+		return group.OwnHealth
+	}
+	return group.OwnDetail
+}
+
+func (f Family) typicalSeries(groups, operations int) int {
+	const collectors, largeFamilies = 8, 20
+	switch {
+	case slices.Contains(occasional, f.Name):
+		return 0
+	case slices.Contains(f.Labels, "endpoint"), slices.Contains(f.Labels, "operation"):
+		return operations * f.seriesPerLabelSet
+	}
+	values := map[string]int{"group": groups, "collector": collectors, "metric": largeFamilies, "metric_name": largeFamilies, "profile": 3, "cache_type": 3}
+	count := f.seriesPerLabelSet
+	for _, label := range f.Labels {
+		count *= max(1, vitalLabels[label], values[label])
+	}
+	return count
+}
+
+// OwnParts returns the collector's own families as parts of the series budget, with
+// their typical series under a selection. The inventory may be nil.
+func OwnParts(s *schedule.Selection, inv *inventory.Inventory) []schedule.Part {
+	groups, operations := s.Running(), s.Operations(inv)
+	var parts []schedule.Part
+	for _, f := range New(s.Config).Families {
+		if !slices.Contains(s.Config.Cardinality.DisabledMetrics, f.Name) {
+			parts = append(parts, schedule.Part{
+				Family: f.Name, Worth: f.worth(), Estimate: float64(f.typicalSeries(groups, operations)), NamesLeftOut: f.Name == LeftOutFamily,
+			})
+		}
+	}
+	return parts
+}
