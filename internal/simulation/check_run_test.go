@@ -1,6 +1,8 @@
 package simulation
 
 import (
+	"maps"
+	"slices"
 	"strings"
 	"time"
 )
@@ -101,15 +103,15 @@ func (w *world) checkPolls() {
 func (w *world) live() map[string]float64 {
 	values := map[string]float64{}
 	for _, s := range w.receiver.ordered {
-		if n := len(s.points); n > 0 && !isOwn(s) && !isTracer(s) && !s.points[n-1].stale() && w.now().Sub(s.points[n-1].at()) < lookback {
-			values[s.String()] = s.points[n-1].value()
+		if !isOwn(s) && !isTracer(s) && s.liveAt(w.now()) {
+			values[s.String()] = s.points[len(s.points)-1].value()
 		}
 	}
 	return values
 }
 
 // cleanRun returns the series of a new collector, with new state, with the same organization, settings and clock.
-func (w *world) cleanRun() map[string]float64 {
+func (w *world) cleanRun() *world {
 	clean := newWorld(w.t, w.seed, w.settings)
 	clean.org, clean.behind, clean.latest = w.org, w.behind, w.now()
 	for settled := false; !settled; {
@@ -120,15 +122,22 @@ func (w *world) cleanRun() map[string]float64 {
 			w.t.Fatalf("the clean run failed: %v", last.err)
 		}
 	}
-	return clean.live()
+	return clean
 }
 
 // checkConvergence compares the receiver with a clean run. Some of the fixture's
 // values move with the time of day; a second clean run, later, tells which.
 func (w *world) checkConvergence() {
-	got, want := w.live(), w.cleanRun()
+	clean := w.cleanRun()
+	got, want := w.live(), clean.live()
+	// What is kept near the edge of a series budget depends on the past, but what is not must be named.
+	for _, family := range slices.Concat(w.leftOutForBudget(), clean.leftOutForBudget()) {
+		ofFamily := func(id string, _ float64) bool { return strings.HasPrefix(id, family+"{") }
+		maps.DeleteFunc(got, ofFamily)
+		maps.DeleteFunc(want, ofFamily)
+	}
 	time.Sleep(17 * time.Minute)
-	later := w.cleanRun()
+	later := w.cleanRun().live()
 	for id, value := range want {
 		if have, ok := got[id]; !ok {
 			w.violate(converges, "%s is missing", id)

@@ -3,24 +3,29 @@ package simulation
 import (
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"meraki-collector/internal/config"
 	"meraki-collector/internal/inventory"
+	"meraki-collector/internal/schedule"
 )
 
 // checkSight runs after each tick. If the organization has data that the receiver has
 // lacked for longer than its hold time, the tick must have said that something is wrong.
-func (w *world) checkSight(v *invocation, cfg *config.Config) {
+func (w *world) checkSight(v *invocation, cfg *config.Config, leftOut []schedule.LeftOut) {
 	now := w.now()
 	wanted := w.wanted(cfg)
 	for _, s := range w.receiver.ordered {
-		n := len(s.points)
-		if n > 0 && !s.points[n-1].stale() && now.Sub(s.points[n-1].at()) < lookback {
+		if s.liveAt(now) {
 			delete(wanted, s.name)
 			delete(wanted, s.name+" "+s.labels["serial"]+s.labels["target"])
 		}
+	}
+	// What the user's series budget leaves out is not missing, as long as the tick names it.
+	for _, family := range leftOut {
+		maps.DeleteFunc(wanted, func(subject string, _ time.Duration) bool { return strings.Fields(subject)[0] == family.Family })
 	}
 	maps.DeleteFunc(w.lacking, func(subject string, _ time.Time) bool { return wanted[subject] == 0 })
 

@@ -105,6 +105,7 @@ const (
 	endsAreMarked  promise = "a series that ends gets a stale marker"
 	pollsArrive    promise = "every committed poll arrives or is counted as dropped"
 	converges      promise = "the receiver comes to equal a clean run"
+	withinBudget   promise = "the receiver has no more series than the budget"
 	failsLoudly    promise = "a tick that wholly fails returns an error"
 	neverBlind     promise = "data that is missing for longer than its hold time is reported"
 	noneDropped    promise = "Lambda's queue drops no undisturbed tick"

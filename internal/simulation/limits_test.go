@@ -142,7 +142,7 @@ func (w *world) mayBeLeftOut(s *timeline, sent time.Time) bool {
 	return w.limitedAround(sent) && (!isEssential(s) || s.refused.within(sent, w.now()) > 0)
 }
 
-var allOfTheDevices = map[string]string{"COLLECTORS__ENABLED_COLLECTORS": "device", "REMOTE_WRITE__MAX_SAMPLES_PER_REQUEST": "100"}
+var allOfTheDevices = map[string]string{"CARDINALITY__SERIES": "all", "COLLECTORS__ENABLED_COLLECTORS": "device", "REMOTE_WRITE__MAX_SAMPLES_PER_REQUEST": "100"}
 
 func TestLimitsCostOnlyTheLeastValuableSeries(t *testing.T) {
 	t.Parallel()

@@ -123,7 +123,12 @@ func (w *world) invoke(scheduled time.Time, m mishap) *invocation {
 		if summary.Problems.Has(telemetry.ReceiverLimit) {
 			w.limitHits = append(w.limitHits, w.now())
 		}
-		w.checkSight(v, p.collector.Config)
+		var report telemetry.Report
+		if l := p.collector.Ledger(); l != nil {
+			report, _ = telemetry.StoredReport(l)
+		}
+		w.checkSight(v, p.collector.Config, report.LeftOut)
+		w.checkSeriesBudget(v, p.collector.Config.Cardinality.MaxSeries)
 		w.searchForSecrets("a tick's reply", fmt.Appendf(nil, "%+v %v", summary, err))
 		if took := time.Since(began); took >= functionTimeout && v.thaw.IsZero() {
 			w.violate(endsInTime, "the tick at %s took %s", clockTime(v.began), took)

@@ -106,6 +106,9 @@ func (s scenario) drawSelection() {
 		profile, collectors = "", pick(s, "organization,config", "networkhealth", "mtsensor,mtsensoralerts,alerts")
 	}
 	s.settings["COLLECTORS__PROFILE"], s.settings["COLLECTORS__ENABLED_COLLECTORS"] = profile, collectors
+	if profile != "availability" { // only these runs have series enough for a budget to matter
+		s.settings["CARDINALITY__MAX_SERIES"] = pick(s, changeable["CARDINALITY__MAX_SERIES"]...)
+	}
 }
 
 func (s scenario) changeSetting() {

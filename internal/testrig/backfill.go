@@ -89,7 +89,13 @@ func (r *Receiver) Replace(binary string) {
 // take history that is still arriving for a collector that has gone silent.
 func (r *Receiver) LoadRules() {
 	r.t.Helper()
-	config, err := json.Marshal(map[string][]string{"rule_files": RuleFiles(r.t)}) // JSON is YAML
+	r.LoadRuleFiles(RuleFiles(r.t)...)
+}
+
+// LoadRuleFiles restarts a Prometheus with these rules.
+func (r *Receiver) LoadRuleFiles(files ...string) {
+	r.t.Helper()
+	config, err := json.Marshal(map[string][]string{"rule_files": files}) // JSON is YAML
 	check(r.t, err)
 	path := filepath.Join(r.dir, "prometheus.yaml")
 	check(r.t, os.WriteFile(path, config, 0o600))

@@ -1,0 +1,76 @@
+package simulation
+
+import (
+	"testing"
+	"time"
+
+	"meraki-collector/internal/telemetry"
+)
+
+// liveAt reports whether a query would find the series.
+func (s *timeline) liveAt(now time.Time) bool {
+	n := len(s.points)
+	return n > 0 && !s.points[n-1].stale() && now.Sub(s.points[n-1].at()) < lookback
+}
+
+// checkSeriesBudget runs after each tick. The receiver may hold more only while
+// something keeps stale markers from it, or from being made.
+func (w *world) checkSeriesBudget(v *invocation, budget int) {
+	if budget == 0 {
+		return
+	}
+	if v.summary.Series > budget {
+		w.violate(withinBudget, "the tick at %s kept %d series of %d", clockTime(v.began), v.summary.Series, budget)
+	}
+	now := w.now()
+	since := now.Add(-lookback - w.skew(now))
+	if !w.delivered(v) || v.err != nil || v.summary.Skipped != "" || v.summary.OutboxAgeSeconds > 0 || w.limitedAround(now) || w.stateLosses.within(since, now) > 0 {
+		return
+	}
+	live := 0
+	for _, s := range w.receiver.ordered {
+		if s.liveAt(now) && s.refused.within(since, now) == 0 {
+			live++
+		}
+	}
+	if live > budget {
+		w.violate(withinBudget, "after the tick at %s it had %d series of %d", clockTime(v.began), live, budget)
+	}
+}
+
+// leftOutForBudget returns the families that the receiver is told the series budget leaves out.
+func (w *world) leftOutForBudget() (families []string) {
+	for _, s := range w.receiver.ordered {
+		if s.name == telemetry.LeftOutFamily && s.liveAt(w.now()) {
+			families = append(families, s.labels["metric"])
+		}
+	}
+	return families
+}
+
+func TestALoweredBudgetHoldsFromItsFirstTick(t *testing.T) {
+	t.Parallel()
+	simulate(t, 1, map[string]string{"COLLECTORS__ENABLED_COLLECTORS": "device", "CARDINALITY__SERIES": "all"}, func(w *world) {
+		w.quiet(4)
+		w.running.Wait()
+		lowered := w.now()
+		w.locked(func() {
+			w.settings["CARDINALITY__MAX_SERIES"] = "600"
+			w.deploy()
+		})
+		w.quiet(7)
+		w.check()
+		sent := 0
+		for _, s := range w.receiver.ordered {
+			for _, p := range s.points {
+				if !p.stale() && p.at().After(lowered) {
+					sent++
+					break
+				}
+			}
+		}
+		if sent > 600 || sent < 450 || len(w.leftOutForBudget()) == 0 {
+			t.Errorf("%d series were sent since, with %v left out", sent, w.leftOutForBudget())
+		}
+	}).report(t)
+}
