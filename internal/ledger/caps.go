@@ -78,18 +78,29 @@ func (x *Index) DropFamilies(affected func(Count) bool, matching func(key string
 			}
 		}
 	}
+	// Neighbours then share an old chunk, which is read once for them all.
+	slices.SortFunc(changes, func(a, b *change) int { return cmp.Compare(a.oldStamp(), b.oldStamp()) })
 	return len(changes) > 0, x.drop(changes, matching)
 }
 
-func (x *Index) drop(changes []*change, matching func(key string) func(series.Sample) bool) error {
-	if err := resolve(changes); err != nil {
-		return err
+func (c *change) oldStamp() int64 {
+	if c.old == nil {
+		return 0
 	}
-	for _, c := range changes {
-		// The copy frees the memory of those that went.
-		c.samples = slices.Clone(slices.DeleteFunc(c.samples, matching(c.key)))
-		c.tally = x.tallies.of(c.samples)
-		x.publish(c)
+	return c.old.Stamp
+}
+
+func (x *Index) drop(changes []*change, matching func(key string) func(series.Sample) bool) error {
+	for _, batch := range inBatches(changes, (*change).seriesBefore) {
+		if err := resolve(batch); err != nil {
+			return err
+		}
+		for _, c := range batch {
+			// The copy frees the memory of those that went.
+			c.samples = slices.Clone(slices.DeleteFunc(c.samples, matching(c.key)))
+			c.tally = x.tallies.of(c.samples)
+			x.publish(c)
+		}
 	}
 	return nil
 }

@@ -295,3 +295,35 @@ func TestDamagedManifestIsReplaced(t *testing.T) {
 	b.reopen()
 	b.wantLive("x/a=1")
 }
+
+// So many end that they are unpacked in batches, and the series that changes hands is in another batch than its marker.
+func TestEndingVeryManySeries(t *testing.T) {
+	b := newBench(t)
+	const targets, each = 100, batchSeries / 40
+	names := make([]string, each)
+	for i := range names {
+		names[i] = fmt.Sprint("m", i)
+	}
+	for i := range targets {
+		b.put(fmt.Sprint(i), 1, names...)
+	}
+	b.commit()
+	b.deliver()
+	b.reopen()
+
+	ended, err := b.DropFamilies(func(c Count) bool { return c.Family == "m1" }, func(key string) func(series.Sample) bool {
+		return func(s series.Sample) bool { return key != "7" || s.Name != "m0" }
+	})
+	b.must(err)
+	handedOver := series.Sample{Name: "m1", Labels: series.NewLabels(series.Label{Name: "key", Value: "99"}), Value: 2}
+	b.Put("a", "org", Bulk, schedule.Record{}, []series.Sample{handedOver})
+	b.commit()
+	b.wantLive("m0/7=1 m1/99=2")
+	markers := 0
+	for _, c := range b.undelivered() {
+		markers += c.Markers()
+	}
+	if !ended || markers != targets*each-2 {
+		t.Errorf("%d markers for %d series, of which 2 go on", markers, targets*each)
+	}
+}

@@ -18,11 +18,6 @@ func (x *Index) seal(token string, now time.Time) ([]*Chunk, error) {
 	for _, c := range changes {
 		x.supersede(c)
 	}
-	if err := resolve(changes); err != nil {
-		return nil, err
-	}
-	handOver(changes)
-	changes = slices.DeleteFunc(changes, func(c *change) bool { return c.gone && len(c.markers) == 0 })
 	// Blocks polled together fall due together, so that a chunk dies whole.
 	slices.SortFunc(changes, func(a, b *change) int {
 		if order := cmp.Or(cmp.Compare(a.lane, b.lane), cmp.Compare(a.record.Seconds, b.record.Seconds)); order != 0 {
@@ -31,6 +26,50 @@ func (x *Index) seal(token string, now time.Time) ([]*Chunk, error) {
 		return cmp.Or(strings.Compare(a.job, b.job), cmp.Compare(a.record.Polled, b.record.Polled), strings.Compare(a.key, b.key))
 	})
 	var chunks []*Chunk
+	for _, batch := range inBatches(changes, (*change).seriesLost) {
+		if err := resolve(batch); err != nil {
+			return nil, err
+		}
+		handOver(batch, changes)
+		stored := slices.DeleteFunc(slices.Clone(batch), func(c *change) bool { return c.gone && len(c.markers) == 0 })
+		var err error
+		chunks, err = x.appendChunks(chunks, stored, token, now)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return chunks, nil
+}
+
+// batchSeries bounds the old series that are unpacked at once. One setting can end a million.
+const batchSeries = 2 * MaxChunkSeries
+
+// inBatches cuts changes, in order, into runs that weigh about batchSeries.
+func inBatches(changes []*change, weigh func(*change) int) (batches [][]*change) {
+	first, weight := 0, 0
+	for i, c := range changes {
+		weight += weigh(c)
+		if weight >= batchSeries || i == len(changes)-1 {
+			batches = append(batches, changes[first:i+1])
+			first = i + 1
+			weight = 0
+		}
+	}
+	return batches
+}
+
+func (c *change) seriesBefore() int {
+	if c.old == nil {
+		return 0
+	}
+	values := c.old.spans[c.oldBlock].values()
+	return values.End - values.Start
+}
+
+func (c *change) seriesLost() int { return max(0, c.seriesBefore()-c.tally.Kept()) }
+
+// appendChunks encodes resolved changes.
+func (x *Index) appendChunks(chunks []*Chunk, changes []*change, token string, now time.Time) ([]*Chunk, error) {
 	for len(changes) > 0 {
 		var blocks []*block
 		size := 0
@@ -56,7 +95,7 @@ func (x *Index) seal(token string, now time.Time) ([]*Chunk, error) {
 				e := x.Get(b.job, b.key)
 				e.chunk, e.block = chunk, int32(i)
 			}
-			changes[i] = nil // frees its samples
+			b.markers = nil // frees them; a later batch may still look at its samples
 		}
 		chunks, changes = append(chunks, chunk), changes[len(blocks):]
 	}
@@ -103,9 +142,9 @@ func resolve(changes []*change) error {
 
 // handOver withdraws the markers of series that another target takes up in the same
 // commit, as when a setting swaps one job for another. They go on, and are sent once.
-func handOver(changes []*change) {
+func handOver(ending, all []*change) {
 	taken := map[series.ID]bool{}
-	for _, c := range changes {
+	for _, c := range ending {
 		for _, marker := range c.markers {
 			taken[marker.ID()] = false
 		}
@@ -113,14 +152,14 @@ func handOver(changes []*change) {
 	if len(taken) == 0 {
 		return
 	}
-	for _, c := range changes {
+	for _, c := range all {
 		for _, s := range c.samples {
-			if _, ending := taken[s.ID()]; ending {
+			if _, marked := taken[s.ID()]; marked {
 				taken[s.ID()] = true
 			}
 		}
 	}
-	for _, c := range changes {
+	for _, c := range ending {
 		c.markers = slices.DeleteFunc(c.markers, func(marker series.Sample) bool { return taken[marker.ID()] })
 	}
 }
