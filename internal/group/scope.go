@@ -33,7 +33,24 @@ func (s Scope) sharedAs(name string) Scope {
 		}
 		return targets
 	}
+	assume := s.assume
+	s.assume = func(v *View) ([]Target, float64) {
+		a, ok := v.Assumed[name]
+		if !ok {
+			a.targets, a.each = assume(v)
+		}
+		if v.Assumed != nil {
+			v.Assumed[name] = a
+		}
+		return a.targets, a.each
+	}
 	return s
+}
+
+// An Assumption is what Assume returned for a scope.
+type Assumption struct {
+	targets []Target
+	each    float64
 }
 
 // Org is the organization; given products, only if it has a device of one of them.

@@ -44,8 +44,7 @@ func (w *workList) refit(mayLetIn bool) {
 func (w *workList) claims() []schedule.Claim {
 	b, fit := &w.budget, &w.ledger.Fit
 	if b.parts == nil || b.partsOf != w.inventory() {
-		chosen := w.setup.Selection
-		b.parts = chosen.Parts(w.inventory(), telemetry.OwnParts(chosen, w.inventory()))
+		b.parts = telemetry.BudgetParts(w.setup.Selection, w.inventory())
 		b.partsOf = w.inventory()
 	}
 	live := map[string]int{}

@@ -47,7 +47,7 @@ func (l Load) Rate(lead time.Duration) float64 {
 // steady targets are polled like any other.
 func Estimate(j *Job, v *group.View, changeLog bool) Load {
 	load := Load{Job: j}
-	unnoted := &group.View{Config: v.Config, Inventory: v.Inventory}
+	unnoted := &group.View{Config: v.Config, Inventory: v.Inventory, Assumed: v.Assumed}
 	targets, each := j.Scope.Assume(unnoted)
 	if j.Kind == group.Derived || len(targets) == 0 {
 		return load
@@ -93,11 +93,16 @@ func ProfileThatFits(v *group.View, all []*group.Group, spendable float64) strin
 	return ""
 }
 
+func (s *Selection) sizingView(inv *inventory.Inventory) *group.View {
+	return &group.View{Config: s.Config, Inventory: inv, Assumed: map[string]group.Assumption{}}
+}
+
 // EstimateAll predicts the load of every selected job.
 func EstimateAll(s *Selection, inv *inventory.Inventory) []Load {
 	loads := make([]Load, len(s.Jobs))
+	view := s.sizingView(inv)
 	for i, j := range s.Jobs {
-		loads[i] = Estimate(j, &group.View{Config: s.Config, Inventory: inv}, true)
+		loads[i] = Estimate(j, view, true)
 	}
 	return loads
 }

@@ -11,13 +11,23 @@ import (
 // A Census is a predicted number of series by family.
 type Census map[*group.Family]float64
 
-// EstimateSeries predicts, from the inventory alone, a job's series of each family that is wanted.
+// EstimateSeries predicts, from the inventory alone, each job's series of each family that is wanted.
 // Ports are counted as far as the settings reach, or atMost if that is narrower.
-func (s *Selection) EstimateSeries(j *Job, inv *inventory.Inventory, atMost group.Reach) Census {
-	if len(j.Wanted) == 0 || inv == nil {
+func (s *Selection) EstimateSeries(inv *inventory.Inventory, atMost group.Reach) map[*Job]Census {
+	if inv == nil {
 		return nil
 	}
-	view := &group.View{Config: s.Config, Inventory: inv}
+	view := s.sizingView(inv)
+	byJob := map[*Job]Census{}
+	for _, j := range s.Jobs {
+		if len(j.Wanted) > 0 {
+			byJob[j] = s.censusOf(j, view, atMost)
+		}
+	}
+	return byJob
+}
+
+func (s *Selection) censusOf(j *Job, view *group.View, atMost group.Reach) Census {
 	targets, each := j.Scope.Assume(view)
 	census := make(Census, len(j.Wanted))
 	for f, estimate := range j.Wanted {
@@ -78,9 +88,10 @@ func (s *Selection) Parts(inv *inventory.Inventory, own []Part) []Part {
 			declare(Part{Family: f.Name, Access: true, Worth: f.AccessWorth()})
 		}
 	}
+	whole, uplinksOnly := s.EstimateSeries(inv, group.Whole), s.EstimateSeries(inv, group.UplinksOnly)
 	for _, j := range s.Jobs {
-		uplinks := s.EstimateSeries(j, inv, group.UplinksOnly)
-		for f, series := range s.EstimateSeries(j, inv, group.Whole) {
+		uplinks := uplinksOnly[j]
+		for f, series := range whole[j] {
 			if access := byKey[partKey(f.Name, true)]; access != nil {
 				access.add(j, max(0, series-uplinks[f]))
 				series = uplinks[f]
@@ -102,13 +113,10 @@ func (p *Part) add(j *Job, series float64) {
 	p.Estimate += series
 }
 
-// Operations counts the API operations that the selection calls in an organization.
-func (s *Selection) Operations(inv *inventory.Inventory) int {
-	if inv == nil {
-		return 0
-	}
+// Operations counts the API operations that loads call.
+func Operations(loads []Load) int {
 	operations := map[string]bool{}
-	for _, l := range EstimateAll(s, inv) {
+	for _, l := range loads {
 		if l.Polled+l.Swept > 0 {
 			operations[l.Job.Request.Operation] = true
 		}

@@ -34,8 +34,8 @@ func (c census) total() float64 {
 // censusOf predicts the series of each selected job, as if none were deferred.
 func censusOf(s *schedule.Selection, inv *inventory.Inventory, leftOut []schedule.LeftOut) map[*schedule.Job]census {
 	byJob := map[*schedule.Job]census{}
-	for _, j := range s.Jobs {
-		byJob[j] = census(s.EstimateSeries(j, inv, group.Whole))
+	for j, counts := range s.EstimateSeries(inv, group.Whole) {
+		byJob[j] = census(counts)
 		byJob[j].removeSurplusDevices(leftOut)
 	}
 	return byJob
@@ -49,7 +49,7 @@ func fitToBudget(s *schedule.Selection, inv *inventory.Inventory) (fit *schedule
 		return fit, nil
 	}
 	var claims []schedule.Claim
-	for _, p := range s.Parts(inv, telemetry.OwnParts(s, inv)) {
+	for _, p := range telemetry.BudgetParts(s, inv) {
 		claims = append(claims, schedule.Claim{Part: p, Unanswered: p.Estimate})
 	}
 	for {

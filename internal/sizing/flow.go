@@ -1,7 +1,6 @@
 package sizing
 
 import (
-	"meraki-collector/internal/inventory"
 	"meraki-collector/internal/schedule"
 	"meraki-collector/internal/telemetry"
 )
@@ -42,9 +41,9 @@ func (s solution) flowOf(l schedule.Load, served float64) flow {
 }
 
 // ownFlow is that of the collector's own series, which every tick writes and sends.
-func (s solution) ownFlow(inv *inventory.Inventory) flow {
+func (s solution) ownFlow() flow {
 	count := float64(len(s.leftOut)) // a series names each
-	for _, p := range telemetry.OwnParts(s.selection, inv) {
+	for _, p := range telemetry.OwnParts(s.selection, s.loads) {
 		if !s.fit.LeavesOut(p.Family) {
 			count += p.Estimate
 		}

@@ -147,7 +147,7 @@ func (s solution) report(in Input) Report {
 	r.MaxSeries = in.Config.Cardinality.MaxSeries
 	r.LeftOut = s.leftOut
 	r.Families = families.largestFirst()
-	own := s.ownFlow(in.Inventory)
+	own := s.ownFlow()
 	total = total.plus(own)
 	for _, g := range in.Groups {
 		r.Groups = append(r.Groups, s.describe(g, byLead[g]))

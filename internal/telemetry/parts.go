@@ -54,9 +54,9 @@ func (f Family) typicalSeries(groups, operations int) int {
 }
 
 // OwnParts returns the collector's own families as parts of the series budget, with
-// their typical series under a selection. The inventory may be nil.
-func OwnParts(s *schedule.Selection, inv *inventory.Inventory) []schedule.Part {
-	groups, operations := s.Running(), s.Operations(inv)
+// their typical series under a selection whose jobs have these loads.
+func OwnParts(s *schedule.Selection, loads []schedule.Load) []schedule.Part {
+	groups, operations := s.Running(), schedule.Operations(loads)
 	var parts []schedule.Part
 	for _, f := range New(s.Config).Families {
 		if !slices.Contains(s.Config.Cardinality.DisabledMetrics, f.Name) {
@@ -66,4 +66,13 @@ func OwnParts(s *schedule.Selection, inv *inventory.Inventory) []schedule.Part {
 		}
 	}
 	return parts
+}
+
+// BudgetParts returns all that the series budget is divided among, the most valuable first. The inventory may be nil.
+func BudgetParts(s *schedule.Selection, inv *inventory.Inventory) []schedule.Part {
+	var loads []schedule.Load
+	if inv != nil {
+		loads = schedule.EstimateAll(s, inv)
+	}
+	return s.Parts(inv, OwnParts(s, loads))
 }
