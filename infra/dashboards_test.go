@@ -194,7 +194,9 @@ func TestDashboardsOnTheFixture(t *testing.T) {
 	boards := readBoards(t)
 	prometheus, binary := testrig.StartPrometheus(t), testrig.Build(t, "./cmd/meraki-collector")
 	at := time.Now()
-	prometheus.Feed(binary).Backfill(t.Context(), "small", 6*time.Minute)
+	// Only the full set has a family large enough for the collector dashboard to list. TestLeanLosesNoFact covers the other.
+	const full = "CARDINALITY__SERIES=all"
+	prometheus.Feed(binary, full).Backfill(t.Context(), "small", 6*time.Minute)
 
 	checkPanels := func(t *testing.T) {
 		for _, b := range boards {
@@ -245,7 +247,7 @@ func TestDashboardsOnTheFixture(t *testing.T) {
 	})
 
 	t.Run("a second copy breaks no join and doubles no total", func(t *testing.T) {
-		prometheus.Feed(binary, "REMOTE_WRITE__JOB=other", "REMOTE_WRITE__INSTANCE=other").Backfill(t.Context(), "small", 6*time.Minute)
+		prometheus.Feed(binary, full, "REMOTE_WRITE__JOB=other", "REMOTE_WRITE__INSTANCE=other").Backfill(t.Context(), "small", 6*time.Minute)
 		checkPanels(t)
 		for title, value := range numbers(t, boards, prometheus, at, nil) {
 			if value > 1.5*alone[title] { // the copies poll at different moments, and readings drift
