@@ -91,6 +91,13 @@ groups:
         annotations:
           summary: "The receiver is failing or too slow for {{ $labels.instance }}."
 
+      - alert: MerakiReceiverLimit
+        expr: meraki_exporter_remote_write_left_out_series > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The receiver cannot take every series of {{ $labels.instance }}, so the least valuable are left out."
+
       # increase() would miss a step that follows a gap, which is when samples expire.
       - alert: MerakiSamplesDropped
         expr: |

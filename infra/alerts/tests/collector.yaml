@@ -145,6 +145,19 @@ tests:
             exp_annotations: {summary: "2 has lost samples: refused."}
       - {eval_time: 95m, alertname: MerakiSamplesDropped}
 
+  - name: series are left out for a receiver's limit
+    interval: 1m
+    input_series:
+      - {series: 'meraki_exporter_remote_write_left_out_series{instance="1"}', values: 0x4 900x10 0x5}
+      - {series: 'meraki_exporter_remote_write_left_out_series{instance="2"}', values: 0x4 900x2 0x13}
+    alert_rule_test:
+      - eval_time: 10m
+        alertname: MerakiReceiverLimit
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: "1"}
+            exp_annotations: {summary: "The receiver cannot take every series of 1, so the least valuable are left out."}
+      - {eval_time: 17m, alertname: MerakiReceiverLimit}
+
   - name: priority 1 is overdue while ticks succeed
     interval: 1m
     input_series:

@@ -7,7 +7,6 @@ import (
 	"encoding/hex"
 	"fmt"
 	"net/http"
-	"regexp"
 	"strings"
 	"time"
 
@@ -23,17 +22,6 @@ type Credentials struct {
 	Password, BearerToken *secret.Value
 	Headers               *secret.Value // stored in AWS, besides those in the settings
 	AWS                   func(context.Context) (aws.Config, error)
-}
-
-var managedPrometheusHost = regexp.MustCompile(
-	`(?:^|\.)aps-workspaces(?:-fips)?\.([a-z0-9-]+)\.(?:vpce\.)?(?:amazonaws\.com(?:\.cn)?|api\.aws)$`)
-
-// managedRegion returns the region of an Amazon Managed Prometheus host, or "".
-func managedRegion(host string) string {
-	if m := managedPrometheusHost.FindStringSubmatch(strings.ToLower(host)); m != nil {
-		return m[1]
-	}
-	return ""
 }
 
 // authorize signs or labels a request, and returns the secret that it used.

@@ -41,7 +41,7 @@ func New(cfg config.RemoteWrite, credentials Credentials, transport http.RoundTr
 	}
 	c := &Client{
 		cfg: cfg, url: u, credentials: credentials, transport: transport,
-		username: cmp.Or(cfg.Username, u.User.Username()), region: cmp.Or(cfg.SigV4Region, managedRegion(u.Hostname())),
+		username: cmp.Or(cfg.Username, u.User.Username()), region: cmp.Or(cfg.SigV4Region, config.ManagedRegion(u.Hostname())),
 	}
 	u.User = nil
 	return c, nil
