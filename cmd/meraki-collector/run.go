@@ -70,11 +70,15 @@ func runOnce(cmd *cobra.Command, a *app.App) error {
 		return err
 	}
 	c.Store = state.NewMemory()
+	asText := a.Config.RemoteWrite.URL == ""
+	if asText {
+		c.Destinations = nil
+	}
 	summary, err := c.Once(cmd.Context())
 	if stop(); err != nil {
 		return err
 	}
-	if a.Config.RemoteWrite.URL == "" {
+	if asText {
 		if err := c.WriteText(cmd.OutOrStdout()); err != nil {
 			return err
 		}

@@ -70,7 +70,7 @@ func (o *Out) WantsPort(id string, families ...*Family) bool {
 
 func (o *Out) pack(f *Family, labelStruct any) series.Labels {
 	fields := reflect.ValueOf(labelStruct)
-	labels := make([]series.Label, 0, 16)
+	packed := make([]byte, 0, 256)
 	for _, label := range f.fields {
 		name, value := label.name, o.orgID
 		if label.index != nil {
@@ -79,9 +79,9 @@ func (o *Out) pack(f *Family, labelStruct any) series.Labels {
 		if len(value) > MaxLabelBytes {
 			o.Err = fmt.Errorf("label %s of %s is %d bytes long; the limit is %d", name, f.Name, len(value), MaxLabelBytes)
 		}
-		labels = append(labels, series.Label{Name: name, Value: value})
+		packed = series.AppendLabel(packed, name, value)
 	}
 	copy(o.recent[1:], o.recent[:])
-	o.recent[0] = packedLabels{labelStruct, series.NewLabels(labels...)}
+	o.recent[0] = packedLabels{labelStruct, series.Labels(packed)}
 	return o.recent[0].set
 }

@@ -106,7 +106,13 @@ type rarities struct {
 	Recall  schedule.Recall   `json:",omitzero"`
 }
 
-func encodeChunk(blocks []*block) ([]byte, []span, error) {
+// A chunkEncoder keeps its working memory from chunk to chunk.
+type chunkEncoder struct {
+	packer            series.Packer
+	plain, compressed []byte
+}
+
+func (e *chunkEncoder) encode(blocks []*block) ([]byte, []span, error) {
 	var (
 		jobs, keys, notes, rare, tallies packed.ColumnWriter
 		numbers, sizes                   packed.Writer
@@ -149,16 +155,19 @@ func encodeChunk(blocks []*block) ([]byte, []span, error) {
 		spans[i] = span{at, at + int32(len(b.samples)), at + int32(len(b.samples)+len(b.markers))}
 		at, runs = spans[i].end, append(runs, b.samples, b.markers)
 	}
-	var header, w packed.Writer
+	var header packed.Writer
 	header.Count(len(blocks))
 	for _, column := range []*packed.ColumnWriter{&jobs, &keys, &notes, &rare, &tallies} {
 		header.Column(column)
 	}
 	header.Bytes(numbers)
 	header.Bytes(sizes)
+	w := packed.Writer(e.plain[:0])
 	w.Bytes(header)
-	w.Bytes(series.Pack(runs...))
-	return compressor.EncodeAll(w, nil), spans, nil
+	w.Bytes(e.packer.Pack(runs...))
+	e.plain = w
+	e.compressed = compressor.EncodeAll(w, e.compressed[:0])
+	return slices.Clone(e.compressed), spans, nil
 }
 
 // sections returns a chunk's header, and its packed samples, both in buffer.

@@ -28,7 +28,9 @@ type Index struct {
 	tallies *tallySet
 
 	changes map[target]*change
-	staged  int // samples in changes
+	staged  int             // samples in changes
+	slab    []series.Sample // holds them, as far as they fit
+	encoder chunkEncoder
 }
 
 func newIndex(log *Log) *Index {
@@ -141,11 +143,20 @@ func (x *Index) publish(c *change) {
 // Put replaces a target's record and series. It copies the samples.
 func (x *Index) Put(job, key string, lane Lane, record schedule.Record, samples []series.Sample) {
 	c := x.stage(job, key, lane)
-	c.record, c.samples, c.tally, c.gone, c.unchanged = record, slices.Clone(samples), x.tallies.of(samples), false, false
+	c.record, c.samples, c.tally, c.gone, c.unchanged = record, x.copyOf(samples), x.tallies.of(samples), false, false
 	if x.staged += 1 + len(samples); len(samples) == 0 {
 		x.supersede(c)
 	}
 	x.publish(c)
+}
+
+func (x *Index) copyOf(samples []series.Sample) []series.Sample {
+	start := len(x.slab)
+	if start+len(samples) > cap(x.slab) {
+		return slices.Clone(samples)
+	}
+	x.slab = append(x.slab, samples...)
+	return slices.Clip(x.slab[start:])
 }
 
 // Amend replaces a target's record, and keeps the series that it has.

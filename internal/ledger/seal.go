@@ -14,7 +14,7 @@ import (
 // seal turns the changes into chunks, and points the index at them.
 func (x *Index) seal(token string, now time.Time) ([]*Chunk, error) {
 	changes := slices.Collect(maps.Values(x.changes))
-	x.changes, x.staged = map[target]*change{}, 0
+	defer x.clearChanges()
 	for _, c := range changes {
 		x.supersede(c)
 	}
@@ -39,6 +39,14 @@ func (x *Index) seal(token string, now time.Time) ([]*Chunk, error) {
 		}
 	}
 	return chunks, nil
+}
+
+// clearChanges keeps the memory of one commit's samples for the next.
+func (x *Index) clearChanges() {
+	clear(x.slab)
+	x.slab = slices.Grow(x.slab[:0], min(x.staged, batchSeries))
+	x.changes = map[target]*change{}
+	x.staged = 0
 }
 
 // batchSeries bounds the old series that are unpacked at once. One setting can end a million.
@@ -80,7 +88,7 @@ func (x *Index) appendChunks(chunks []*Chunk, changes []*change, token string, n
 			}
 			blocks, size = append(blocks, &c.block), grown
 		}
-		data, spans, err := encodeChunk(blocks)
+		data, spans, err := x.encoder.encode(blocks)
 		if err != nil {
 			return nil, err
 		}
@@ -88,7 +96,7 @@ func (x *Index) appendChunks(chunks []*Chunk, changes []*change, token string, n
 		chunk := &Chunk{
 			Key: token + "-" + strconv.FormatInt(stamp, 36), Lane: changes[0].lane, Stamp: stamp, Nth: len(chunks),
 			Parts: (len(data) - 1) / maxPartBytes,
-			data:  slices.Clone(data), spans: spans, superseded: make([]bool, len(blocks)),
+			data:  data, spans: spans, superseded: make([]bool, len(blocks)),
 		}
 		for i, b := range blocks {
 			if chunk.superseded[i] = b.gone; !b.gone {

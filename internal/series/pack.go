@@ -2,7 +2,6 @@ package series
 
 import (
 	"slices"
-	"sync"
 
 	"meraki-collector/internal/packed"
 )
@@ -11,9 +10,12 @@ import (
 // stored once, as a row across one column for each label name; each sample is a
 // family and a label set; and values are stored by family.
 // The samples may come in several runs, which are joined.
-func Pack(runs ...[]Sample) []byte {
-	p := packers.Get().(*packer)
-	defer packers.Put(p)
+// The result is overwritten by the next call.
+func (p *Packer) Pack(runs ...[]Sample) []byte {
+	if p.setIndexes == nil {
+		p.familyIndexes = map[string]int{}
+		p.setIndexes = map[Labels]int32{}
+	}
 	count := 0
 	for _, samples := range runs {
 		for _, s := range samples {
@@ -22,7 +24,7 @@ func Pack(runs ...[]Sample) []byte {
 		count += len(samples)
 	}
 
-	w := make(packed.Writer, 0, 2*len(p.references)+8*len(p.sets))
+	w := p.output[:0]
 	packLabels(&w, p.sets)
 	w.Count(len(p.families))
 	for i, name := range p.families {
@@ -32,11 +34,17 @@ func Pack(runs ...[]Sample) []byte {
 	w.Count(count)
 	w = append(w, p.references...)
 	p.reset()
+	p.output = w
 	return w
 }
 
-// A packer is Pack's working memory, which is kept for the next call.
-type packer struct {
+// Pack is Packer.Pack, for a few samples.
+func Pack(samples []Sample) []byte { return new(Packer).Pack(samples) }
+
+// A Packer keeps its working memory from call to call. The zero Packer is ready.
+type Packer struct {
+	output packed.Writer
+
 	families      []string
 	familyIndexes map[string]int
 	values        [][]float64 // by family
@@ -46,9 +54,7 @@ type packer struct {
 	lastSet       int32
 }
 
-var packers = sync.Pool{New: func() any { return &packer{familyIndexes: map[string]int{}, setIndexes: map[Labels]int32{}} }}
-
-func (p *packer) add(s Sample) {
+func (p *Packer) add(s Sample) {
 	family, ok := p.familyIndexes[s.Name]
 	if !ok {
 		family = len(p.families)
@@ -70,7 +76,7 @@ func (p *packer) add(s Sample) {
 	p.lastSet = set
 }
 
-func (p *packer) reset() {
+func (p *Packer) reset() {
 	clear(p.familyIndexes)
 	clear(p.setIndexes)
 	clear(p.sets)

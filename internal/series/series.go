@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // A Sample is the latest value of one series.
@@ -47,14 +48,18 @@ func NewLabels(labels ...Label) Labels {
 	slices.SortFunc(labels, func(a, b Label) int { return strings.Compare(a.Name, b.Name) })
 	packed := make([]byte, 0, 256)
 	for _, l := range labels {
-		packed = appendLabel(packed, l.Name, strings.ToValidUTF8(l.Value, "\uFFFD"))
+		packed = AppendLabel(packed, l.Name, l.Value)
 	}
 	return Labels(packed)
 }
 
-func appendLabel(packed []byte, name, value string) []byte {
+// AppendLabel builds what converts to Labels. The names must come in order.
+func AppendLabel(packed []byte, name, value string) []byte {
 	if value == "" {
 		return packed
+	}
+	if !utf8.ValidString(value) { // far quicker than the repair
+		value = strings.ToValidUTF8(value, "\uFFFD")
 	}
 	packed = append(append(packed, name...), separator...)
 	return append(append(packed, value...), separator...)

@@ -8,26 +8,29 @@ import (
 var labelEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 
 // String renders the set as Prometheus text, braces included, or "" if it is empty.
-func (l Labels) String() string {
+func (l Labels) String() string { return string(l.AppendText(nil)) }
+
+// AppendText appends what String returns.
+func (l Labels) AppendText(text []byte) []byte {
 	if l == "" {
-		return ""
+		return text
 	}
-	if strings.ContainsAny(string(l), "\\\"\n") {
-		l = Labels(labelEscaper.Replace(string(l)))
+	// Three searches for a byte are quicker than one for any of them.
+	if s := string(l); strings.Contains(s, `\`) || strings.Contains(s, `"`) || strings.Contains(s, "\n") {
+		l = Labels(labelEscaper.Replace(s))
 	}
-	text := make([]byte, 0, 256)
 	lead := byte('{')
 	for name, value := range l.All() {
 		text = append(append(append(text, lead), name...), `="`...)
 		text = append(append(text, value...), '"')
 		lead = ','
 	}
-	return string(append(text, '}'))
+	return append(text, '}')
 }
 
 // AppendLine appends a line of Prometheus text. The labels come rendered, as
 // many samples share them.
-func AppendLine(text []byte, name, labels string, value float64) []byte {
+func AppendLine(text []byte, name string, labels []byte, value float64) []byte {
 	text = append(append(append(text, name...), labels...), ' ')
 	if whole := int64(value); float64(whole) == value {
 		text = strconv.AppendInt(text, whole, 10)
@@ -39,5 +42,5 @@ func AppendLine(text []byte, name, labels string, value float64) []byte {
 
 // String renders the sample as a line of Prometheus text, without the newline.
 func (s Sample) String() string {
-	return strings.TrimSuffix(string(AppendLine(nil, s.Name, s.Labels.String(), s.Value)), "\n")
+	return strings.TrimSuffix(string(AppendLine(nil, s.Name, s.Labels.AppendText(nil), s.Value)), "\n")
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"sync"
 )
 
 // Decoded rows can take a hundred times the room of their JSON, so the length of an
@@ -39,8 +40,9 @@ type meter struct {
 	// beforeLarge, if set, is called once, before the answer grows past largeMemory.
 	beforeLarge func() error
 
-	read   int64
-	memory int
+	read        int64
+	longestRead int // that the decoder has had room for
+	memory      int
 }
 
 // Read is called only while the decoder lacks the end of a value, so all that it still holds is one row.
@@ -52,6 +54,7 @@ func (m *meter) Read(p []byte) (int, error) {
 	if err := m.allow(held); err != nil {
 		return 0, err
 	}
+	m.longestRead = max(m.longestRead, len(p))
 	n, err := m.body.Read(p)
 	m.read += int64(n)
 	return n, err
@@ -78,9 +81,15 @@ type footprint struct {
 	member  int // the widest of any map in it
 }
 
+var footprints sync.Map // by row type
+
 func footprintOf(row reflect.Type) footprint {
+	if known, ok := footprints.Load(row); ok {
+		return known.(footprint)
+	}
 	f := footprint{row: int(row.Size())}
 	f.include(row, map[reflect.Type]bool{})
+	footprints.Store(row, f)
 	return f
 }
 

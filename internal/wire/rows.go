@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -73,14 +75,24 @@ type Answer[Row any] struct {
 	Memory int     // an upper estimate, in bytes
 }
 
+// decoders saves growing a buffer for each answer. One that has held a very long row is not kept.
+var decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
+
+const keptBufferBytes = 256 << 10
+
 // Read decodes a body into rows, holding only one row's JSON at a time. If
 // beforeLarge is not nil, it is called once before the answer grows past a couple
 // of megabytes, so that the caller can keep large answers from piling up.
 func Read[Row any](body io.Reader, form Form, beforeLarge func() error) (Answer[Row], error) {
 	r := rowReader[Row]{unwrap: form != EnvelopeForm, footprint: footprintOf(reflect.TypeFor[Row]())}
-	dec := jsontext.NewDecoder(&r.meter, lenient)
+	dec := decoders.Get().(*jsontext.Decoder)
+	dec.Reset(&r.meter, lenient)
 	r.meter = meter{body: body, decodedTo: dec.InputOffset, beforeLarge: beforeLarge}
 	err := r.document(dec)
+	if r.meter.longestRead <= keptBufferBytes {
+		dec.Reset(http.NoBody) // lets go of the rows
+		decoders.Put(dec)
+	}
 	if err == nil && form == ListForm && !r.listed {
 		err = errors.New("the answer is an object, not a list")
 	}

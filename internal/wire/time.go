@@ -14,6 +14,10 @@ var timeLayouts = []string{time.RFC3339, "2006-01-02T15:04:05", time.DateOnly, "
 // UnmarshalJSON accepts Meraki's date forms and Unix seconds. Anything else is unknown.
 func (t *Time) UnmarshalJSON(raw []byte) error {
 	*t = Time{}
+	// Nearly every time is in this form, which the standard library reads without a copy.
+	if t.Time.UnmarshalJSON(raw) == nil {
+		return nil
+	}
 	text := strings.Trim(string(raw), `"`)
 	for _, layout := range timeLayouts {
 		if parsed, err := time.Parse(layout, text); err == nil {

@@ -15,37 +15,54 @@ import (
 	"meraki-collector/internal/series"
 )
 
+// pieces holds each family's lines. The format wants a family in one run, and chunks are
+// cut the other way; so the lines wait compressed, in a twentieth of the room.
+type pieces struct {
+	byFamily map[string][][]byte
+
+	// The rest is reused from chunk to chunk.
+	rows                     map[string][]int // the positions of each family's samples
+	labels                   []series.Range   // where in rendered each sample's are
+	rendered, lines, scratch []byte
+}
+
+func (p *pieces) add(samples []series.Sample) {
+	p.labels = p.labels[:0]
+	p.rendered = p.rendered[:0]
+	var labels series.Range
+	for i, s := range samples {
+		if i == 0 || s.Labels != samples[i-1].Labels {
+			labels.Start = len(p.rendered)
+			p.rendered = s.Labels.AppendText(p.rendered)
+			labels.End = len(p.rendered)
+		}
+		p.labels = append(p.labels, labels)
+		p.rows[s.Name] = append(p.rows[s.Name], i)
+	}
+	for name, positions := range p.rows {
+		if len(positions) == 0 {
+			delete(p.rows, name)
+			continue
+		}
+		p.lines = p.lines[:0]
+		for _, i := range positions {
+			p.lines = series.AppendLine(p.lines, name, p.rendered[p.labels[i].Start:p.labels[i].End], samples[i].Value)
+		}
+		p.scratch = s2.Encode(p.scratch[:cap(p.scratch)], p.lines)
+		p.byFamily[name] = append(p.byFamily[name], slices.Clone(p.scratch))
+		p.rows[name] = positions[:0]
+	}
+}
+
 // Write writes the live series as Prometheus text, without job and instance,
 // as a scrape would find them.
 func Write(w io.Writer, snapshot *ledger.Snapshot, catalogue output.Catalogue) error {
-	// The format wants each family in one piece, and chunks are cut the other way.
-	// The pieces wait compressed, in a twentieth of the room.
-	pieces := map[string][][]byte{}
-	var text, scratch []byte
-	var labels []string
-	rows := map[string][]int{}
+	p := pieces{byFamily: map[string][][]byte{}, rows: map[string][]int{}}
 	for samples, err := range snapshot.Live() {
 		if err != nil {
 			return err
 		}
-		labels = labels[:0]
-		for i, s := range samples {
-			if i > 0 && s.Labels == samples[i-1].Labels {
-				labels = append(labels, labels[i-1])
-			} else {
-				labels = append(labels, s.Labels.String())
-			}
-			rows[s.Name] = append(rows[s.Name], i)
-		}
-		for name, indexes := range rows {
-			text = text[:0]
-			for _, i := range indexes {
-				text = series.AppendLine(text, name, labels[i], samples[i].Value)
-			}
-			scratch = s2.EncodeSnappy(scratch[:cap(scratch)], text)
-			pieces[name] = append(pieces[name], slices.Clone(scratch))
-		}
-		clear(rows)
+		p.add(samples)
 	}
 
 	// A histogram's header goes before the first of its three names.
@@ -57,14 +74,14 @@ func Write(w io.Writer, snapshot *ledger.Snapshot, catalogue output.Catalogue) e
 		}
 		headers[first] = fmt.Sprintf("# HELP %s %s\n# TYPE %s %s\n", f.Name, strings.ReplaceAll(f.Help, `\`, `\\`), f.Name, f.Type)
 	}
-	for _, name := range slices.Sorted(maps.Keys(pieces)) {
+	for _, name := range slices.Sorted(maps.Keys(p.byFamily)) {
 		_, err := io.WriteString(w, headers[name])
-		for _, piece := range pieces[name] {
+		for _, piece := range p.byFamily[name] {
 			if err == nil {
-				scratch, err = s2.Decode(scratch[:cap(scratch)], piece)
+				p.lines, err = s2.Decode(p.lines[:cap(p.lines)], piece)
 			}
 			if err == nil {
-				_, err = w.Write(scratch)
+				_, err = w.Write(p.lines)
 			}
 		}
 		if err != nil {
