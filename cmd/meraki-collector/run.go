@@ -1,9 +1,11 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -62,6 +64,11 @@ go to standard output as Prometheus text or, if a URL is set, to the receiver.`,
 	return cmd
 }
 
+// A oneTickStore drops the chunks, since no later tick will read them.
+type oneTickStore struct{ *state.Memory }
+
+func (oneTickStore) PutChunks(context.Context, map[string][]byte, time.Time) error { return nil }
+
 func runOnce(cmd *cobra.Command, a *app.App) error {
 	stop := showProgress(cmd.ErrOrStderr(), a, "Polling every group")
 	defer stop()
@@ -69,7 +76,7 @@ func runOnce(cmd *cobra.Command, a *app.App) error {
 	if err != nil {
 		return err
 	}
-	c.Store = state.NewMemory()
+	c.Store = oneTickStore{state.NewMemory()}
 	asText := a.Config.RemoteWrite.URL == ""
 	if asText {
 		c.Destinations = nil

@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	jsonv1 "github.com/go-json-experiment/json/v1"
+	quick "github.com/segmentio/encoding/json"
 )
 
 // ErrNoBody means that the answer held no document at all, as a 204 does.
@@ -29,18 +30,14 @@ const maxErrorsBytes = 4096
 
 func (e *Errors) Error() string { return strings.Join(e.Errors, "; ") }
 
-var (
-	tolerant = json.JoinOptions(
-		json.MatchCaseInsensitiveNames(true),
-		jsontext.AllowDuplicateNames(true),
-		jsontext.AllowInvalidUTF8(true),
-	)
-	lenient = json.JoinOptions(
-		tolerant,
-		// A field of the wrong type stays at its zero value, and decoding goes on.
-		jsonv1.ReportErrorsWithLegacySemantics(true),
-		json.WithUnmarshalers(json.UnmarshalFromFunc(decodeText)),
-	)
+var lenient = json.JoinOptions(
+	json.MatchCaseInsensitiveNames(true),
+	jsonv1.MatchCaseSensitiveDelimiter(true), // as in the quick decoder
+	jsontext.AllowDuplicateNames(true),
+	jsontext.AllowInvalidUTF8(true),
+	// A field of the wrong type stays at its zero value, and decoding goes on.
+	jsonv1.ReportErrorsWithLegacySemantics(true),
+	json.WithUnmarshalers(json.UnmarshalFromFunc(decodeText)),
 )
 
 // decodeText keeps a number's digits as they came: ids of 18 digits do not survive a float.
@@ -228,9 +225,9 @@ func (r *rowReader[Row]) add(raw []byte) error {
 	var zero Row
 	r.rows = append(r.rows, zero)
 	row := &r.rows[len(r.rows)-1]
-	// Leniency takes a third longer, so it starts with the first row that needs it.
+	// Leniency takes three times as long, so it starts with the first row that needs it.
 	if !r.odd {
-		r.odd = json.Unmarshal(raw, row, tolerant) != nil
+		r.odd = quick.Unmarshal(raw, row) != nil
 	}
 	if r.odd {
 		*row = zero

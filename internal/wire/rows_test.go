@@ -9,6 +9,7 @@ import (
 	"testing/iotest"
 
 	"github.com/go-json-experiment/json/jsontext"
+	quick "github.com/segmentio/encoding/json"
 )
 
 type row struct {
@@ -100,6 +101,39 @@ func TestCutOffBodyIsNeverAShorterList(t *testing.T) {
 			}
 		}
 	}
+}
+
+// A row must not depend on whether an earlier one had an odd field.
+func FuzzBothDecodersAgree(f *testing.F) {
+	for _, c := range bodies {
+		f.Add(c.body)
+	}
+	for _, value := range []string{`null`, `[]`, `{}`, `[null]`, `{"a":null}`, `{"a": 1 }`, `"\u00e9\ud800"`, `1e999`, ` "2030-01-01T00:00:00Z" `} {
+		for _, field := range []string{"serial", "n", "ts", "mark", "byName", "by_name", "list", "optional"} {
+			f.Add(`[{"` + field + `":` + value + `}]`)
+		}
+	}
+	type wideRow struct {
+		row
+		Mark     Fingerprint
+		ByName   map[string]Num
+		List     []string
+		Optional *struct{ A Num }
+	}
+	f.Fuzz(func(t *testing.T, body string) {
+		raw, err := jsontext.NewDecoder(strings.NewReader(body), lenient).ReadValue()
+		if err != nil {
+			return
+		}
+		var quickly, leniently []wideRow
+		if quick.Unmarshal(raw, &quickly) != nil {
+			return
+		}
+		decode(raw, &leniently)
+		if !reflect.DeepEqual(quickly, leniently) {
+			t.Errorf("quickly: %+v; leniently: %+v", quickly, leniently)
+		}
+	})
 }
 
 func FuzzRows(f *testing.F) {
