@@ -33,6 +33,7 @@ func main() {
 	flag.StringVar(&b.seed, "seed", "1", "the mock's seed")
 	flag.StringVar(&b.scale, "scale", "1", "a factor on the size of the mock's shapes")
 	flag.IntVar(&b.minutes, "minutes", 5, "ticks to measure in the scenarios that run in real time")
+	flag.IntVar(&b.megabytes, "memory", 128, "the function's size in MB, which sets its share of a processor")
 	flag.Parse()
 	var names []string
 	for _, s := range scenarios {
@@ -62,7 +63,7 @@ func main() {
 type bench struct {
 	t                       testrig.T
 	mockSource, seed, scale string
-	minutes                 int
+	minutes, megabytes      int
 }
 
 func (b *bench) check(err error) {

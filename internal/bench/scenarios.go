@@ -135,7 +135,7 @@ func (b *bench) cold(shape string) {
 
 // lambda invokes the function each minute, in real time, under the emulator.
 func (b *bench) lambda(shape string, flags ...string) {
-	heading("Lambda, %s %v, %d steady ticks in real time", shape, flags, b.minutes)
+	heading("Lambda of %d MB, %s %v, %d steady ticks in real time", b.megabytes, shape, flags, b.minutes)
 	api, db := b.startAPI(shape, append(flags, "-drift")...), testrig.StartDynamoDB(b.t)
 	bootstrap := filepath.Join(testrig.Root(b.t), "bin", "bootstrap")
 	env := slices.Concat(testrig.AWSEnv(db.URL), api.settings(), b.startReceiver(false).setting, settings("STATE__TABLE="+db.Table))
@@ -169,7 +169,9 @@ func (b *bench) lambda(shape string, flags ...string) {
 		forward.ServeHTTP(w, r)
 	}))
 	b.t.Cleanup(proxy.Close)
+	env = append(env, fmt.Sprint("AWS_LAMBDA_FUNCTION_MEMORY_SIZE=", b.megabytes))
 	function := testrig.StartLambda(b.t, bootstrap, slices.Concat(env, settings("MERAKI__API_BASE_URL="+proxy.URL+"/api/v1"))...)
+	defer limitCPU(function, b.megabytes)()
 
 	time.Sleep(2 * time.Second) // for the bucket to fill, as it would between ticks
 	began := time.Now()
@@ -186,6 +188,10 @@ func (b *bench) lambda(shape string, flags ...string) {
 	seconds, longest := over(ticks, func(s tick.Summary) float64 { return s.Seconds })
 	units, mostUnits := over(ticks, func(s tick.Summary) int { return s.WriteUnits })
 	figure("wall time a tick", "%.2f s (at most %.2f)", seconds, longest)
+	calls, _ := over(ticks, func(s tick.Summary) int { return s.Calls })
+	_, waited := over(ticks, func(s tick.Summary) float64 { return s.OutboxAgeSeconds })
+	figure("calls a tick, and the oldest unsent sample", "%.0f; %.0f s", calls, waited)
+	figure("problems at the end", "%v", ticks[len(ticks)-1].Problems.Details())
 	figure("CPU a tick", "%.3f s", (after.cpu-before.cpu).Seconds()/float64(b.minutes))
 	figure("write units a tick", "%.0f (at most %.0f)", units, mostUnits)
 	figure("peak memory", "%.0f MB", after.peakMB)

@@ -15,7 +15,7 @@ const (
 	baseMemoryMB         = 35
 	memoryBytesPerSeries = 30
 	memoryBytesPerDevice = 5000
-	smallestMemoryMB     = 256
+	smallestMemoryMB     = 128
 	tickOverheadSeconds  = 1.5
 
 	writeUnitsPerTick         = 25
@@ -35,8 +35,9 @@ type Lambda struct {
 
 func lambdaFor(f flow, devices int, limits budget.Limits) Lambda {
 	l := Lambda{MemoryMB: smallestMemoryMB, PeakMB: baseMemoryMB + (int(f.series*memoryBytesPerSeries)+devices*memoryBytesPerDevice)>>20}
-	const spareMB, largestMemoryMB = 100, 10240
-	for l.PeakMB+spareMB > l.MemoryMB && l.MemoryMB < largestMemoryMB {
+	// The function works harder at freeing memory from three quarters of its size.
+	const usable, largestMemoryMB = 0.75, 10240
+	for float64(l.PeakMB) > usable*float64(l.MemoryMB) && l.MemoryMB < largestMemoryMB {
 		l.MemoryMB = min(2*l.MemoryMB, largestMemoryMB)
 	}
 	// Waiting for tokens is billed like any other time.
