@@ -27,6 +27,8 @@ type Carried struct {
 	Refusal Refusal        `json:",omitzero"`
 	Slow    map[string]int `json:",omitempty"` // seconds that a slow job's request last took
 
+	// FirstSweep is the backlog of first polls that the plan makes room for.
+	FirstSweep schedule.FirstSweep `json:",omitzero"`
 	// UnpolledSince says, by job, since when some target has been waiting for its first poll.
 	UnpolledSince map[string]time.Time `json:",omitempty"`
 	Surprises     []Surprise           `json:",omitempty"`

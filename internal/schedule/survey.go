@@ -14,6 +14,8 @@ type Agenda struct {
 	Plan    *Plan
 	Now     time.Time
 	Minute  int64
+
+	FirstSweep *FirstSweep
 }
 
 // ChangeLogReadable reports whether steady targets can rely on the change log.
