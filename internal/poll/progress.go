@@ -38,14 +38,16 @@ func (c progressCache) of(job string, since int64) progress {
 	return p
 }
 
+// scopeUnknown reports whether a job has yet to learn which targets it has.
+func (w *workList) scopeUnknown(j *job) bool {
+	return j.survey == nil || j.blocked && len(w.ledger.Entries(j.Name)) == 0
+}
+
 func (w *workList) progressOf(j *job, since int64) progress {
-	if j == nil || j.survey == nil {
+	if j == nil || w.scopeUnknown(j) {
 		return progress{unanswered: 1}
 	}
 	entries := w.ledger.Entries(j.Name)
-	if j.blocked && len(entries) == 0 {
-		return progress{unanswered: 1} // its scope may not be known yet
-	}
 	if j.Kind == group.Derived || len(j.survey.Targets) == 0 {
 		return progress{}
 	}

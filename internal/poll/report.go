@@ -96,7 +96,6 @@ func (w *workList) polledCondition(j *job) telemetry.GroupReport {
 	}
 	entries := w.ledger.Entries(j.Name)
 	c := telemetry.GroupReport{Targets: len(j.survey.Units)}
-	interval := int(w.interval(j).Seconds())
 	for _, t := range j.survey.Units {
 		e := entries[t.Key]
 		if e == nil || e.Untried() {
@@ -109,6 +108,7 @@ func (w *workList) polledCondition(j *job) telemetry.GroupReport {
 		}
 		if e.Polled > 0 && !e.Absent {
 			age := max(0, int(w.agenda.Now.Sub(w.agenda.Confirmed(j.Job, t, &e.Record)).Seconds()))
+			interval := int(w.agenda.HeldInterval(j.Job, &e.Record).Seconds())
 			c.Merge(telemetry.GroupReport{Confirmed: true, Oldest: age, Newest: age, Overdue: age - interval})
 		}
 	}
@@ -153,7 +153,7 @@ func (w *workList) lateFirstPolls(j *job, c telemetry.GroupReport, since map[str
 		return 0
 	}
 	since[j.Name] = cmp.Or(w.ledger.UnpolledSince[j.Name], w.setup.Started)
-	if !w.pastHold(j, since[j.Name]) {
+	if !w.pastHold(j, since[j.Name]) || w.awaitsItsTurn(j) {
 		return 0
 	}
 	return waiting

@@ -31,7 +31,8 @@ func newWorkList(setup *Setup) *workList {
 	l := setup.Ledger
 	w := &workList{setup: setup, ledger: l, budget: seriesBudget{accessCut: map[string]bool{}}}
 	w.agenda = schedule.Agenda{
-		View: &group.View{Config: setup.Config, Notes: l.Note}, Records: l.Record, Plan: &l.Plan, Minute: schedule.MinuteOf(setup.Scheduled),
+		View: &group.View{Config: setup.Config, Notes: l.Note}, Records: l.Record, Plan: &l.Plan, FirstSweep: &l.FirstSweep,
+		Minute: schedule.MinuteOf(setup.Scheduled),
 	}
 	if !w.budgeted() {
 		l.Fit.Lift(setup.Clock.Now())
@@ -125,7 +126,7 @@ func (w *workList) refresh(jobs []*job) {
 			w.retire(j)
 		}
 	}
-	replanned := w.replan()
+	replanned := w.updatePlan()
 	if replanned {
 		jobs = w.jobs
 	}

@@ -85,9 +85,10 @@ func (a *Agenda) appendDue(due []dueTarget, j *Job, targets []group.Target, inte
 			d.overdue = max(unpolled, unpolled+float32(a.Minute-r.Minute)/float32(10*Sweep.Minutes()))
 		case r.recalled(a.Minute):
 			d.overdue = 1
-		case r.Trouble != nil || r.Expired || gridPassed(r.Minute, a.Minute, interval, phase):
+		case r.Trouble != nil || r.Expired || gridPassed(r.Minute, a.Minute, interval, phase) && !a.yieldsToSweep(j, r, interval):
 			age := time.Duration(a.Minute-r.Minute) * time.Minute
-			d.overdue, d.waited = float32(age)/float32(interval), int32(max(0, age-interval).Seconds())
+			d.overdue = overdue(age, interval, a.HeldInterval(j, r))
+			d.waited = int32(max(0, age-interval).Seconds())
 		default:
 			return
 		}
@@ -109,6 +110,22 @@ func (a *Agenda) appendDue(due []dueTarget, j *Job, targets []group.Target, inte
 		}
 	}
 	return due
+}
+
+// yieldsToSweep reports whether a poll would come early, only to take its place on the grid,
+// while a first sweep needs the requests. Priorities 1 and 2 never wait.
+func (a *Agenda) yieldsToSweep(j *Job, r *Record, interval time.Duration) bool {
+	age := time.Duration(a.Minute-r.Minute) * time.Minute
+	early := age >= 0 && age+TickPeriod <= interval
+	return a.FirstSweep.Moving && early && j.Lead.Priority >= group.Performance
+}
+
+// overdue ranks a value by its age in intervals. One that is held for a longer interval, as
+// after a first sweep, goes before those merely due but not before any that is nearer to expiry.
+func overdue(age, interval, held time.Duration) float32 {
+	inIntervals := float32(age) / float32(interval)
+	inHeldIntervals := float32(age) / float32(max(interval, held))
+	return max(inHeldIntervals, min(inIntervals, unpolledOverdue))
 }
 
 func phaseOf(name string) float64 {

@@ -42,8 +42,13 @@ func Hold(cfg *config.Config, interval time.Duration) time.Duration {
 }
 
 func (a *Agenda) hold(j *Job, r *Record) time.Duration {
-	// A plan that has just shortened the interval must not end values before their next poll.
-	return Hold(a.View.Config, max(a.Plan.Interval(j), time.Duration(r.Seconds)*time.Second))
+	return Hold(a.View.Config, a.HeldInterval(j, r))
+}
+
+// HeldInterval returns the interval that a target's hold time follows. A plan
+// that has just shortened the interval must not end values before their next poll.
+func (a *Agenda) HeldInterval(j *Job, r *Record) time.Duration {
+	return max(a.Plan.Interval(j), time.Duration(r.Seconds)*time.Second, a.FirstSweep.stretchFor(j, r))
 }
 
 // Expiry returns when a target's series will have been held as long as they may be.
