@@ -84,7 +84,7 @@ func (a *Agenda) appendDue(due []dueTarget, j *Job, targets []group.Target, inte
 			// The oldest first, or changes that come faster than a sweep would starve the last networks.
 			d.overdue = max(unpolled, unpolled+float32(a.Minute-r.Minute)/float32(10*Sweep.Minutes()))
 		case r.recalled(a.Minute):
-			d.overdue = 1
+			d.overdue = a.recallOverdue(j, *t, r)
 		case r.Trouble != nil || r.Expired || gridPassed(r.Minute, a.Minute, interval, phase) && !a.yieldsToSweep(j, r, interval):
 			age := time.Duration(a.Minute-r.Minute) * time.Minute
 			d.overdue = overdue(age, interval, a.HeldInterval(j, r))
@@ -118,6 +118,15 @@ func (a *Agenda) yieldsToSweep(j *Job, r *Record, interval time.Duration) bool {
 	age := time.Duration(a.Minute-r.Minute) * time.Minute
 	early := age >= 0 && age+TickPeriod <= interval
 	return a.FirstSweep.Moving && early && j.Lead.Priority >= group.Performance
+}
+
+// recallOverdue ranks a second look at an answer as merely due, until its series near their expiry.
+func (a *Agenda) recallOverdue(j *Job, t group.Target, r *Record) float32 {
+	if r.Absent {
+		return 1
+	}
+	unconfirmed := a.Now.Sub(a.Confirmed(j, t, r))
+	return max(1, float32(unconfirmed)/float32(a.HeldInterval(j, r)))
 }
 
 // overdue ranks a value by its age in intervals. One that is held for a longer interval, as
