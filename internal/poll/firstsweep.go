@@ -2,7 +2,6 @@ package poll
 
 import (
 	"meraki-collector/internal/group"
-	"meraki-collector/internal/ledger"
 	"meraki-collector/internal/schedule"
 )
 
@@ -15,7 +14,7 @@ func (w *workList) updatePlan() bool {
 	}
 	l, sweep, now := w.ledger, &w.ledger.FirstSweep, w.agenda.Now
 	if sweep.Follow(w.firstCalls(), l.Plan.Budget, now) && !replanned {
-		l.Solved = ledger.Solved{}
+		l.Solved.Settings = 0 // no settings match this, so the plan is solved again
 		replanned = w.replan()
 	}
 	if sweep.Moving && replanned {
