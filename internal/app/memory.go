@@ -10,7 +10,7 @@ import (
 // GOGC and GOMEMLIMIT, if set, have the last word.
 func LimitMemory(limit int64) {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(70)
+		debug.SetGCPercent(50)
 	}
 	if os.Getenv("GOMEMLIMIT") == "" && limit > 0 {
 		debug.SetMemoryLimit(limit)

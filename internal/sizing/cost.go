@@ -14,7 +14,7 @@ import (
 const (
 	baseMemoryMB         = 35
 	memoryBytesPerSeries = 30
-	memoryBytesPerDevice = 5000
+	memoryBytesPerDevice = 8000
 	smallestMemoryMB     = 128
 	tickOverheadSeconds  = 1.5
 
