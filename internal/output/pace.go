@@ -104,7 +104,10 @@ func (p *pacer) slowDown(now time.Time, pause time.Duration) {
 	if elapsed := now.Sub(p.since).Seconds(); p.throttled && elapsed > 0 {
 		pace = max(min(pace, optimism*float64(p.taken)/elapsed), largestStep*p.wanted())
 	}
-	p.limits.Pace = max(leastPace, pace)
+	// A receiver that takes nothing is down, which says nothing about its rate.
+	if p.taken > 0 || p.limits.Pace == 0 {
+		p.limits.Pace = max(leastPace, pace)
+	}
 	p.limits.ThrottledAt = now
 	p.pause(now, pause)
 

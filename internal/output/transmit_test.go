@@ -55,6 +55,17 @@ func TestRetryAfterHoldsIntoTheNextTick(t *testing.T) {
 	}
 }
 
+func TestASpellOf429sLeavesNoSlowPaceBehind(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.refuse = func(Request) Reply { return throttled }
+		r.tick(r.fleet(50_000, 1))
+		r.ticks(3)
+		r.refuse = nil
+		r.tick()
+		r.wantQueryable(detail, 50_000)
+	})
+}
+
 func TestARequestThatIsTooLargeIsHalved(t *testing.T) {
 	withRig(t, func(r *rig) {
 		r.refuse = func(request Request) Reply {

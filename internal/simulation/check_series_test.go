@@ -79,7 +79,9 @@ func (w *world) checkGaps() {
 				continue
 			}
 			if i == len(s.points)-1 {
-				if w.now().Sub(p.at()) > lookback && !w.forgotten(p.at()) && s.refused.within(p.at(), w.now()) < 2 && !w.mayBeLeftOut(s, p.at()) {
+				// A series limit refuses the late marker of a series that has long faded, and that is not tried again.
+				refused := s.refused.within(p.at(), w.now()) >= 2 || slices.ContainsFunc(s.overLimit, p.at().Before)
+				if w.now().Sub(p.at()) > lookback && !w.forgotten(p.at()) && !refused && !w.mayBeLeftOut(s, p.at()) {
 					w.violate(endsAreMarked, "%s was last sent at %s", s, clockTime(p.at()))
 				}
 				continue

@@ -33,7 +33,7 @@ func (w *world) checkSight(v *invocation, cfg *config.Config, leftOut []schedule
 	for subject, limit := range wanted {
 		since, known := w.lacking[subject]
 		// New settings want other data, and lost state takes with it how long the wait has been.
-		if !known || w.deploys.within(since, now)+w.wipes.within(since, now) > 0 {
+		if !known || w.deploys.within(since, now)+w.stateLosses.within(since, now) > 0 {
 			w.lacking[subject] = now
 		} else if green && now.Sub(since) > limit+w.skew(now) {
 			w.violate(neverBlind, "the tick at %s found no problem, but %s has been missing since %s", clockTime(v.began), subject, clockTime(since))

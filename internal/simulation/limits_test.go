@@ -97,6 +97,7 @@ func (r *receiver) refuseNewSeries(request *http.Request) *http.Response {
 		if !r.isActive(s) {
 			if active >= r.mostSeries {
 				r.refuse(i)
+				s.overLimit = append(s.overLimit, r.now())
 				continue
 			}
 			active++

@@ -35,11 +35,12 @@ func (p point) stale() bool    { return p.bits == staleBits }
 
 // A timeline is all that the receiver has stored of one series.
 type timeline struct {
-	name    string
-	labels  map[string]string
-	points  []point
-	refused instants // by an injected 400
-	request int      // the last to hold it
+	name      string
+	labels    map[string]string
+	points    []point
+	refused   instants // by an injected 400
+	overLimit instants // when the series limit refused it
+	request   int      // the last to hold it
 }
 
 func (s *timeline) String() string { return s.identity() }

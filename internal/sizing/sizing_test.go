@@ -161,8 +161,8 @@ func TestLimitsAndMemoryFollowTheSeries(t *testing.T) {
 		switches, memoryMB int
 		exceeded           []string
 	}{
-		{2, 256, nil}, {10, 256, []string{"grafana-cloud-free"}}, {200, 256, []string{"grafana-cloud", "grafana-cloud-free", "mimir"}},
-		{1600, 512, []string{"amp", "grafana-cloud", "grafana-cloud-free", "mimir"}},
+		{2, 128, nil}, {10, 128, []string{"grafana-cloud-free"}}, {200, 128, []string{"grafana-cloud", "grafana-cloud-free", "mimir"}},
+		{1600, 256, []string{"amp", "grafana-cloud", "grafana-cloud-free", "mimir"}},
 	} {
 		r := sizing.Estimate(input(t, switches(c.switches), full))
 		var exceeded []string
@@ -182,7 +182,7 @@ func TestCost(t *testing.T) {
 	in := input(t, branches, tight, full)
 	r := sizing.Estimate(in)
 	c := r.Cost
-	near(t, "Lambda", c.Lambda, 43200*(r.Lambda.TickSeconds*0.25*0.0000133334+0.2e-6), 0.01)
+	near(t, "Lambda", c.Lambda, 43200*(r.Lambda.TickSeconds*0.125*0.0000133334+0.2e-6), 0.01)
 	near(t, "both tiers of AMP", c.Receiver, 180+(r.SamplesPerSecond*month-2e9)*0.35/1e7, 0.001)
 	near(t, "total", c.Total, c.Lambda+c.DynamoDB+c.Egress+c.Receiver, 1e-6)
 

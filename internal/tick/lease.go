@@ -33,7 +33,7 @@ func (r *run) acquire(ctx context.Context) (tookOver bool, err error) {
 		if !errors.Is(err, state.ErrLeaseHeld) || now.Sub(r.started) > leasePatience || limited && time.Until(limit) < shortestWindow {
 			return tookOver, err
 		}
-		if err := r.Clock.SleepUntil(ctx, now.Add(leaseRetry)); err != nil {
+		if err := r.Clock.SleepUntil(ctx, r.Clock.Now().Add(leaseRetry)); err != nil {
 			return false, err
 		}
 	}
