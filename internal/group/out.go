@@ -6,6 +6,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"time"
 
 	"meraki-collector/internal/series"
 )
@@ -23,6 +24,9 @@ type Out struct {
 	Note    *StoredNote
 	Repeats int   // series emitted twice, whose later values were left out
 	Err     error // the target's answer is unusable
+
+	// Through is the end of the newest bucket that NewReadings used.
+	Through time.Time
 
 	// Room is how many series the target may have. Past it, Err is set and no more are kept.
 	Room int
@@ -56,6 +60,7 @@ func NewOut(orgID string, wanted map[*Family]Reach) *Out {
 func (o *Out) Reset() {
 	o.Samples, o.Note, o.Repeats, o.Err = o.Samples[:0], nil, 0, nil
 	o.Ports = nil
+	o.Through = time.Time{}
 	clear(o.recent[:])
 	if len(o.seen) > 1024 { // too large to clear for each of thousands of small targets
 		o.seen = map[seriesKey]struct{}{}

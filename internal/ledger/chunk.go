@@ -109,7 +109,7 @@ type rarities struct {
 func encodeChunk(blocks []*block) ([]byte, []span, error) {
 	var (
 		jobs, keys, notes, rare, tallies packed.ColumnWriter
-		numbers, sizes                   packed.Writer
+		numbers, sizes, throughs         packed.Writer
 		last                             schedule.Record
 		spans                            = make([]span, len(blocks))
 		runs                             = make([][]series.Sample, 0, 2*len(blocks))
@@ -145,6 +145,7 @@ func encodeChunk(blocks []*block) ([]byte, []span, error) {
 			numbers.Int(n)
 		}
 		sizes.Int(int64(r.Size))
+		throughs.Int(r.Through - last.Through)
 		last = r
 		spans[i] = span{at, at + int32(len(b.samples)), at + int32(len(b.samples)+len(b.markers))}
 		at, runs = spans[i].end, append(runs, b.samples, b.markers)
@@ -156,6 +157,7 @@ func encodeChunk(blocks []*block) ([]byte, []span, error) {
 	}
 	header.Bytes(numbers)
 	header.Bytes(sizes)
+	header.Bytes(throughs)
 	w.Bytes(header)
 	w.Bytes(series.Pack(runs...))
 	return compressor.EncodeAll(w, nil), spans, nil
@@ -180,9 +182,12 @@ func decodeBlocks(data []byte, known *tallySet) ([]block, []span, error) {
 	blocks := make([]block, r.Count())
 	spans := make([]span, len(blocks))
 	jobs, keys, notes, rare, tallies, numbers := r.Column(), r.Column(), r.Column(), r.Column(), r.Column(), r.Section()
-	var sizes *packed.Reader // format 1 has none
+	var sizes, throughs *packed.Reader // format 1 has neither
 	if r.More() {
 		sizes = r.Section()
+	}
+	if r.More() {
+		throughs = r.Section()
 	}
 	// Equal notes of a job are shared, and so are decoded once.
 	sharedNotes := map[[2]string]*group.StoredNote{}
@@ -194,11 +199,14 @@ func decodeBlocks(data []byte, known *tallySet) ([]block, []span, error) {
 		flags := numbers.Int()
 		last = schedule.Record{
 			Polled: last.Polled + numbers.Int(), Minute: last.Minute + numbers.Int(), Seconds: last.Seconds + int32(numbers.Int()),
-			Digest: last.Digest ^ uint32(numbers.Int()), Cost: int32(numbers.Int()),
+			Digest: last.Digest ^ uint32(numbers.Int()), Cost: int32(numbers.Int()), Through: last.Through,
 			Absent: flags&flagAbsent != 0, Expired: flags&flagExpired != 0, Doubted: flags&flagDoubted != 0,
 		}
 		if sizes != nil {
 			last.Size = schedule.Size(sizes.Int())
+		}
+		if throughs != nil {
+			last.Through += throughs.Int()
 		}
 		b.record, b.gone, b.retried = last, flags&flagGone != 0, flags&flagRetried != 0
 		if note := notes.Next(); note != "" {

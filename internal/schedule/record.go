@@ -19,6 +19,7 @@ type Record struct {
 	Digest  uint32 // of the settings and inventory that shaped its series
 	Cost    int32  // the pages that it took
 	Size    Size   // of that answer
+	Through int64  // Unix seconds at the end of the newest bucket that has been used; 0 if none has
 
 	Absent  bool // Meraki said that the feature is not there
 	Expired bool // its series were ended for their age
@@ -91,6 +92,23 @@ type Cursor struct {
 // MinuteOf numbers a tick by its scheduled time. Due times are reckoned in these
 // minutes, so it does not matter how early or late in its minute a tick runs.
 func MinuteOf(scheduled time.Time) int64 { return scheduled.Unix() / 60 }
+
+// TimeOf returns when a minute begins.
+func TimeOf(minute int64) time.Time { return time.Unix(minute*60, 0) }
+
+// LastPoll returns what the last good answer covered. The record may be nil.
+func (r *Record) LastPoll() group.LastPoll {
+	if r == nil || r.Polled == 0 || r.Absent {
+		return group.LastPoll{}
+	}
+	last := group.LastPoll{
+		Moment: group.Moment{Tick: TimeOf(r.Minute), Asked: time.UnixMilli(r.Polled), Interval: time.Duration(r.Seconds) * time.Second},
+	}
+	if r.Through != 0 {
+		last.Through = time.Unix(r.Through, 0)
+	}
+	return last
+}
 
 // gridPassed reports whether a due time lies after the last poll's minute and
 // by this one. Due times are an interval apart, offset by phase, a fraction of

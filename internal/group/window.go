@@ -1,0 +1,207 @@
+package group
+
+import (
+	"slices"
+	"time"
+)
+
+// A History says how an operation serves the past, and so how a longer window gives one value.
+type History int
+
+// The kinds of history.
+const (
+	// NoHistory is the zero Window: an answer is about the present, or about a fixed time.
+	NoHistory History = iota
+	// Summed operations total or average whatever time they are asked for. Each
+	// window starts where the last one ended. Use Period.PerSpan or a Total for counts.
+	Summed
+	// Preset operations do the same, but only for a few lengths that end now.
+	Preset
+	// Sampled operations list a reading for each bucket, some time after it has closed. Use NewReadings.
+	Sampled
+	// Distinct operations list what they have seen since a time. A longer window
+	// misses nothing, but the count grows with it and cannot be scaled back.
+	Distinct
+)
+
+// A Window declares the time that a request can ask for. The engine asks for all
+// of it since the target's last poll, so stretching makes a value older but never blind.
+type Window struct {
+	History History
+	// Span is the time that the job's families are documented for. No less is asked for.
+	Span time.Duration
+	// Longest is the most that the operation accepts. A Preset window lists its Lengths instead.
+	Longest time.Duration
+	Lengths []time.Duration
+
+	// Buckets are the sizes that the operation keeps, from the smallest. A Summed
+	// window has at most one, and asks only for whole buckets.
+	Buckets     []time.Duration
+	BucketParam string // the parameter that chooses the size, if there is one
+	// Lag is how long after its end a bucket may still be missing.
+	Lag time.Duration
+}
+
+const (
+	// LongestStretch is how far the solver takes a group whose windows lose nothing.
+	LongestStretch = 4 * time.Hour
+	// mostBuckets bounds the size of an answer. A longer window takes larger buckets.
+	mostBuckets = 60
+	// jitter is how much further apart than their interval two punctual polls can be.
+	jitter = time.Minute
+	// lateness is the room that a stretched poll is given to come late.
+	lateness = 5 * time.Minute
+)
+
+// A Moment is when a read began.
+type Moment struct {
+	Tick     time.Time     // the scheduled minute
+	Asked    time.Time     // the first request, which is in that minute or soon after
+	Interval time.Duration // the job's interval then
+}
+
+// A LastPoll is what a target's last good answer covered. It is zero if there has been none.
+type LastPoll struct {
+	Moment
+	Through time.Time // the end of the newest bucket that a Sampled window has used; zero if unknown
+}
+
+// LossFree reports whether a poll every LongestStretch still sees everything, and gives a value of the same meaning.
+func (w Window) LossFree() bool {
+	switch w.History {
+	case Distinct:
+		return w.Span > LongestStretch
+	case Preset:
+		return slices.Max(w.Lengths) > LongestStretch
+	default:
+		return w.Longest > LongestStretch
+	}
+}
+
+// SharpUpTo returns the longest interval at which a Preset window is no longer
+// than LongestStretch, or 0 if the window's length simply follows the interval.
+func (w Window) SharpUpTo() time.Duration {
+	for _, length := range slices.Backward(w.Lengths) {
+		if length <= LongestStretch {
+			return length - lateness
+		}
+	}
+	return 0
+}
+
+// Period returns the time that a read asks for, given the last poll of each of its targets.
+func (w Window) Period(now Moment, earlier ...LastPoll) Period {
+	since := now.Asked
+	for _, last := range earlier {
+		if resume := w.Resume(now, last); !resume.IsZero() {
+			since = earliest(since, resume)
+		}
+	}
+	p := Period{To: now.Asked, window: w, asked: now.Asked}
+	switch w.History {
+	case NoHistory:
+		return Period{}
+	case Summed:
+		p.coverSummed(since, now.Tick)
+	case Preset:
+		p.coverPreset(since, now.Interval)
+	case Sampled:
+		p.coverSampled(since)
+	case Distinct:
+		p.coverDistinct(since)
+	}
+	if w.History != Preset {
+		// Longest is also how far back a request may start, by the time that it arrives.
+		p.From = latest(p.From, now.Asked.Add(lateness-w.Longest))
+	}
+	return p
+}
+
+// Resume returns the time from which a target has yet to be covered, or zero for its first poll.
+func (w Window) Resume(now Moment, last LastPoll) time.Time {
+	if last.Asked.IsZero() {
+		return time.Time{}
+	}
+	// A long outage is not made up in full: yesterday's peak would pass for the present one.
+	oldest := now.Asked.Add(-max(time.Hour, 2*now.Interval, 2*last.Interval))
+	switch w.History {
+	case Summed:
+		return latest(oldest, last.Tick)
+	case Sampled:
+		unpublished := w.Lag + w.Buckets[0]
+		if last.Through.IsZero() {
+			return latest(oldest, last.Asked).Add(-unpublished)
+		}
+		return latest(oldest.Add(-unpublished), last.Through)
+	default:
+		return latest(oldest, last.Asked)
+	}
+}
+
+// coverSummed ends at the tick's scheduled minute, so that punctual polls ask for
+// exactly their interval, wherever in the tick they fall and however many pages they take.
+func (p *Period) coverSummed(since, tick time.Time) {
+	w := p.window
+	if len(w.Buckets) > 0 {
+		p.bucket = w.Buckets[0]
+		p.To = tick.Add(-w.Lag).Truncate(p.bucket)
+		p.From = earliest(since.Add(-w.Lag), p.To.Add(-w.Span)).Truncate(p.bucket)
+		return
+	}
+	if !p.trailIfEnough(since) {
+		p.To = tick
+		p.From = earliest(since.Truncate(time.Minute), tick.Add(-w.Span))
+	}
+}
+
+func (p *Period) coverDistinct(since time.Time) {
+	if !p.trailIfEnough(since) {
+		p.From = earliest(since, p.To.Add(-p.window.Span)).Truncate(time.Second)
+	}
+}
+
+// trailIfEnough asks for the last Span if that reaches back far enough, even for a request that is retried.
+func (p *Period) trailIfEnough(since time.Time) bool {
+	p.From = p.To.Add(-p.window.Span)
+	p.trailing = !p.From.Add(jitter).After(since)
+	return p.trailing
+}
+
+// coverPreset allows for jitter whether or not there was any, so that the length does not flip from poll to poll.
+func (p *Period) coverPreset(since time.Time, interval time.Duration) {
+	needed := max(p.To.Sub(since), interval+jitter)
+	for _, length := range p.window.Lengths {
+		p.From = p.To.Add(-length)
+		if length >= needed {
+			break
+		}
+	}
+	p.trailing = true
+}
+
+// coverSampled reaches back to a Span of published buckets at least, so that there is always a value.
+func (p *Period) coverSampled(since time.Time) {
+	w := p.window
+	for _, p.bucket = range w.Buckets {
+		published := p.To.Add(-w.Lag - p.bucket)
+		p.From = earliest(since.Truncate(p.bucket), published.Add(-max(w.Span, p.bucket)))
+		if p.Length() <= mostBuckets*p.bucket {
+			break
+		}
+	}
+	p.trailing = true
+}
+
+func earliest(a, b time.Time) time.Time {
+	if b.Before(a) {
+		return b
+	}
+	return a
+}
+
+func latest(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
