@@ -61,6 +61,8 @@ type Scheduler struct {
 	TargetUtilization     float64
 	MaxStretchFactor      float64
 	MaxInterval           time.Duration
+	MaxStretchFactorSet   bool // by the user, so that it binds groups that stretch without loss too
+	MaxIntervalSet        bool // likewise
 	ResolveInterval       time.Duration
 	FailureRetry          time.Duration
 	AIMDEnabled           bool

@@ -12,6 +12,8 @@ import (
 // reconcile applies the rules that span settings.
 func (d *draft) reconcile() error {
 	d.mergePins()
+	d.Scheduler.MaxStretchFactorSet = d.given["SCHEDULER__MAX_STRETCH_FACTOR"]
+	d.Scheduler.MaxIntervalSet = d.given["SCHEDULER__MAX_INTERVAL_SECONDS"]
 	d.resolveDisabledMetrics()
 	return cmp.Or(d.settleRoot(), d.checkCredentials(), d.settleCollectors(), d.settlePorts(), d.checkEgress())
 }

@@ -160,8 +160,8 @@ func (d *draft) schedulerSection() section {
 	return section{"Scheduler", "A pinned interval is used exactly: it is never stretched, and may be shorter than the group's floor.", []setting{
 		{"SCHEDULER__MODE", "adaptive", choice(&s.Mode, "adaptive", "fixed"), "`fixed` neither stretches intervals nor slows down after a 429."},
 		{"SCHEDULER__TARGET_UTILIZATION", "0.9", number(&s.TargetUtilization, 0.1, 1), "How much of the budget the plan may fill."},
-		{"SCHEDULER__MAX_STRETCH_FACTOR", "4", number(&s.MaxStretchFactor, 1, 16), "An interval grows to at most this many times its floor."},
-		{"SCHEDULER__MAX_INTERVAL_SECONDS", "3600", seconds(&s.MaxInterval, 300, 86_400), "No interval is stretched past this."},
+		{"SCHEDULER__MAX_STRETCH_FACTOR", "4", number(&s.MaxStretchFactor, 1, 16), "An interval grows to at most this many times its floor. Unless you set it, groups that stretch without loss may go further."},
+		{"SCHEDULER__MAX_INTERVAL_SECONDS", "3600", seconds(&s.MaxInterval, 300, 86_400), "No interval is stretched past this. Unless you set it, groups that stretch without loss may go to 4 hours."},
 		{"SCHEDULER__RESOLVE_INTERVAL_SECONDS", "900", seconds(&s.ResolveInterval, 60, 86_400), "How often the plan is worked out again."},
 		{"SCHEDULER__FAILURE_RETRY_SECONDS", "300", seconds(&s.FailureRetry, 30, 3600), "The longest pause before a failed poll is tried again. It is shorter while that can prevent a gap."},
 		{"SCHEDULER__AIMD_ENABLED", "true", boolean(&s.AIMDEnabled), "Cut the request rate after a 429, then raise it gradually."},

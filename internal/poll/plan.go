@@ -32,7 +32,11 @@ func (w *workList) replan() bool {
 	}
 
 	wasOver := l.Plan.OverBudget
-	l.Plan = schedule.Solve(loads, spendable, cfg.Scheduler)
+	if solved.Settings == l.Solved.Settings {
+		l.Plan = l.Plan.Revise(loads, spendable, cfg.Scheduler)
+	} else {
+		l.Plan = schedule.Solve(loads, spendable, cfg.Scheduler)
+	}
 	l.Solved = solved
 	if l.Plan.OverBudget && w.inventory() != nil && (!wasOver || age >= cfg.Scheduler.ResolveInterval) {
 		w.warnOverBudget(spendable)
@@ -52,12 +56,11 @@ func (w *workList) loadOf(j *job) schedule.Load {
 
 // planFits reports whether the budget and the demand are still near those that the plan was solved for.
 func (w *workList) planFits(loads []schedule.Load, spendable float64) bool {
-	const demandDrift = 0.02
 	plan, cfg := w.ledger.Plan, w.setup.Config
 	full := schedule.Spendable(budget.Configured(cfg))
 	backAtFull := spendable >= full && plan.Budget != full
 	budgetMoved := math.Abs(spendable-plan.Budget) > cfg.Scheduler.AIMDHysteresis*plan.Budget
-	demandMoved := math.Abs(schedule.AtFloors(loads, cfg.Scheduler)-plan.AtFloors) > demandDrift*plan.AtFloors
+	demandMoved := math.Abs(schedule.AtFloors(loads, cfg.Scheduler)-plan.AtFloors) > schedule.DemandDrift*plan.AtFloors
 	return !backAtFull && !budgetMoved && !demandMoved
 }
 

@@ -48,6 +48,8 @@ type item struct {
 	*group.Group
 	loads             []Load
 	shortest, longest time.Duration
+	lossFree          bool          // a longer interval makes its values older, and no more
+	preferred         time.Duration // how far it goes before the last resort
 	interval          time.Duration
 	deferred          bool
 }
@@ -70,8 +72,8 @@ type solver struct {
 	target float64
 }
 
-// Solve fits the loads into a budget. It stretches priority 4, then 3, and if
-// that is not enough defers groups of those priorities.
+// Solve fits the loads into a budget. It stretches groups of priorities 4 and 3,
+// in the order of stages, and if that is not enough defers some of them.
 func Solve(loads []Load, spendable float64, cfg config.Scheduler) Plan {
 	s := solver{items: itemsOf(loads, cfg), target: spendable * cfg.TargetUtilization}
 	plan := Plan{Groups: map[string]GroupPlan{}, Budget: spendable, Target: s.target, AtFloors: s.demand()}
@@ -90,6 +92,27 @@ func Solve(loads []Load, spendable float64, cfg config.Scheduler) Plan {
 	return plan
 }
 
+// DemandDrift is the change of demand, as a share of it, that is worth new intervals.
+const DemandDrift = 0.02
+
+// Revise solves again under the same settings, but keeps the plan's intervals while they do about
+// as well. A new interval moves every due time, which polls about half the group's targets early.
+func (p *Plan) Revise(loads []Load, spendable float64, cfg config.Scheduler) Plan {
+	fresh := Solve(loads, spendable, cfg)
+	if fresh.AtFloors <= fresh.Target || fresh.OverBudget || p.OverBudget || fresh.Budget != p.Budget {
+		return fresh
+	}
+	demand := 0.0
+	for _, l := range loads {
+		demand += l.Rate(cmp.Or(p.Groups[l.Job.Lead.Name].Interval(), l.Job.Lead.Floor))
+	}
+	if demand <= min(fresh.Budget, (1+DemandDrift)*fresh.Target) && demand >= (1-DemandDrift)*fresh.Demand {
+		fresh.Groups = p.Groups
+		fresh.Demand = demand
+	}
+	return fresh
+}
+
 // AtFloors returns the demand with nothing stretched.
 func AtFloors(loads []Load, cfg config.Scheduler) float64 {
 	return (&solver{items: itemsOf(loads, cfg)}).demand()
@@ -101,16 +124,13 @@ func itemsOf(loads []Load, cfg config.Scheduler) []*item {
 	for _, l := range loads {
 		g := l.Job.Lead
 		if byGroup[g] == nil {
-			it := &item{Group: g, shortest: g.Floor, longest: g.Floor}
-			if pin := cfg.Pins[g.Name]; pin > 0 {
-				it.shortest, it.longest = pin, pin
-			} else if g.Priority >= group.Performance && cfg.Mode != "fixed" {
-				it.longest = max(g.Floor, min(time.Duration(float64(g.Floor)*cfg.MaxStretchFactor), cfg.MaxInterval))
-			}
-			it.interval = it.shortest
-			byGroup[g], items = it, append(items, it)
+			byGroup[g] = &item{Group: g}
+			items = append(items, byGroup[g])
 		}
 		byGroup[g].loads = append(byGroup[g].loads, l)
+	}
+	for _, it := range items {
+		it.setLimits(cfg)
 	}
 	slices.SortFunc(items, func(a, b *item) int { return strings.Compare(a.Name, b.Name) })
 	return items
@@ -127,56 +147,6 @@ func (s *solver) demand() float64 {
 }
 
 func (s *solver) fits() bool { return s.demand() <= s.target+1e-9 }
-
-func (s *solver) stretch() {
-	for _, it := range s.items {
-		if !it.deferred {
-			it.interval = it.shortest
-		}
-	}
-	for _, priority := range []group.Priority{group.Configuration, group.Performance} {
-		// A group that a longer interval would not make cheaper is left alone.
-		candidates := slices.DeleteFunc(slices.Clone(s.items), func(it *item) bool {
-			return it.Priority != priority || it.deferred || it.rate(it.longest) >= it.rate(it.shortest)
-		})
-		if s.lengthen(slices.Clone(candidates)) {
-			s.shorten(candidates)
-			return
-		}
-	}
-}
-
-// lengthen adds a tick at a time to the group where that saves most for the
-// freshness it costs, so that cheap groups are left alone. It reports whether the plan came to fit.
-func (s *solver) lengthen(candidates []*item) bool {
-	for excess := s.demand() - s.target; excess > 1e-9; {
-		candidates = slices.DeleteFunc(candidates, func(it *item) bool { return it.interval == it.longest })
-		if len(candidates) == 0 {
-			return false
-		}
-		it := slices.MaxFunc(candidates, func(a, b *item) int { return cmp.Compare(a.saving(), b.saving()) })
-		longer := min(it.interval+TickPeriod, it.longest)
-		excess -= it.rate(it.interval) - it.rate(longer)
-		it.interval = longer
-	}
-	return true
-}
-
-// shorten gives back what the last step overshot by, to the cheapest groups first.
-func (s *solver) shorten(candidates []*item) {
-	slices.SortStableFunc(candidates, func(a, b *item) int { return cmp.Compare(a.rate(a.shortest), b.rate(b.shortest)) })
-	room := s.target - s.demand()
-	for _, it := range candidates {
-		for it.interval > it.shortest {
-			shorter := max(it.interval-TickPeriod, it.shortest)
-			cost := it.rate(shorter) - it.rate(it.interval)
-			if cost > room {
-				break
-			}
-			it.interval, room = shorter, room-cost
-		}
-	}
-}
 
 // shed defers the least important and costliest groups until the rest fit, then
 // takes back any that the last, large one made room for.

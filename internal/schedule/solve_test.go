@@ -17,10 +17,17 @@ func loadOf(name string, priority group.Priority, floor time.Duration, calls flo
 	return Load{Job: &Job{Job: &group.Job{Group: g}, Lead: g}, Polled: calls}
 }
 
+func withoutLoss(l Load) Load {
+	l.Job.Request.Window = group.Window{History: group.Summed, Span: l.Job.Lead.Floor, Longest: 7 * 24 * time.Hour}
+	return l
+}
+
 func randomProblem(rng *rand.Rand) ([]Load, float64, config.Scheduler) {
 	cfg := config.Default().Scheduler
 	cfg.TargetUtilization, cfg.MaxStretchFactor = 0.3+0.7*rng.Float64(), 1+7*rng.Float64()
 	cfg.MaxInterval, cfg.Pins = time.Duration(300+rng.IntN(7000))*time.Second, map[string]time.Duration{}
+	cfg.MaxStretchFactorSet = rng.IntN(2) == 0
+	cfg.MaxIntervalSet = rng.IntN(2) == 0
 	if rng.IntN(8) == 0 {
 		cfg.Mode = "fixed"
 	}
@@ -30,6 +37,9 @@ func randomProblem(rng *rand.Rand) ([]Load, float64, config.Scheduler) {
 		l := loadOf(fmt.Sprint("g", i), group.Priority(1+rng.IntN(4)), floor, float64(rng.IntN(1+1<<rng.IntN(10))))
 		if l.Job.Lead.Priority >= group.Performance {
 			l.Polled, l.Swept = l.Polled*4, float64(rng.IntN(2000))
+		}
+		if rng.IntN(2) == 0 {
+			l = withoutLoss(l)
 		}
 		if rng.IntN(10) == 0 {
 			cfg.Pins[l.Job.Lead.Name] = time.Duration(30+rng.IntN(4000)) * time.Second
@@ -55,12 +65,19 @@ func TestSolveProperties(t *testing.T) {
 				essential += l.Rate(plan.Interval(l.Job))
 			}
 		}
-		stretched := map[group.Priority]bool{}
-		stretchable := map[group.Priority]bool{}
+		// Groups are stretched in this order, unless they are too cheap to matter.
+		rank := func(l Load) int {
+			if lossFree([]Load{l}) {
+				return int(group.Configuration - l.Job.Lead.Priority)
+			}
+			return 2 + int(group.Configuration-l.Job.Lead.Priority)
+		}
+		lastStretched, firstStretchable := -1, 4
+		mostStep := 0.0 // the cost of giving a tick back, for the group where that is most
 		for _, l := range loads {
 			g := l.Job.Lead
 			got, pin := plan.Groups[g.Name], cfg.Pins[g.Name]
-			longest := max(g.Floor, min(time.Duration(cfg.MaxStretchFactor*float64(g.Floor)), cfg.MaxInterval)).Truncate(time.Second)
+			longest := max(g.Floor, stretchLimit(g.Floor, lossFree([]Load{l}), cfg)).Truncate(time.Second)
 			deferred = deferred || got.Deferred
 			switch interval := got.Interval(); {
 			case got.Deferred && g.Priority <= group.Health:
@@ -74,21 +91,21 @@ func TestSolveProperties(t *testing.T) {
 			case interval > g.Floor && (g.Priority <= group.Health || cfg.Mode == "fixed"):
 				fail("%s of priority %d is stretched in %s mode", g.Name, g.Priority, cfg.Mode)
 			case !got.Deferred:
-				stretched[g.Priority] = stretched[g.Priority] || interval > g.Floor
-				stretchable[g.Priority] = stretchable[g.Priority] || interval < longest && l.Polled > 0
-			}
-		}
-		for _, l := range loads {
-			g, got := l.Job.Lead, plan.Groups[l.Job.Lead.Name]
-			last := g.Priority == group.Performance || !stretched[group.Performance]
-			if shorter := max(got.Interval()-TickPeriod, g.Floor); last && !got.Deferred && cfg.Pins[g.Name] == 0 && got.Interval() > g.Floor &&
-				running+l.Rate(shorter)-l.Rate(got.Interval()) < plan.Target-1e-3 {
-				fail("%s is stretched further than needed", g.Name)
+				if interval > g.Floor {
+					lastStretched = max(lastStretched, rank(l))
+					mostStep = max(mostStep, l.Rate(max(interval-TickPeriod, g.Floor))-l.Rate(interval))
+				}
+				costly := l.Rate(interval) > cheapShare*plan.Target
+				if g.Priority >= group.Performance && cfg.Mode != "fixed" && interval < longest && l.Polled > 0 && costly {
+					firstStretchable = min(firstStretchable, rank(l))
+				}
 			}
 		}
 		switch {
-		case stretched[group.Performance] && stretchable[group.Configuration]:
-			fail("priority 3 is stretched while priority 4 still could be")
+		case lastStretched > firstStretchable:
+			fail("groups of rank %d are stretched while one of rank %d still could be", lastStretched, firstStretchable)
+		case lastStretched >= 0 && running+mostStep < plan.Target-1e-3:
+			fail("groups are stretched further than needed")
 		case running > plan.Target+1e-2 && (!plan.OverBudget || essential <= plan.Target):
 			fail("%.3f a second is planned against a target of %.3f", running, plan.Target)
 		case deferred && !plan.OverBudget:
@@ -103,12 +120,81 @@ func TestSolveProperties(t *testing.T) {
 		}
 		if plan.OverBudget {
 			overPlans++
-		} else if stretched[group.Configuration] || stretched[group.Performance] {
+		} else if lastStretched >= 0 {
 			stretchedPlans++
 		}
 	}
 	if stretchedPlans < 100 || overPlans < 100 {
 		t.Errorf("only %d stretched and %d over-budget plans were tried", stretchedPlans, overPlans)
+	}
+}
+
+func TestWhatIsStretchedAndHowFar(t *testing.T) {
+	const floor = 5 * time.Minute
+	loads := []Load{
+		withoutLoss(loadOf("history", group.Performance, floor, 4800)),
+		withoutLoss(loadOf("cheap", group.Performance, floor, 1)),
+		loadOf("snapshot", group.Configuration, floor, 400),
+	}
+	for _, c := range []struct {
+		name                     string
+		calls                    float64 // allowed in 300 s
+		setting                  string
+		history, cheap, snapshot int // minutes; 0 for deferred
+	}{
+		{"room for all", 5201, "", 5, 5, 5},
+		{"what loses nothing goes first, whatever its priority", 801, "", 60, 5, 5},
+		{"and to 4 hours before anything else moves", 501, "", 240, 5, 5},
+		{"then the rest", 301, "", 240, 5, 10},
+		{"then groups are deferred", 150, "", 162, 5, 0},
+		{"the factor binds if it is set", 1401, "MAX_STRETCH_FACTOR=4", 20, 5, 10},
+		{"the interval binds if it is set", 601, "MAX_INTERVAL_SECONDS=3600", 60, 5, 10},
+	} {
+		environ := []string{"MERAKI_EXPORTER_SCHEDULER__TARGET_UTILIZATION=1"}
+		if c.setting != "" {
+			environ = append(environ, "MERAKI_EXPORTER_SCHEDULER__"+c.setting)
+		}
+		cfg, _, err := config.Load(environ, "", config.Known{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		plan := Solve(loads, c.calls/300, cfg.Scheduler)
+		for name, want := range map[string]int{"history": c.history, "cheap": c.cheap, "snapshot": c.snapshot} {
+			if got := plan.Groups[name]; got.Deferred != (want == 0) || want > 0 && got.Seconds != 60*want {
+				t.Errorf("%s: %s has %+v, want %d minutes", c.name, name, got, want)
+			}
+		}
+	}
+}
+
+func TestAPresetWindowBecomesADayOnlyAsALastResort(t *testing.T) {
+	presets := loadOf("presets", group.Performance, 5*time.Minute, 1100)
+	presets.Job.Request.Window = group.Window{History: group.Preset, Lengths: []time.Duration{time.Hour, 24 * time.Hour}}
+	loads := []Load{presets, loadOf("snapshot", group.Performance, 5*time.Minute, 400)}
+	cfg := config.Default().Scheduler
+	cfg.TargetUtilization = 1
+	for calls, want := range map[float64]time.Duration{300: 55 * time.Minute, 150: 110 * time.Minute} {
+		if got := Solve(loads, calls/300, cfg).Groups["presets"].Interval(); got != want {
+			t.Errorf("with %g calls in 300 s it runs at %s, want %s", calls, got, want)
+		}
+	}
+}
+
+func TestAPlanKeepsItsIntervalsThroughSmallChanges(t *testing.T) {
+	cfg := config.Default().Scheduler
+	cfg.TargetUtilization = 0.5
+	loads := func(calls float64) []Load {
+		return []Load{withoutLoss(loadOf("history", group.Performance, time.Minute, calls))}
+	}
+	plan := Solve(loads(6000), 2, cfg)
+	for calls, minutes := range map[float64]int{5920: 100, 6050: 100, 6300: 105, 5400: 90, 60: 1} {
+		revised := plan.Revise(loads(calls), 2, cfg)
+		if got := revised.Groups["history"].Seconds; got != 60*minutes {
+			t.Errorf("with %g calls it runs at %d s, want %d minutes", calls, got, minutes)
+		}
+		if want := calls / float64(60*minutes); revised.Demand != want {
+			t.Errorf("with %g calls the demand is %g, want %g", calls, revised.Demand, want)
+		}
 	}
 }
 

@@ -88,9 +88,24 @@ var fixedChanges = []change{
 	{"API__MS_PORT_STATUS_USE_ORG_ENDPOINT=true", "port status in batches", func(in *Input) { in.Config.API.PortStatusUseOrgEndpoint = true }},
 	{"API__RATE_LIMIT_SHARED_FRACTION=1", "nothing left for other API users", func(in *Input) { in.Config.API.SharedFraction = 1 }},
 	{"SCHEDULER__MODE=adaptive", "intervals may stretch", func(in *Input) { in.Config.Scheduler.Mode = "adaptive" }},
-	{"SCHEDULER__MAX_STRETCH_FACTOR=12", "older values in fast groups", func(in *Input) { in.Config.Scheduler.MaxStretchFactor = 12 }},
-	{"SCHEDULER__MAX_INTERVAL_SECONDS=14400", "older values in slow groups", func(in *Input) { in.Config.Scheduler.MaxInterval = 4 * time.Hour }},
+	{"SCHEDULER__MAX_STRETCH_FACTOR=12", "older values in fast groups", func(in *Input) {
+		in.Config.Scheduler.MaxStretchFactor = 12
+		in.Config.Scheduler.MaxStretchFactorSet = true
+	}},
+	{"SCHEDULER__MAX_INTERVAL_SECONDS=14400", "older values in slow groups", func(in *Input) {
+		in.Config.Scheduler.MaxInterval = 4 * time.Hour
+		in.Config.Scheduler.MaxIntervalSet = true
+	}},
+	{"SCHEDULER__MAX_*", "if unset: up to 4 hours where nothing is lost", unsetStretchLimits},
 	{"NETWORK_FILTER__*", "if it left out half the networks", halveNetworks},
+}
+
+func unsetStretchLimits(in *Input) {
+	s, defaults := &in.Config.Scheduler, config.Default().Scheduler
+	s.MaxStretchFactor = defaults.MaxStretchFactor
+	s.MaxStretchFactorSet = false
+	s.MaxInterval = defaults.MaxInterval
+	s.MaxIntervalSet = false
 }
 
 // narrowPorts changes the setting only from a wider value.

@@ -91,8 +91,11 @@ func TestIntervalsAreThoseATickSolves(t *testing.T) {
 	}
 }
 
+// Without it, branches fits even the tight budget.
+const stretchFactor = "SCHEDULER__MAX_STRETCH_FACTOR=4"
+
 func TestOverBudget(t *testing.T) {
-	in := input(t, branches, tight)
+	in := input(t, branches, tight, stretchFactor)
 	r := sizing.Estimate(in)
 	if !r.OverBudget || r.Refusal(in.Config) == nil || r.Demand <= r.Budget {
 		t.Fatalf("demand %v of %v was accepted", r.Demand, r.Budget)
@@ -108,13 +111,13 @@ func TestOverBudget(t *testing.T) {
 	if roomy.OverBudget || len(roomy.Levers) > 0 || roomy.Series <= r.Series {
 		t.Errorf("with room: over budget %v, %d levers, %d series against %d", roomy.OverBudget, len(roomy.Levers), roomy.Series, r.Series)
 	}
-	if chosen := input(t, branches, tight, "COLLECTORS__PROFILE=full"); sizing.Estimate(chosen).Refusal(chosen.Config) != nil {
+	if chosen := input(t, branches, tight, stretchFactor, "COLLECTORS__PROFILE=full"); sizing.Estimate(chosen).Refusal(chosen.Config) != nil {
 		t.Error("an explicit profile was refused")
 	}
 }
 
 func TestLeversDoWhatTheySay(t *testing.T) {
-	before := sizing.Estimate(input(t, branches, tight))
+	before := sizing.Estimate(input(t, branches, tight, stretchFactor))
 	if len(before.Levers) < 5 {
 		t.Fatalf("levers: %v", before.Levers)
 	}
@@ -127,7 +130,11 @@ func TestLeversDoWhatTheySay(t *testing.T) {
 			near(t, "half the networks", lever.Saves, (before.Excess+before.Target)/2, 0.1)
 			continue
 		}
-		after := sizing.Estimate(input(t, branches, tight, setting))
+		settings := []string{tight, stretchFactor, setting}
+		if setting == "SCHEDULER__MAX_*" {
+			settings = []string{tight}
+		}
+		after := sizing.Estimate(input(t, branches, settings...))
 		if after.OverBudget == lever.Fits {
 			t.Errorf("%s: fits is %v, but over budget is %v", setting, lever.Fits, after.OverBudget)
 		} else if saved := before.Excess - after.Excess; !lever.Fits && math.Abs(saved-lever.Saves) > 1 {
@@ -179,14 +186,14 @@ func TestLimitsAndMemoryFollowTheSeries(t *testing.T) {
 
 func TestCost(t *testing.T) {
 	const month = 30 * 24 * 3600
-	in := input(t, branches, tight, full)
+	in := input(t, branches, tight, stretchFactor, full)
 	r := sizing.Estimate(in)
 	c := r.Cost
 	near(t, "Lambda", c.Lambda, 43200*(r.Lambda.TickSeconds*0.25*0.0000133334+0.2e-6), 0.01)
 	near(t, "both tiers of AMP", c.Receiver, 180+(r.SamplesPerSecond*month-2e9)*0.35/1e7, 0.001)
 	near(t, "total", c.Total, c.Lambda+c.DynamoDB+c.Egress+c.Receiver, 1e-6)
 
-	grafana := sizing.Estimate(input(t, branches, tight, full, "REMOTE_WRITE__URL=https://prometheus-prod-01.grafana.net/api/prom/push"))
+	grafana := sizing.Estimate(input(t, branches, tight, stretchFactor, full, "REMOTE_WRITE__URL=https://prometheus-prod-01.grafana.net/api/prom/push"))
 	near(t, "Grafana Cloud", grafana.Cost.Receiver, 19+float64(r.Series-10_000)*0.0065, 0.001)
 
 	in.Receiver = sizing.SelfHosted
