@@ -69,7 +69,7 @@ func TestPlanWithASeriesBudget(t *testing.T) {
 
 func TestPlanOverBudget(t *testing.T) {
 	w := newWorld(t)
-	const line = "plan --networks 3000 --aps 6000"
+	const line = "plan --networks 15000 --aps 30000"
 	stdout, stderr := w.run(exitIncomplete, line)
 	wantText(t, stdout, "OVER BUDGET", "deferred", "stretched", "yes COLLECTORS__PROFILE=availability")
 	wantText(t, stderr, "over budget", "MERAKI_EXPORTER_COLLECTORS__PROFILE")
