@@ -121,11 +121,16 @@ func (m Metric[L]) claim(out *Out, labels L) (series.Labels, bool) {
 // Info emits a 1: a series that exists for its labels.
 func (m Metric[L]) Info(out *Out, labels L) { m.Add(out, labels, wire.Known(1)) }
 
-// AddCounts emits a tally. The order is fixed, so that it compresses and compares well.
+// AddCounts emits a tally.
 func (m Metric[L]) AddCounts(out *Out, counts map[L]int) {
+	m.AddScaledCounts(out, counts, func(n wire.Num) wire.Num { return n })
+}
+
+// AddScaledCounts emits a tally, scaled as by Period.PerSpan. The order is fixed, so that it compresses and compares well.
+func (m Metric[L]) AddScaledCounts(out *Out, counts map[L]int, scale func(wire.Num) wire.Num) {
 	first := len(out.Samples)
 	for labels, n := range counts {
-		m.Add(out, labels, wire.Known(n))
+		m.Add(out, labels, scale(wire.Known(n)))
 	}
 	slices.SortFunc(out.Samples[first:], func(a, b series.Sample) int {
 		return strings.Compare(string(a.Labels), string(b.Labels))

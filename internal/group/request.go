@@ -22,6 +22,7 @@ type Request struct {
 	Path   string
 	Query  url.Values
 	Params func(In) url.Values // parameters that depend on the target or the time
+	Window Window              // for an operation that keeps history
 
 	PerPage int   // 0 for an operation without pages
 	Batch   Batch // for PollShared
@@ -87,6 +88,7 @@ func (r Request) URI(in In, batch []Target) string {
 	if r.Params != nil {
 		maps.Copy(query, r.Params(in))
 	}
+	in.Period.addTo(query)
 	if r.PerPage > 0 {
 		query.Set("perPage", strconv.Itoa(r.PerPage))
 	}
@@ -108,7 +110,8 @@ func (r Request) URI(in In, batch []Target) string {
 }
 
 // fixedQueryBytes is the room that Pack leaves for parameters other than the batch.
-const fixedQueryBytes = 60
+// A window's two times take windowQueryBytes more.
+const fixedQueryBytes, windowQueryBytes = 60, 30
 
 // Pack cuts targets, in order, into the sets that share a request.
 func (r Request) Pack(targets []Target) [][]Target {
@@ -120,12 +123,16 @@ func (r Request) Pack(targets []Target) [][]Target {
 		perID = len(url.QueryEscape(r.Batch.Param) + "=&")
 	}
 	perNetwork := strings.Contains(r.Path, "{networkId}")
+	fixed := fixedQueryBytes
+	if r.Window.History != NoHistory {
+		fixed += windowQueryBytes
+	}
 	var batches [][]Target
-	first, length := 0, fixedQueryBytes
+	first, length := 0, fixed
 	for i, t := range targets {
 		grows := perID + len(url.QueryEscape(t.ID()))
 		if i > first && (i-first == r.Batch.Size || length+grows > MaxQueryBytes || perNetwork && t.Network != targets[first].Network) {
-			batches, first, length = append(batches, targets[first:i:i]), i, fixedQueryBytes
+			batches, first, length = append(batches, targets[first:i:i]), i, fixed
 		}
 		length += grows
 	}

@@ -44,6 +44,9 @@ type In struct {
 	Interval time.Duration // the job's solved interval
 	Reach    Reach         // in an Estimate, how much of the family is wanted
 
+	Period Period    // what the request asked for, if it has a Window
+	Resume time.Time // from when this target had yet to be covered; zero at its first poll
+
 	readExpired *bool
 }
 

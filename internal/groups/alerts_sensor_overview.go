@@ -16,10 +16,10 @@ var alertsSensorOverview = register(group.Group{
 })
 
 var sensorAlertsRaised = group.Gauge[sensorMetricLabels](alertsSensorOverview, "meraki_sensor_alerts_count",
-	"Sensor alerts raised in the last hour, by what was measured; those of an hourly bucket that began earlier count by its share of the hour.")
+	"Sensor alerts raised in the last hour, by what was measured; those of an hourly bucket that began earlier count by its share of the hour."+stretchedCount)
 
 type sensorAlertBucket struct {
-	bucketSpan
+	group.Bucket
 	Counts map[string]sensorAlertCount
 }
 
@@ -32,16 +32,19 @@ var _ = group.Poll(group.Job{
 	Request: group.Request{
 		Operation: "getNetworkSensorAlertsOverviewByMetric",
 		Path:      "/networks/{networkId}/sensor/alerts/overview/byMetric",
-		Query:     url.Values{"timespan": {"3600"}, "interval": {"3600"}},
+		Query:     url.Values{"interval": {"3600"}},
+		Window:    summed(time.Hour, 366*day),
 	},
 	Series: group.About(sensorAlertMetrics),
 }, func(in group.In, buckets []sensorAlertBucket, out *group.Out) {
-	totals := map[string]*hourTotal{}
+	totals := map[string]*group.Total{}
 	add := func(metric string, bucket sensorAlertBucket, count wire.Num) {
 		if totals[metric] == nil {
-			totals[metric] = &hourTotal{now: in.Now}
+			total := in.Period.Total()
+			totals[metric] = &total
 		}
-		totals[metric].add(bucket.bucketSpan, count)
+		// The bucket that is still filling counts too, or an alert would show up to an hour late.
+		totals[metric].Add(bucket.Bucket, count)
 	}
 	alerted := false
 	for _, bucket := range buckets { // the hour can lie across two
@@ -56,7 +59,7 @@ var _ = group.Poll(group.Job{
 		}
 	}
 	for _, metric := range slices.Sorted(maps.Keys(totals)) {
-		sensorAlertsRaised.Add(out, sensorMetricLabels{network(in.Network), metric}, totals[metric].count())
+		sensorAlertsRaised.Add(out, sensorMetricLabels{network(in.Network), metric}, totals[metric].Events())
 	}
 	sensorAlertedNote.Leave(out, alerted)
 })

@@ -33,10 +33,14 @@ func TestPortUsageGoesByTheTimeCovered(t *testing.T) {
 			[]string{whole(-46), whole(-26), usage(-6, 14, 360, 8.192, 0.6)}, "1024", anHour, "21600", "6"},
 		{"the oldest began before the hour",
 			[]string{whole(-66), whole(-46), whole(-26), usage(-6, 0, 360, 8.192, 0.6)}, "1024", anHour, "21600", "6"},
-		{"the newest is short and idle",
-			[]string{whole(-64), whole(-44), whole(-24), usage(-4, 0, 0, 0, 0.4)}, "960", "3440640", "21600", "6"},
+		{"the newest is cut off at the request, and so not closed",
+			[]string{whole(-64), whole(-44), whole(-24), usage(-4, 0, 0, 0, 0.4)}, "1024", anHour, "21600", "6"},
 		{"the newest has no values yet",
 			[]string{whole(-66), whole(-46), whole(-26), b.bucket(-6, 14, `"data":null`)}, "1024", anHour, "21600", "6"},
+		{"the newest is closed, and has no values yet",
+			[]string{whole(-65), whole(-45), b.bucket(-25, -5, `"data":null`)}, "1024", anHour, "21600", "6"},
+		{"the port went down 40 minutes ago",
+			[]string{whole(-60), b.bucket(-40, -20, `"data":null`), b.bucket(-20, 0, `"data":null`)}, "1024", "1228800", "7200", "6"},
 		{"the port came up 20 minutes ago", []string{whole(-20)}, "1024", "1228800", "7200", "6"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

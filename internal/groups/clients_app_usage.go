@@ -3,7 +3,6 @@ package groups
 import (
 	"cmp"
 	"maps"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -25,11 +24,11 @@ type clientAppLabels struct {
 
 var (
 	clientAppSent = group.Gauge[clientAppLabels](clientsAppUsage, "meraki_client_application_usage_sent_bytes",
-		"Bytes that the client sent in the last hour, by application.")
+		"Bytes that the client sent in the last hour, by application."+stretchedCount)
 	clientAppRecv = group.Gauge[clientAppLabels](clientsAppUsage, "meraki_client_application_usage_recv_bytes",
-		"Bytes that the client received in the last hour, by application.")
+		"Bytes that the client received in the last hour, by application."+stretchedCount)
 	clientAppTotal = group.Gauge[clientAppLabels](clientsAppUsage, "meraki_client_application_usage_total_bytes",
-		"Bytes that the client sent and received in the last hour, by application.")
+		"Bytes that the client sent and received in the last hour, by application."+stretchedCount)
 )
 
 type clientAppsRow struct {
@@ -59,7 +58,7 @@ var _ = group.PollShared(group.Job{
 	Request: group.Request{
 		Operation: "getNetworkClientsApplicationUsage",
 		Path:      "/networks/{networkId}/clients/applicationUsage",
-		Query:     url.Values{"timespan": {"3600"}},
+		Window:    summed(time.Hour, 31*day),
 		PerPage:   1000,
 		Batch:     group.Batch{Param: "clients", Size: 100},
 	},
@@ -86,8 +85,8 @@ var _ = group.PollShared(group.Job{
 	}
 	for _, slug := range slices.Sorted(maps.Keys(apps)) {
 		labels, app := clientAppLabels{clientLabels{network(in.Network), in.Item}, slug}, apps[slug]
-		clientAppSent.Add(out, labels, app.Sent.Times(trafficKilobyte))
-		clientAppRecv.Add(out, labels, app.Received.Times(trafficKilobyte))
-		clientAppTotal.Add(out, labels, app.Sent.Plus(app.Received).Times(trafficKilobyte))
+		clientAppSent.Add(out, labels, in.Period.PerSpan(app.Sent).Times(trafficKilobyte))
+		clientAppRecv.Add(out, labels, in.Period.PerSpan(app.Received).Times(trafficKilobyte))
+		clientAppTotal.Add(out, labels, in.Period.PerSpan(app.Sent.Plus(app.Received)).Times(trafficKilobyte))
 	}
 })

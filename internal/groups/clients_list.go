@@ -2,7 +2,6 @@ package groups
 
 import (
 	"cmp"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -43,18 +42,18 @@ type (
 var (
 	clientStatus = group.Gauge[clientLabels](clientsList, "meraki_client_status", "1 if a client seen in the last hour is online, else 0.")
 	clientInfo   = group.Gauge[clientInfoLabels](clientsList, "meraki_client_info", "Always 1; carries the client's names and SSID. Join on client_id.")
-	clientSent   = group.Gauge[clientLabels](clientsList, "meraki_client_usage_sent_bytes", "Bytes that the client sent in the last hour.")
-	clientRecv   = group.Gauge[clientLabels](clientsList, "meraki_client_usage_recv_bytes", "Bytes that the client received in the last hour.")
-	clientTotal  = group.Gauge[clientLabels](clientsList, "meraki_client_usage_total_bytes", "Bytes that the client sent and received in the last hour.")
+	clientSent   = group.Gauge[clientLabels](clientsList, "meraki_client_usage_sent_bytes", "Bytes that the client sent in the last hour."+stretchedCount)
+	clientRecv   = group.Gauge[clientLabels](clientsList, "meraki_client_usage_recv_bytes", "Bytes that the client received in the last hour."+stretchedCount)
+	clientTotal  = group.Gauge[clientLabels](clientsList, "meraki_client_usage_total_bytes", "Bytes that the client sent and received in the last hour."+stretchedCount)
 
 	clientsByCapability = group.Gauge[clientCapabilityLabels](clientsList, "meraki_wireless_client_capabilities_count",
-		"Wireless clients seen in the last hour, by the standard and bands that they support.")
+		"Wireless clients seen in the last hour, by the standard and bands that they support."+stretchedSeen)
 	clientsBySSID = group.Gauge[clientSSIDLabels](clientsList, "meraki_clients_per_ssid_count",
-		"Clients seen in the last hour, by SSID, or as Wired or Unknown.")
+		"Clients seen in the last hour, by SSID, or as Wired or Unknown."+stretchedSeen)
 	clientsByVLAN = group.Gauge[clientVLANLabels](clientsList, "meraki_clients_per_vlan_count",
-		"Clients seen in the last hour, by VLAN.")
+		"Clients seen in the last hour, by VLAN."+stretchedSeen)
 	clientsOverCap = group.Gauge[networkLabels](clientsList, "meraki_exporter_clients_over_cap",
-		"Clients seen in the last hour that have no series of their own, because of the client caps.")
+		"Clients seen in the last hour that have no series of their own, because of the client caps."+stretchedSeen)
 )
 
 type clientRow struct {
@@ -82,7 +81,7 @@ var _ = group.Poll(group.Job{
 	Request: group.Request{
 		Operation: "getNetworkClients",
 		Path:      "/networks/{networkId}/clients",
-		Query:     url.Values{"timespan": {"3600"}},
+		Window:    distinct(time.Hour, 31*day),
 		PerPage:   5000,
 	},
 	Rows: clientsSeen,
@@ -109,9 +108,9 @@ var _ = group.Poll(group.Job{
 		clientInfo.Info(out, clientInfoLabels{
 			labels, orgClip(row.MAC), clientText(row.Description), clientText(orUnknown(cmp.Or(row.Description, row.IP))), row.ssid(),
 		})
-		clientSent.Add(out, labels, row.Usage.Sent.Times(trafficKilobyte))
-		clientRecv.Add(out, labels, row.Usage.Recv.Times(trafficKilobyte))
-		clientTotal.Add(out, labels, total.Times(trafficKilobyte))
+		clientSent.Add(out, labels, in.Period.PerSpan(row.Usage.Sent).Times(trafficKilobyte))
+		clientRecv.Add(out, labels, in.Period.PerSpan(row.Usage.Recv).Times(trafficKilobyte))
+		clientTotal.Add(out, labels, in.Period.PerSpan(total).Times(trafficKilobyte))
 		if total.True() || !total.Known() {
 			roster.Active = append(roster.Active, row.ID)
 		}

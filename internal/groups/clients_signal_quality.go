@@ -9,7 +9,6 @@ import (
 	"meraki-collector/internal/config"
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/inventory"
-	"meraki-collector/internal/wire"
 )
 
 var clientsSignalQuality = register(group.Group{
@@ -18,8 +17,8 @@ var clientsSignalQuality = register(group.Group{
 })
 
 var (
-	clientRSSI = group.Gauge[clientLabels](clientsSignalQuality, "meraki_wireless_client_rssi", "The client's mean signal strength over 5 minutes, in dBm.")
-	clientSNR  = group.Gauge[clientLabels](clientsSignalQuality, "meraki_wireless_client_snr", "The client's mean signal-to-noise ratio over 5 minutes, in dB.")
+	clientRSSI = group.Gauge[clientLabels](clientsSignalQuality, "meraki_wireless_client_rssi", "The client's mean signal strength over 5 minutes, in dBm."+stretchedMean)
+	clientSNR  = group.Gauge[clientLabels](clientsSignalQuality, "meraki_wireless_client_snr", "The client's mean signal-to-noise ratio over 5 minutes, in dB."+stretchedMean)
 )
 
 // clientsToMeasure picks the wireless clients whose signal is polled. If they
@@ -47,11 +46,6 @@ func clientsMeasured(in group.In) float64 {
 	return min(wireless, cmp.Or(float64(in.Config.Clients.SignalQualityMaxClients), wireless))
 }
 
-type clientSignalBucket struct {
-	EndTs     wire.Time
-	RSSI, SNR wire.Num
-}
-
 var _ = group.Poll(group.Job{
 	Group: clientsSignalQuality, Needs: []group.Topic{clientRosterNote.Topic},
 	Scope: group.Networks(inventory.Wireless).EstimatedItems(clientsMeasured, func(in group.In) []string {
@@ -61,13 +55,13 @@ var _ = group.Poll(group.Job{
 	Request: group.Request{
 		Operation: "getNetworkWirelessSignalQualityHistory",
 		Path:      "/networks/{networkId}/wireless/signalQualityHistory",
-		Query:     url.Values{"timespan": {"300"}, "resolution": {"300"}},
+		Window:    wirelessHistory(5 * time.Minute),
 		Params:    func(in group.In) url.Values { return url.Values{"clientId": {in.Item}} },
 	},
 	Series: group.About(2),
-}, func(in group.In, buckets []clientSignalBucket, out *group.Out) {
+}, func(in group.In, buckets []signalBucket, out *group.Out) {
 	labels := clientLabels{network(in.Network), in.Item}
-	newest := wire.Newest(buckets, func(b clientSignalBucket) wire.Time { return b.EndTs })
-	clientRSSI.Add(out, labels, newest.RSSI)
-	clientSNR.Add(out, labels, newest.SNR)
+	readings := group.NewReadings(in, buckets, out)
+	clientRSSI.Add(out, labels, readings.Mean(signalBucket.rssi))
+	clientSNR.Add(out, labels, readings.Mean(signalBucket.snr))
 })

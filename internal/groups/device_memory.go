@@ -1,7 +1,6 @@
 package groups
 
 import (
-	"net/url"
 	"slices"
 	"time"
 
@@ -21,9 +20,9 @@ type memoryStatLabels struct {
 
 var (
 	memoryTotal   = group.Gauge[deviceLabels](deviceMemory, "meraki_device_memory_total_bytes", "Memory fitted to the device, in bytes.")
-	memoryUsed    = group.Gauge[memoryStatLabels](deviceMemory, "meraki_device_memory_used_bytes", "Most memory in use over 5 minutes, in bytes.")
-	memoryFree    = group.Gauge[memoryStatLabels](deviceMemory, "meraki_device_memory_free_bytes", "Least memory free over 5 minutes, in bytes.")
-	memoryPercent = group.Gauge[deviceLabels](deviceMemory, "meraki_device_memory_usage_percent", "Most memory in use over 5 minutes, 0-100.")
+	memoryUsed    = group.Gauge[memoryStatLabels](deviceMemory, "meraki_device_memory_used_bytes", "Most memory in use over 5 minutes, in bytes."+stretchedPeak)
+	memoryFree    = group.Gauge[memoryStatLabels](deviceMemory, "meraki_device_memory_free_bytes", "Least memory free over 5 minutes, in bytes."+stretchedLeast)
+	memoryPercent = group.Gauge[deviceLabels](deviceMemory, "meraki_device_memory_usage_percent", "Most memory in use over 5 minutes, 0-100."+stretchedPeak)
 )
 
 type memoryRow struct {
@@ -33,7 +32,7 @@ type memoryRow struct {
 }
 
 type memoryInterval struct {
-	EndTs  wire.Time
+	group.Bucket
 	Memory struct {
 		Used struct {
 			Maximum     wire.Num
@@ -41,6 +40,17 @@ type memoryInterval struct {
 		}
 		Free struct{ Minimum wire.Num }
 	}
+}
+
+func (i memoryInterval) used() wire.Num    { return i.Memory.Used.Maximum }
+func (i memoryInterval) free() wire.Num    { return i.Memory.Free.Minimum }
+func (i memoryInterval) percent() wire.Num { return i.Memory.Used.Percentages.Maximum }
+
+func (i memoryInterval) Filled() bool { return i.used().Or(i.free()).Or(i.percent()).Known() }
+
+var memoryWindow = group.Window{
+	History: group.Sampled, Span: 5 * time.Minute, Longest: 31 * day, Lag: bucketLag,
+	Buckets: []time.Duration{5 * time.Minute, 20 * time.Minute, time.Hour, 4 * time.Hour}, BucketParam: "interval",
 }
 
 // memorySilentNote marks a device that had no row, and is of a product not known
@@ -59,7 +69,7 @@ var _ = group.PollShared(group.Job{
 	Request: group.Request{
 		Operation: "getOrganizationDevicesSystemMemoryUsageHistoryByInterval",
 		Path:      "/organizations/{organizationId}/devices/system/memory/usage/history/byInterval",
-		Query:     url.Values{"timespan": {"300"}, "interval": {"300"}},
+		Window:    memoryWindow,
 		PerPage:   20,
 		Batch:     group.Serials(20),
 		Sparse:    true,
@@ -72,8 +82,8 @@ var _ = group.PollShared(group.Job{
 	const kib = 1024
 	row, labels := wire.Only(rows), device(in.Device)
 	memoryTotal.Add(out, labels, row.Provisioned.Times(kib).If(row.Provisioned.True()))
-	memory := wire.Newest(row.Intervals, func(i memoryInterval) wire.Time { return i.EndTs }).Memory
-	memoryUsed.Add(out, memoryStatLabels{labels, "max"}, memory.Used.Maximum.Times(kib))
-	memoryFree.Add(out, memoryStatLabels{labels, "min"}, memory.Free.Minimum.Times(kib))
-	memoryPercent.Add(out, labels, memory.Used.Percentages.Maximum)
+	readings := group.NewReadings(in, row.Intervals, out)
+	memoryUsed.Add(out, memoryStatLabels{labels, "max"}, readings.Peak(memoryInterval.used).Times(kib))
+	memoryFree.Add(out, memoryStatLabels{labels, "min"}, readings.Least(memoryInterval.free).Times(kib))
+	memoryPercent.Add(out, labels, readings.Peak(memoryInterval.percent))
 })

@@ -1,8 +1,6 @@
 package groups
 
 import (
-	"net/url"
-	"slices"
 	"time"
 
 	"meraki-collector/internal/config"
@@ -22,7 +20,7 @@ type insightLabels struct {
 }
 
 func insightGauge(name, help string) group.Metric[insightLabels] {
-	return group.Gauge[insightLabels](insightAppHealth, name, help)
+	return group.Gauge[insightLabels](insightAppHealth, name, help+stretchedMean)
 }
 
 var (
@@ -37,13 +35,20 @@ var (
 )
 
 type insightBucket struct {
-	StartTs wire.Time
+	group.Bucket
 	insightHealth
 }
 
 type insightHealth struct {
 	WANLatencyMs, LANLatencyMs, WANLossPercent, LANLossPercent wire.Num
 	ResponseDuration, Sent, Recv, NumClients                   wire.Num
+}
+
+func (b insightBucket) Filled() bool { return b.insightHealth != insightHealth{} }
+
+var insightWindow = group.Window{
+	History: group.Sampled, Span: 5 * time.Minute, Longest: 7 * day, Lag: bucketLag,
+	Buckets: []time.Duration{5 * time.Minute, time.Hour, day}, BucketParam: "resolution",
 }
 
 var _ = group.Poll(group.Job{
@@ -53,26 +58,21 @@ var _ = group.Poll(group.Job{
 		return ids
 	}),
 	Request: group.Request{
-		Operation: "getNetworkInsightApplicationHealthByTime",
-		Path:      "/networks/{networkId}/insight/applications/{applicationId}/healthByTime",
-		// The newest buckets can stay empty for ten minutes. Anything much older is not current.
-		Query:       url.Values{"timespan": {"1200"}, "resolution": {"300"}},
+		Operation:   "getNetworkInsightApplicationHealthByTime",
+		Path:        "/networks/{networkId}/insight/applications/{applicationId}/healthByTime",
+		Window:      insightWindow,
 		AbsentOn400: true,
 	},
 	Series: group.About(8),
 }, func(in group.In, buckets []insightBucket, out *group.Out) {
-	const filled = 5*time.Minute - 30*time.Second // the two clocks need not agree
-	buckets = slices.DeleteFunc(buckets, func(b insightBucket) bool {
-		return b.insightHealth == insightHealth{} || in.Now.Sub(b.StartTs.Time) < filled
-	})
-	health := wire.Newest(buckets, func(b insightBucket) wire.Time { return b.StartTs })
+	mean := group.NewReadings(in, buckets, out).Mean
 	labels := insightLabels{network(in.Network), in.Item}
-	insightWANLatency.Add(out, labels, health.WANLatencyMs.Over(1000))
-	insightLANLatency.Add(out, labels, health.LANLatencyMs.Over(1000))
-	insightWANLoss.Add(out, labels, health.WANLossPercent)
-	insightLANLoss.Add(out, labels, health.LANLossPercent)
-	insightResponse.Add(out, labels, health.ResponseDuration.Over(1000))
-	insightSent.Add(out, labels, health.Sent.Times(unconfirmedKilobyte))
-	insightRecv.Add(out, labels, health.Recv.Times(unconfirmedKilobyte))
-	insightClients.Add(out, labels, health.NumClients)
+	insightWANLatency.Add(out, labels, mean(func(b insightBucket) wire.Num { return b.WANLatencyMs }).Over(1000))
+	insightLANLatency.Add(out, labels, mean(func(b insightBucket) wire.Num { return b.LANLatencyMs }).Over(1000))
+	insightWANLoss.Add(out, labels, mean(func(b insightBucket) wire.Num { return b.WANLossPercent }))
+	insightLANLoss.Add(out, labels, mean(func(b insightBucket) wire.Num { return b.LANLossPercent }))
+	insightResponse.Add(out, labels, mean(func(b insightBucket) wire.Num { return b.ResponseDuration }).Over(1000))
+	insightSent.Add(out, labels, mean(func(b insightBucket) wire.Num { return b.Sent }).Times(unconfirmedKilobyte))
+	insightRecv.Add(out, labels, mean(func(b insightBucket) wire.Num { return b.Recv }).Times(unconfirmedKilobyte))
+	insightClients.Add(out, labels, mean(func(b insightBucket) wire.Num { return b.NumClients }))
 })

@@ -1,7 +1,6 @@
 package groups
 
 import (
-	"net/url"
 	"time"
 
 	"meraki-collector/internal/group"
@@ -19,7 +18,7 @@ type mrConnectionLabels struct {
 }
 
 var mrConnections = group.Gauge[mrConnectionLabels](mrConnectionStats, "meraki_mr_connection_stats_count",
-	"Connection attempts at the access point over 30 minutes, by the step that failed, or success.")
+	"Connection attempts at the access point over 30 minutes, by the step that failed, or success."+stretchedCount)
 
 type mrConnectionRow struct {
 	Serial          string
@@ -38,7 +37,7 @@ var _ = group.Poll(group.Job{
 	Request: group.Request{
 		Operation:   "getNetworkWirelessDevicesConnectionStats",
 		Path:        "/networks/{networkId}/wireless/devices/connectionStats",
-		Query:       url.Values{"timespan": {"1800"}},
+		Window:      summed(30*time.Minute, 7*day),
 		AbsentOn400: true,
 	},
 	Fills: group.Fills{mrConnections.Family: group.PerDevice(4.8, inventory.Wireless), nhConnections.Family: group.About(5)},
@@ -50,9 +49,9 @@ var _ = group.Poll(group.Job{
 			count = count.If(count.Float() >= 0)
 			total = total.Plus(count)
 			if d := wirelessMember(in, row.Serial); d != nil {
-				mrConnections.Add(out, mrConnectionLabels{device(d), outcome}, count)
+				mrConnections.Add(out, mrConnectionLabels{device(d), outcome}, in.Period.PerSpan(count))
 			}
 		}
-		nhConnections.Add(out, nhConnectionLabels{network(in.Network), outcome}, total)
+		nhConnections.Add(out, nhConnectionLabels{network(in.Network), outcome}, in.Period.PerSpan(total))
 	}
 })

@@ -1,8 +1,6 @@
 package groups
 
 import (
-	"net/url"
-	"slices"
 	"time"
 
 	"meraki-collector/internal/group"
@@ -14,7 +12,7 @@ var mrCPULoad = register(group.Group{
 })
 
 var mrLoad = group.Gauge[deviceLabels](mrCPULoad, "meraki_mr_cpu_load_5min",
-	"Load average over 5 minutes, as a percentage of the access point's cores; above 100 when work is queueing.")
+	"Load average over 5 minutes, as a percentage of the access point's cores; above 100 when work is queueing."+stretchedPeak)
 
 type mrCPURow struct {
 	serialRef
@@ -27,12 +25,19 @@ type mrCPUSample struct {
 	CPULoad5 wire.Num
 }
 
+func (s mrCPUSample) Times() group.Bucket { return group.Bucket{EndTs: s.Ts} }
+func (s mrCPUSample) Filled() bool        { return s.CPULoad5.Known() }
+
+var mrCPUWindow = group.Window{
+	History: group.Sampled, Span: 5 * time.Minute, Longest: day, Buckets: []time.Duration{5 * time.Minute}, Lag: bucketLag,
+}
+
 var _ = group.PollShared(group.Job{
 	Group: mrCPULoad, Scope: wirelessAPs.Reachable(),
 	Request: group.Request{
 		Operation: "getOrganizationWirelessDevicesSystemCpuLoadHistory",
 		Path:      "/organizations/{organizationId}/wireless/devices/system/cpu/load/history",
-		Query:     url.Values{"timespan": {"300"}},
+		Window:    mrCPUWindow,
 		PerPage:   20,
 		Batch:     group.Serials(20),
 	},
@@ -40,7 +45,6 @@ var _ = group.PollShared(group.Job{
 }, mrCPURow.owner, func(in group.In, rows []mrCPURow, out *group.Out) {
 	const fullCore = 1 << 16 // the load is in fixed point
 	cores := rows[0].CPUCount.Float()
-	samples := slices.DeleteFunc(slices.Clone(rows[0].Series), func(s mrCPUSample) bool { return !s.CPULoad5.Known() })
-	load := wire.Newest(samples, func(s mrCPUSample) wire.Time { return s.Ts }).CPULoad5
+	load := group.NewReadings(in, rows[0].Series, out).Peak(func(s mrCPUSample) wire.Num { return s.CPULoad5 })
 	mrLoad.Add(out, device(in.Device), load.Times(100).Over(fullCore*cores).If(cores > 0))
 })

@@ -1,7 +1,6 @@
 package groups
 
 import (
-	"net/url"
 	"time"
 
 	"meraki-collector/internal/group"
@@ -21,44 +20,44 @@ type mrLossFamilies[L comparable] struct {
 
 var mrDeviceLoss = mrLossFamilies[deviceLabels]{
 	downTotal: group.Gauge[deviceLabels](mrPacketLoss, "meraki_mr_packets_downstream_count",
-		"Packets sent to the access point's clients over 5 minutes."),
+		"Packets sent to the access point's clients over 5 minutes."+stretchedCount),
 	downLost: group.Gauge[deviceLabels](mrPacketLoss, "meraki_mr_packets_downstream_lost_count",
-		"Packets lost on the way to the access point's clients over 5 minutes."),
+		"Packets lost on the way to the access point's clients over 5 minutes."+stretchedCount),
 	downPercent: group.Gauge[deviceLabels](mrPacketLoss, "meraki_mr_packet_loss_downstream_percent",
-		"Share of packets lost on the way to the access point's clients over 5 minutes, 0-100."),
+		"Share of packets lost on the way to the access point's clients over 5 minutes, 0-100."+stretchedMean),
 	upTotal: group.Gauge[deviceLabels](mrPacketLoss, "meraki_mr_packets_upstream_count",
-		"Packets sent by the access point's clients over 5 minutes."),
+		"Packets sent by the access point's clients over 5 minutes."+stretchedCount),
 	upLost: group.Gauge[deviceLabels](mrPacketLoss, "meraki_mr_packets_upstream_lost_count",
-		"Packets lost on the way from the access point's clients over 5 minutes."),
+		"Packets lost on the way from the access point's clients over 5 minutes."+stretchedCount),
 	upPercent: group.Gauge[deviceLabels](mrPacketLoss, "meraki_mr_packet_loss_upstream_percent",
-		"Share of packets lost on the way from the access point's clients over 5 minutes, 0-100."),
+		"Share of packets lost on the way from the access point's clients over 5 minutes, 0-100."+stretchedMean),
 	total: group.Gauge[deviceLabels](mrPacketLoss, "meraki_mr_packets_count",
-		"Packets sent to and by the access point's clients over 5 minutes."),
+		"Packets sent to and by the access point's clients over 5 minutes."+stretchedCount),
 	lost: group.Gauge[deviceLabels](mrPacketLoss, "meraki_mr_packets_lost_count",
-		"Packets lost to and from the access point's clients over 5 minutes."),
+		"Packets lost to and from the access point's clients over 5 minutes."+stretchedCount),
 	percent: group.Gauge[deviceLabels](mrPacketLoss, "meraki_mr_packet_loss_total_percent",
-		"Share of packets lost to and from the access point's clients over 5 minutes, 0-100."),
+		"Share of packets lost to and from the access point's clients over 5 minutes, 0-100."+stretchedMean),
 }
 
 var mrNetworkLoss = mrLossFamilies[networkLabels]{
 	downTotal: group.Gauge[networkLabels](mrPacketLoss, "meraki_mr_network_packets_downstream_count",
-		"Packets sent to the network's wireless clients over 5 minutes."),
+		"Packets sent to the network's wireless clients over 5 minutes."+stretchedCount),
 	downLost: group.Gauge[networkLabels](mrPacketLoss, "meraki_mr_network_packets_downstream_lost_count",
-		"Packets lost on the way to the network's wireless clients over 5 minutes."),
+		"Packets lost on the way to the network's wireless clients over 5 minutes."+stretchedCount),
 	downPercent: group.Gauge[networkLabels](mrPacketLoss, "meraki_mr_network_packet_loss_downstream_percent",
-		"Share of packets lost on the way to the network's wireless clients over 5 minutes, 0-100."),
+		"Share of packets lost on the way to the network's wireless clients over 5 minutes, 0-100."+stretchedMean),
 	upTotal: group.Gauge[networkLabels](mrPacketLoss, "meraki_mr_network_packets_upstream_count",
-		"Packets sent by the network's wireless clients over 5 minutes."),
+		"Packets sent by the network's wireless clients over 5 minutes."+stretchedCount),
 	upLost: group.Gauge[networkLabels](mrPacketLoss, "meraki_mr_network_packets_upstream_lost_count",
-		"Packets lost on the way from the network's wireless clients over 5 minutes."),
+		"Packets lost on the way from the network's wireless clients over 5 minutes."+stretchedCount),
 	upPercent: group.Gauge[networkLabels](mrPacketLoss, "meraki_mr_network_packet_loss_upstream_percent",
-		"Share of packets lost on the way from the network's wireless clients over 5 minutes, 0-100."),
+		"Share of packets lost on the way from the network's wireless clients over 5 minutes, 0-100."+stretchedMean),
 	total: group.Gauge[networkLabels](mrPacketLoss, "meraki_mr_network_packets_count",
-		"Packets sent to and by the network's wireless clients over 5 minutes."),
+		"Packets sent to and by the network's wireless clients over 5 minutes."+stretchedCount),
 	lost: group.Gauge[networkLabels](mrPacketLoss, "meraki_mr_network_packets_lost_count",
-		"Packets lost to and from the network's wireless clients over 5 minutes."),
+		"Packets lost to and from the network's wireless clients over 5 minutes."+stretchedCount),
 	percent: group.Gauge[networkLabels](mrPacketLoss, "meraki_mr_network_packet_loss_total_percent",
-		"Share of packets lost to and from the network's wireless clients over 5 minutes, 0-100."),
+		"Share of packets lost to and from the network's wireless clients over 5 minutes, 0-100."+stretchedMean),
 }
 
 type (
@@ -75,22 +74,24 @@ type (
 	}
 )
 
+var mrLossWindow = summed(5*time.Minute, 90*day)
+
 func (f mrLossFamilies[L]) fills(total group.Estimate) group.Fills {
 	return group.Evenly(total, f.downTotal.Family, f.downLost.Family, f.downPercent.Family,
 		f.upTotal.Family, f.upLost.Family, f.upPercent.Family, f.total.Family, f.lost.Family, f.percent.Family)
 }
 
-func (f mrLossFamilies[L]) add(out *group.Out, labels L, loss mrLoss) {
+func (f mrLossFamilies[L]) add(out *group.Out, labels L, loss mrLoss, period group.Period) {
 	down, up := loss.Downstream, loss.Upstream
-	f.downTotal.Add(out, labels, down.Total)
-	f.downLost.Add(out, labels, down.Lost)
+	f.downTotal.Add(out, labels, period.PerSpan(down.Total))
+	f.downLost.Add(out, labels, period.PerSpan(down.Lost))
 	f.downPercent.Add(out, labels, down.LossPercentage)
-	f.upTotal.Add(out, labels, up.Total)
-	f.upLost.Add(out, labels, up.Lost)
+	f.upTotal.Add(out, labels, period.PerSpan(up.Total))
+	f.upLost.Add(out, labels, period.PerSpan(up.Lost))
 	f.upPercent.Add(out, labels, up.LossPercentage)
 	total, lost := down.Total.Plus(up.Total), down.Lost.Plus(up.Lost)
-	f.total.Add(out, labels, total)
-	f.lost.Add(out, labels, lost)
+	f.total.Add(out, labels, period.PerSpan(total))
+	f.lost.Add(out, labels, period.PerSpan(lost))
 	f.percent.Add(out, labels, lost.Times(100).Over(total.Float()).If(total.Known()))
 }
 
@@ -99,13 +100,13 @@ var _ = group.PollShared(group.Job{
 	Request: group.Request{
 		Operation: "getOrganizationWirelessDevicesPacketLossByDevice",
 		Path:      "/organizations/{organizationId}/wireless/devices/packetLoss/byDevice",
-		Query:     url.Values{"timespan": {"300"}},
+		Window:    mrLossWindow,
 		PerPage:   1000,
 	},
 	Rows:  group.Listed(inventory.Wireless),
 	Fills: mrDeviceLoss.fills(group.About(8.5)),
 }, func(r mrDeviceLossRow) string { return r.Device.Serial }, func(in group.In, rows []mrDeviceLossRow, out *group.Out) {
-	mrDeviceLoss.add(out, device(in.Device), rows[0].mrLoss)
+	mrDeviceLoss.add(out, device(in.Device), rows[0].mrLoss, in.Period)
 })
 
 // Summing the access points would save a call, but Meraki rounds its percentages.
@@ -114,11 +115,11 @@ var _ = group.PollShared(group.Job{
 	Request: group.Request{
 		Operation: "getOrganizationWirelessDevicesPacketLossByNetwork",
 		Path:      "/organizations/{organizationId}/wireless/devices/packetLoss/byNetwork",
-		Query:     url.Values{"timespan": {"300"}},
+		Window:    mrLossWindow,
 		PerPage:   1000,
 	},
 	Rows:  wirelessNetworksListed,
 	Fills: mrNetworkLoss.fills(group.About(9)),
 }, mrNetworkLossRow.owner, func(in group.In, rows []mrNetworkLossRow, out *group.Out) {
-	mrNetworkLoss.add(out, network(in.Network), rows[0].mrLoss)
+	mrNetworkLoss.add(out, network(in.Network), rows[0].mrLoss, in.Period)
 })

@@ -17,15 +17,20 @@ var mrSignalQuality = register(group.Group{
 
 var (
 	mrSignalRSSI = group.Gauge[deviceLabels](mrSignalQuality, "meraki_mr_signal_rssi_dbm",
-		"Mean signal strength of the access point's clients over the latest hour with readings, in dBm.")
+		"Mean signal strength of the access point's clients over the latest hour with readings, in dBm."+stretchedMean)
 	mrSignalSNR = group.Gauge[deviceLabels](mrSignalQuality, "meraki_mr_signal_snr_db",
-		"Mean signal-to-noise ratio of the access point's clients over the latest hour with readings, in dB.")
+		"Mean signal-to-noise ratio of the access point's clients over the latest hour with readings, in dB."+stretchedMean)
 )
 
-type mrSignalRow struct {
-	EndTs     wire.Time
+// A signalBucket is an access point's or a client's.
+type signalBucket struct {
+	group.Bucket
 	RSSI, SNR wire.Num
 }
+
+func (b signalBucket) rssi() wire.Num { return b.RSSI }
+func (b signalBucket) snr() wire.Num  { return b.SNR }
+func (b signalBucket) Filled() bool   { return b.RSSI.Known() && b.SNR.Known() }
 
 func mrSignalWanted(in group.In) bool {
 	tags := in.Config.Collectors.APSignalQualityTags
@@ -37,14 +42,13 @@ var _ = group.Poll(group.Job{
 	Request: group.Request{
 		Operation: "getNetworkWirelessSignalQualityHistory",
 		Path:      "/networks/{networkId}/wireless/signalQualityHistory",
-		// Two buckets, since the newest is often still empty.
-		Query:  url.Values{"timespan": {"7200"}, "resolution": {"3600"}, "autoResolution": {"false"}},
-		Params: func(in group.In) url.Values { return url.Values{"deviceSerial": {in.Device.Serial}} },
+		Window:    wirelessHistory(time.Hour),
+		Query:     url.Values{"autoResolution": {"false"}},
+		Params:    func(in group.In) url.Values { return url.Values{"deviceSerial": {in.Device.Serial}} },
 	},
 	Series: group.About(2),
-}, func(in group.In, rows []mrSignalRow, out *group.Out) {
-	complete := slices.DeleteFunc(slices.Clone(rows), func(r mrSignalRow) bool { return !r.RSSI.Known() || !r.SNR.Known() })
-	row := wire.Newest(complete, func(r mrSignalRow) wire.Time { return r.EndTs })
-	mrSignalRSSI.Add(out, device(in.Device), row.RSSI)
-	mrSignalSNR.Add(out, device(in.Device), row.SNR)
+}, func(in group.In, rows []signalBucket, out *group.Out) {
+	readings := group.NewReadings(in, rows, out)
+	mrSignalRSSI.Add(out, device(in.Device), readings.Mean(signalBucket.rssi))
+	mrSignalSNR.Add(out, device(in.Device), readings.Mean(signalBucket.snr))
 })

@@ -43,6 +43,7 @@ var _ = group.Poll(group.Job{
 	Request: group.Request{
 		Operation: "getNetworkSwitchDhcpV4ServersSeen",
 		Path:      "/networks/{networkId}/switch/dhcp/v4/servers/seen",
+		Window:    distinct(day, 31*day),
 		PerPage:   1000,
 	},
 	Fills: group.Fills{msServersSeen.Family: group.About(2)},

@@ -1,9 +1,7 @@
 package groups
 
 import (
-	"net/url"
 	"slices"
-	"strconv"
 	"time"
 
 	"meraki-collector/internal/group"
@@ -11,8 +9,9 @@ import (
 	"meraki-collector/internal/wire"
 )
 
+// The floor is a minute short of the API's 15-minute window, since a poll can fall anywhere in its tick.
 var msPacketStats = register(group.Group{
-	Name: "ms_packet_stats", Priority: group.Performance, Floor: 10 * time.Minute, Collector: group.Device, When: msAnyPorts,
+	Name: "ms_packet_stats", Priority: group.Performance, Floor: 14 * time.Minute, Collector: group.Device, When: msAnyPorts,
 })
 
 // An msPacketKind is one of a port's counters.
@@ -45,7 +44,7 @@ const msCountSeconds = 300
 
 // msPacketFamilies holds a count and then a rate for each kind.
 var msPacketFamilies = func() (families []group.Metric[wiredDirectionLabels]) {
-	const window = ", averaged over a window that covers the polling interval (15 minutes by default)."
+	const window = ", averaged over 15 minutes. When polled less often, over the hour or the day that covers the time since the last poll."
 	for _, kind := range msPacketKinds {
 		count := group.Gauge[wiredDirectionLabels](msPacketStats, "meraki_ms_port_packets"+kind.suffix+"_count", kind.help+" in 5 minutes"+window)
 		rate := group.Gauge[wiredDirectionLabels](msPacketStats, "meraki_ms_port_packets_rate"+kind.suffix, kind.help+" a second"+window)
@@ -106,14 +105,9 @@ func (r msPacketsRow) counts() (byKind [len(msPacketKinds)]msCounts) {
 	return byKind
 }
 
-// msPacketWindow is the shortest of the API's windows, in seconds, that leaves no packet unseen.
-func msPacketWindow(interval time.Duration) int {
-	for _, seconds := range []int{300, 900, 3600} {
-		if interval <= time.Duration(seconds)*time.Second {
-			return seconds
-		}
-	}
-	return 86400
+var msPacketWindow = group.Window{
+	History: group.Preset, Span: msCountSeconds * time.Second,
+	Lengths: []time.Duration{5 * time.Minute, 15 * time.Minute, time.Hour, day},
 }
 
 // msCounting holds, for each kind, the ports that had something to show for it.
@@ -127,9 +121,7 @@ var _ = group.Poll(group.Job{
 	Request: group.Request{
 		Operation: "getDeviceSwitchPortsStatusesPackets",
 		Path:      "/devices/{serial}/switch/ports/statuses/packets",
-		Params: func(in group.In) url.Values {
-			return url.Values{"timespan": {strconv.Itoa(msPacketWindow(in.Interval))}}
-		},
+		Window:    msPacketWindow,
 	},
 	Fills: msPacketFills(),
 }, msEmitPackets)
@@ -138,7 +130,6 @@ var _ = group.Poll(group.Job{
 // division of a whole number, and a label set's samples are together: state
 // stores both compactly.
 func msEmitPackets(in group.In, rows []msPacketsRow, out *group.Out) {
-	window := float64(msPacketWindow(in.Interval))
 	before, _ := msCountingNote.Fresh(in, in.Key)
 	var now msCounting
 	for _, row := range rows {
@@ -157,8 +148,8 @@ func msEmitPackets(in group.In, rows []msPacketsRow, out *group.Out) {
 			}
 			counts[0] = out.Implied(counts[0], !fault && counts[1].Known() && counts[2].Known())
 			for d, count := range counts {
-				values[d][2*k] = count.Over(window / msCountSeconds)
-				values[d][2*k+1] = count.Over(window)
+				values[d][2*k] = in.Period.PerSpan(count)
+				values[d][2*k+1] = in.Period.PerSecond(count)
 			}
 		}
 		port := wiredPortLabels{device(in.Device), row.PortID}

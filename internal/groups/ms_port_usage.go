@@ -9,32 +9,33 @@ import (
 )
 
 var msPortUsage = register(group.Group{
-	Name: "ms_port_usage", Priority: group.Performance, Floor: 10 * time.Minute, Collector: group.Device,
+	Name: "ms_port_usage", Priority: group.Performance, Floor: usageBucket, Collector: group.Device,
 })
 
 var (
 	msPortTraffic = group.Gauge[wiredDirectionLabels](msPortUsage, "meraki_ms_port_traffic_bytes_per_second",
-		"Mean traffic of the port over an hour, in bytes a second.")
+		"Mean traffic of the port over an hour, in bytes a second."+stretchedMean)
 	msPortBytes = group.Gauge[wiredDirectionLabels](msPortUsage, "meraki_ms_port_usage_bytes",
-		"Bytes that the port carried in an hour.")
+		"Bytes that the port carried in an hour."+stretchedCount)
 	_             = msPortBytes.LeanOmits(group.TotalOf(msPortBytes.Family, "direction", "rx", "tx"))
 	msPortClients = group.Gauge[wiredPortLabels](msPortUsage, "meraki_ms_port_client_count",
 		"Clients online on the port, of those seen within an hour.")
 	msPortEnergy = group.Gauge[wiredPortLabels](msPortUsage, "meraki_ms_poe_port_energy_joules",
-		"PoE energy that the port supplied in an hour, in joules.")
+		"PoE energy that the port supplied in an hour, in joules."+stretchedCount)
 	msSwitchEnergy = group.Gauge[deviceLabels](msPortUsage, "meraki_ms_poe_total_energy_joules",
-		"PoE energy that the switch supplied in an hour, in joules.")
+		"PoE energy that the switch supplied in an hour, in joules."+stretchedCount)
 	msSwitchPower = group.Gauge[deviceLabels](msPortUsage, "meraki_ms_power_usage_watts",
-		"Mean PoE power that the switch supplied over an hour, in watts; its own draw is not included.")
+		"Mean PoE power that the switch supplied over an hour, in watts; its own draw is not included."+stretchedMean)
 	msNetworkEnergy = group.Gauge[networkLabels](msPortUsage, "meraki_ms_poe_network_total_energy_joules",
-		"PoE energy that the network's switches supplied in an hour, in joules.")
+		"PoE energy that the network's switches supplied in an hour, in joules."+stretchedCount)
 )
 
-const (
-	msJoulesPerWattHour = 3600
-	// msUsualBucket is the weight of a bucket that does not give its times.
-	msUsualBucket = 20 * time.Minute
-)
+const msJoulesPerWattHour = 3600
+
+var msUsageWindow = group.Window{
+	History: group.Summed, Span: time.Hour, Longest: 31 * day,
+	Buckets: []time.Duration{usageBucket}, BucketParam: "interval", Lag: usageLag,
+}
 
 type msUsageRow struct {
 	serialRef
@@ -47,7 +48,7 @@ type msUsagePort struct {
 }
 
 type msUsageInterval struct {
-	bucketSpan
+	group.Bucket
 	Data struct {
 		Usage struct{ Total, Upstream, Downstream wire.Num }
 	} // kilobytes
@@ -74,7 +75,7 @@ var _ = group.PollShared(group.Job{
 	Request: group.Request{
 		Operation: "getOrganizationSwitchPortsUsageHistoryByDeviceByInterval",
 		Path:      "/organizations/{organizationId}/switch/ports/usage/history/byDevice/byInterval",
-		Query:     msLastHour,
+		Window:    msUsageWindow,
 		PerPage:   50,
 		Batch:     group.Serials(50),
 		Sparse:    true,
@@ -101,81 +102,47 @@ func msEmitUsage(in group.In, rows []msUsageRow, out *group.Out) {
 		return
 	}
 	var note msUsage
+	switchWattHours := in.Period.Total()
 	for _, p := range ports {
-		wattHours := hourTotal{now: in.Now}
+		wattHours := in.Period.Total()
 		for _, i := range p.Intervals {
-			wattHours.add(i.bucketSpan, i.Energy.Usage.Total)
+			wattHours.AddClosed(i.Bucket, i.Energy.Usage.Total)
+			switchWattHours.AddClosed(i.Bucket, i.Energy.Usage.Total)
 		}
-		joules := wattHours.flow().Times(msJoulesPerWattHour)
+		joules := wattHours.Flow().Times(msJoulesPerWattHour)
 		note.Joules = note.Joules.PlusKnown(joules)
 		if p.PortID != "" {
 			note.Ports.Add(p.PortID)
 			msPortEnergy.Add(out, wiredPortLabels{labels, p.PortID}, joules)
 			if out.WantsPort(p.PortID, msPortTraffic.Family, msPortBytes.Family) {
-				msEmitTraffic(wiredPortLabels{labels, p.PortID}, p.Intervals, in.Now, out)
+				msEmitTraffic(wiredPortLabels{labels, p.PortID}, p.Intervals, in.Period, out)
 			}
 		}
 	}
 	msSwitchEnergy.Add(out, labels, note.Joules)
-	msSwitchPower.Add(out, labels, msMeanWatts(ports, in.Now))
+	msSwitchPower.Add(out, labels, switchWattHours.PerSecond().Times(msJoulesPerWattHour))
 	msUsageNote.Leave(out, note)
 }
 
-// msMeanWatts divides the ports' energy by the time that its readings cover.
-func msMeanWatts(ports []msUsagePort, now time.Time) wire.Num {
-	var wattHours wire.Num
-	var from, to time.Time
-	for _, p := range ports {
-		for _, i := range p.Intervals {
-			wattHours = wattHours.PlusKnown(i.Energy.Usage.Total)
-			if !i.Energy.Usage.Total.Known() || !i.dated() {
-				continue
-			}
-			if from.IsZero() || i.StartTs.Before(from) {
-				from = i.StartTs.Time
-			}
-			if i.end(now).After(to) {
-				to = i.end(now)
-			}
-		}
-	}
-	return wattHours.Times(msJoulesPerWattHour).Over(to.Sub(from).Seconds()).If(to.After(from))
-}
-
-func msEmitTraffic(port wiredPortLabels, intervals []msUsageInterval, now time.Time, out *group.Out) {
-	rx := hourTotal{now: now}
-	tx := hourTotal{now: now}
-	total := hourTotal{now: now}
+func msEmitTraffic(port wiredPortLabels, intervals []msUsageInterval, period group.Period, out *group.Out) {
+	rx := period.Total()
+	tx := period.Total()
+	total := period.Total()
 	var rxRate, txRate wire.Mean
 	for _, i := range intervals {
 		data := i.Data.Usage
-		rx.add(i.bucketSpan, data.Downstream)
-		tx.add(i.bucketSpan, data.Upstream)
-		total.add(i.bucketSpan, data.Total)
-		msAddRate(&rxRate, i.bucketSpan, now, i.Bandwidth.Usage.Downstream, data.Downstream)
-		msAddRate(&txRate, i.bucketSpan, now, i.Bandwidth.Usage.Upstream, data.Upstream)
+		rx.AddClosed(i.Bucket, data.Downstream)
+		tx.AddClosed(i.Bucket, data.Upstream)
+		total.AddClosed(i.Bucket, data.Total)
+		rxRate.AddWeighted(i.Bandwidth.Usage.Downstream.Times(kilobit), period.Weight(i.Bucket))
+		txRate.AddWeighted(i.Bandwidth.Usage.Upstream.Times(kilobit), period.Weight(i.Bucket))
 	}
 	msPortTraffic.Add(out, wiredDirectionLabels{port, "rx"}, rxRate.Num())
-	msPortBytes.Add(out, wiredDirectionLabels{port, "rx"}, rx.flow().Times(trafficKilobyte))
+	msPortBytes.Add(out, wiredDirectionLabels{port, "rx"}, rx.Flow().Times(trafficKilobyte))
 	msPortTraffic.Add(out, wiredDirectionLabels{port, "tx"}, txRate.Num())
-	msPortBytes.Add(out, wiredDirectionLabels{port, "tx"}, tx.flow().Times(trafficKilobyte))
-	partsKnown := rx.flow().Known() && tx.flow().Known()
-	msPortBytes.Add(out, wiredDirectionLabels{port, "total"}, out.Implied(total.flow().Times(trafficKilobyte), partsKnown))
-}
-
-// msAddRate adds a bucket's bytes a second to a mean, weighted by the time that it covers.
-func msAddRate(mean *wire.Mean, span bucketSpan, now time.Time, kilobitsPerSecond, kilobytes wire.Num) {
-	rate := kilobitsPerSecond.Times(kilobit)
-	if !span.dated() {
-		mean.AddWeighted(rate, msUsualBucket.Seconds())
-		return
-	}
-	seconds := span.covered(now).Seconds()
-	if span.filling(now) {
-		// Meraki's own rate may be spread over the part that is still to come.
-		rate = kilobytes.Times(trafficKilobyte).Over(seconds).Or(rate)
-	}
-	mean.AddWeighted(rate, seconds)
+	msPortBytes.Add(out, wiredDirectionLabels{port, "tx"}, tx.Flow().Times(trafficKilobyte))
+	partsKnown := rx.Flow().Known() && tx.Flow().Known()
+	msPortBytes.Add(out, wiredDirectionLabels{port, "total"}, out.Implied(total.Flow().Times(trafficKilobyte), partsKnown))
 }
 
 type msClientsRow struct {

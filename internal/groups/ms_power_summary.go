@@ -13,21 +13,28 @@ var msPowerSummary = register(group.Group{
 })
 
 var msOrgDraw = group.Gauge[orgLabels](msPowerSummary, "meraki_ms_org_poe_draw_watts",
-	"PoE power that all the organization's switches supplied over the latest 20 minutes, in watts.")
+	"PoE power that all the organization's switches supplied over the latest 20 minutes, in watts."+stretchedMean)
 
 type msDrawRow struct {
 	Ts   wire.Time
 	Draw wire.Num
 }
 
+// The API does not say which end of its 20 minutes a row's time is, so every row is taken as closed.
+func (r msDrawRow) Times() group.Bucket { return group.Bucket{EndTs: r.Ts} }
+func (r msDrawRow) Filled() bool        { return r.Draw.Known() }
+
+// Past a day, the rows are of 4 hours.
+var msDrawWindow = group.Window{History: group.Sampled, Span: usageBucket, Longest: day, Buckets: []time.Duration{usageBucket}, Lag: usageBucket}
+
 var _ = group.Poll(group.Job{
-	Group: msPowerSummary, Scope: group.Org(inventory.Switch), Every: 20 * time.Minute, // the length of a row
+	Group: msPowerSummary, Scope: group.Org(inventory.Switch), Every: usageBucket,
 	Request: group.Request{
 		Operation: "getOrganizationSummarySwitchPowerHistory",
 		Path:      "/organizations/{organizationId}/summary/switch/power/history",
-		Query:     msLastHour,
+		Window:    msDrawWindow,
 	},
 	Series: group.About(1),
-}, func(_ group.In, rows []msDrawRow, out *group.Out) {
-	msOrgDraw.Add(out, org, wire.Newest(rows, func(r msDrawRow) wire.Time { return r.Ts }).Draw)
+}, func(in group.In, rows []msDrawRow, out *group.Out) {
+	msOrgDraw.Add(out, org, group.NewReadings(in, rows, out).Mean(func(r msDrawRow) wire.Num { return r.Draw }))
 })

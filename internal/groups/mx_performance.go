@@ -1,7 +1,6 @@
 package groups
 
 import (
-	"net/url"
 	"regexp"
 	"slices"
 	"time"
@@ -16,7 +15,7 @@ var mxPerformance = register(group.Group{
 })
 
 var mxScore = group.Gauge[deviceLabels](mxPerformance, "meraki_mx_performance_score",
-	"Utilization of the appliance over 30 minutes, 0-100.")
+	"Utilization of the appliance over 30 minutes, 0-100."+stretchedMean)
 
 type mxPerformanceRow struct{ PerfScore wire.Num }
 
@@ -42,7 +41,7 @@ var _ = group.Poll(group.Job{
 	Request: group.Request{
 		Operation:   "getDeviceAppliancePerformance",
 		Path:        "/devices/{serial}/appliance/performance",
-		Query:       url.Values{"timespan": {"1800"}}, // the shortest allowed
+		Window:      summed(30*time.Minute, 14*day), // the shortest allowed
 		AbsentOn400: true,
 	},
 	Series: group.About(1),

@@ -1,7 +1,6 @@
 package groups
 
 import (
-	"net/url"
 	"time"
 
 	"meraki-collector/internal/group"
@@ -15,9 +14,9 @@ var mxUplinkUsage = register(group.Group{
 
 var (
 	mxUplinkSent = group.Gauge[wiredUplinkLabels](mxUplinkUsage, "meraki_mx_uplink_sent_bytes",
-		"Bytes sent over the uplink in 5 minutes.")
+		"Bytes sent over the uplink in 5 minutes."+stretchedCount)
 	mxUplinkReceived = group.Gauge[wiredUplinkLabels](mxUplinkUsage, "meraki_mx_uplink_recv_bytes",
-		"Bytes received over the uplink in 5 minutes.")
+		"Bytes received over the uplink in 5 minutes."+stretchedCount)
 )
 
 type mxUsageRow struct {
@@ -33,15 +32,15 @@ var _ = group.PollShared(group.Job{
 	Request: group.Request{
 		Operation: "getOrganizationApplianceUplinksUsageByNetwork",
 		Path:      "/organizations/{organizationId}/appliance/uplinks/usage/byNetwork",
-		Query:     url.Values{"timespan": {"300"}},
+		Window:    summed(5*time.Minute, 14*day),
 	},
 	Series: group.PerDevice(1.9*mxTypicalUplinks, inventory.Appliance),
 }, mxUsageRow.owner, func(in group.In, rows []mxUsageRow, out *group.Out) {
 	for _, u := range rows[0].ByUplink {
 		// An appliance that has just moved is listed under both networks; its series belong to one.
 		if d := in.Inventory.Device(u.Serial); d != nil && d.NetworkID == in.Network.ID {
-			mxUplinkSent.Add(out, wiredUplinkLabels{device(d), u.Interface}, u.Sent)
-			mxUplinkReceived.Add(out, wiredUplinkLabels{device(d), u.Interface}, u.Received)
+			mxUplinkSent.Add(out, wiredUplinkLabels{device(d), u.Interface}, in.Period.PerSpan(u.Sent))
+			mxUplinkReceived.Add(out, wiredUplinkLabels{device(d), u.Interface}, in.Period.PerSpan(u.Received))
 		}
 	}
 })

@@ -2,7 +2,6 @@ package groups
 
 import (
 	"maps"
-	"net/url"
 	"slices"
 	"time"
 
@@ -32,21 +31,21 @@ var (
 	mxPeerUp = group.Gauge[mxPeerTypeLabels](mxVPN, "meraki_mx_vpn_peer_status",
 		"1 if the VPN peer is reachable, else 0; a third party is named by its public address.")
 	mxPeerLatency = group.Gauge[mxPeerLabels](mxVPN, "meraki_mx_vpn_stats_avg_latency_seconds",
-		"Mean latency to the VPN peer over 15 minutes and all uplink pairs, in seconds.")
+		"Mean latency to the VPN peer over 15 minutes and all uplink pairs, in seconds."+stretchedMean)
 	mxPeerSent = group.Gauge[mxPeerLabels](mxVPN, "meraki_mx_vpn_usage_sent_bytes",
-		"Bytes sent to the VPN peer in 15 minutes, scaled from the last whole 20; a kilobyte of 1,000 is unconfirmed.")
+		"Bytes sent to the VPN peer in 15 minutes, scaled from the last whole 20; a kilobyte of 1,000 is unconfirmed."+stretchedCount)
 	mxPeerReceived = group.Gauge[mxPeerLabels](mxVPN, "meraki_mx_vpn_usage_recv_bytes",
-		"Bytes received from the VPN peer in 15 minutes, scaled from the last whole 20; a kilobyte of 1,000 is unconfirmed.")
+		"Bytes received from the VPN peer in 15 minutes, scaled from the last whole 20; a kilobyte of 1,000 is unconfirmed."+stretchedCount)
 )
 
 // mxTypicalPeers is what sizing assumes of a network: two hubs, counted from both ends.
 const mxTypicalPeers = 3.5
 
 // An organization with no site-to-site VPN answers 400.
-func mxVPNRequest(operation, resource string, params func(group.In) url.Values) group.Request {
+func mxVPNRequest(operation, resource string, window group.Window) group.Request {
 	return group.Request{
 		Operation: operation, Path: "/organizations/{organizationId}/appliance/vpn/" + resource,
-		Params: params, PerPage: 300, AbsentOn400: true,
+		Window: window, PerPage: 300, AbsentOn400: true,
 	}
 }
 
@@ -58,7 +57,7 @@ type mxVPNStatusRow struct {
 
 var _ = group.PollShared(group.Job{
 	Group: mxVPN, Part: "status", Scope: mxNetworks,
-	Request: mxVPNRequest("getOrganizationApplianceVpnStatuses", "statuses", nil),
+	Request: mxVPNRequest("getOrganizationApplianceVpnStatuses", "statuses", group.Window{}),
 	Rows:    mxListedNetworks,
 	Fills:   group.Fills{mxPeers.Family: group.About(1), mxPeerUp.Family: group.About(mxTypicalPeers)},
 }, mxVPNStatusRow.owner, func(in group.In, rows []mxVPNStatusRow, out *group.Out) {
@@ -95,11 +94,9 @@ type mxVPNLatencyRow struct {
 
 var _ = group.PollShared(group.Job{
 	Group: mxVPN, Part: "latency", Scope: mxPeeredNetworks,
-	Request: mxVPNRequest("getOrganizationApplianceVpnStats", "stats", func(group.In) url.Values {
-		return url.Values{"timespan": {"900"}}
-	}),
-	Rows:  mxListedNetworks,
-	Fills: group.Fills{mxPeerLatency.Family: group.About(mxTypicalPeers)},
+	Request: mxVPNRequest("getOrganizationApplianceVpnStats", "stats", summed(15*time.Minute, 31*day)),
+	Rows:    mxListedNetworks,
+	Fills:   group.Fills{mxPeerLatency.Family: group.About(mxTypicalPeers)},
 }, mxVPNLatencyRow.owner, func(in group.In, rows []mxVPNLatencyRow, out *group.Out) {
 	for _, p := range rows[0].MerakiVpnPeers {
 		var ms wire.Mean
@@ -110,9 +107,10 @@ var _ = group.PollShared(group.Job{
 	}
 })
 
-// Usage is kept in buckets, and reads 0 for a shorter or too recent window. It
-// has a job of its own so that latency need not be as old.
-const mxVPNBucket, mxVPNSettling = 20 * time.Minute, 5 * time.Minute
+// Usage has a job of its own so that latency need not be as old.
+var mxVPNUsageWindow = group.Window{
+	History: group.Summed, Span: 15 * time.Minute, Longest: 31 * day, Buckets: []time.Duration{usageBucket}, Lag: usageLag,
+}
 
 type mxVPNUsageRow struct {
 	wiredNetworkRef
@@ -123,19 +121,15 @@ type mxVPNUsageRow struct {
 }
 
 var _ = group.PollShared(group.Job{
-	Group: mxVPN, Part: "usage", Scope: mxPeeredNetworks, Every: mxVPNBucket,
-	Request: mxVPNRequest("getOrganizationApplianceVpnStats", "stats", func(in group.In) url.Values {
-		end := in.Now.Add(-mxVPNSettling).Truncate(mxVPNBucket)
-		return url.Values{"t0": {timestamp(end.Add(-mxVPNBucket))}, "t1": {timestamp(end)}}
-	}),
-	Rows:  mxListedNetworks,
-	Fills: group.Evenly(group.About(2*mxTypicalPeers), mxPeerSent.Family, mxPeerReceived.Family),
+	Group: mxVPN, Part: "usage", Scope: mxPeeredNetworks, Every: usageBucket,
+	Request: mxVPNRequest("getOrganizationApplianceVpnStats", "stats", mxVPNUsageWindow),
+	Rows:    mxListedNetworks,
+	Fills:   group.Evenly(group.About(2*mxTypicalPeers), mxPeerSent.Family, mxPeerReceived.Family),
 }, mxVPNUsageRow.owner, func(in group.In, rows []mxVPNUsageRow, out *group.Out) {
-	const scale = unconfirmedKilobyte * float64(15*time.Minute) / float64(mxVPNBucket)
 	for _, p := range rows[0].MerakiVpnPeers {
 		if labels := (mxPeerLabels{network(in.Network), p.NetworkID}); p.NetworkID != "" {
-			mxPeerSent.Add(out, labels, p.UsageSummary.SentInKilobytes.Times(scale))
-			mxPeerReceived.Add(out, labels, p.UsageSummary.ReceivedInKilobytes.Times(scale))
+			mxPeerSent.Add(out, labels, in.Period.PerSpan(p.UsageSummary.SentInKilobytes.Times(unconfirmedKilobyte)))
+			mxPeerReceived.Add(out, labels, in.Period.PerSpan(p.UsageSummary.ReceivedInKilobytes.Times(unconfirmedKilobyte)))
 		}
 	}
 })

@@ -1,7 +1,6 @@
 package groups
 
 import (
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -21,15 +20,15 @@ type nhThreatLabels struct {
 
 var (
 	nhForeignSSIDs = group.Gauge[networkLabels](nhAirMarshal, "meraki_mr_air_marshal_ssids_count",
-		"Foreign SSIDs heard over an hour, harmless neighbours included.")
+		"Foreign SSIDs heard over an hour, harmless neighbours included."+stretchedSeen)
 	nhForeignBSSIDs = group.Gauge[networkLabels](nhAirMarshal, "meraki_mr_air_marshal_bssids_count",
-		"Foreign BSSIDs heard over an hour.")
+		"Foreign BSSIDs heard over an hour."+stretchedSeen)
 	nhContainedBSSIDs = group.Gauge[networkLabels](nhAirMarshal, "meraki_mr_air_marshal_contained_bssids_count",
-		"Foreign BSSIDs heard over an hour that Air Marshal is containing.")
+		"Foreign BSSIDs heard over an hour that Air Marshal is containing."+stretchedSeen)
 	nhWiredSSIDs = group.Gauge[networkLabels](nhAirMarshal, "meraki_mr_air_marshal_wired_detected_count",
-		"Foreign SSIDs heard over an hour that were also seen on the wired network.")
+		"Foreign SSIDs heard over an hour that were also seen on the wired network."+stretchedSeen)
 	nhThreatBSSIDs = group.Gauge[nhThreatLabels](nhAirMarshal, "meraki_mr_air_marshal_bssids_by_threat_type_count",
-		"Foreign BSSIDs heard over an hour that are classed as a threat; one may be of several types.")
+		"Foreign BSSIDs heard over an hour that are classed as a threat; one may be of several types."+stretchedSeen)
 )
 
 type nhAirMarshalRow struct {
@@ -54,7 +53,7 @@ var _ = group.Poll(group.Job{
 	Request: group.Request{
 		Operation: "getNetworkWirelessAirMarshal",
 		Path:      "/networks/{networkId}/wireless/airMarshal",
-		Query:     url.Values{"timespan": {"3600"}},
+		Window:    distinct(time.Hour, 31*day),
 	},
 	Fills: group.Fills{
 		nhForeignSSIDs.Family:    group.About(1),

@@ -1,7 +1,6 @@
 package groups
 
 import (
-	"net/url"
 	"time"
 
 	"meraki-collector/internal/group"
@@ -13,7 +12,7 @@ var nhBluetooth = register(group.Group{
 })
 
 var nhBluetoothClients = group.Gauge[networkLabels](nhBluetooth, "meraki_network_bluetooth_clients_count",
-	"Bluetooth clients that the network's access points heard over 5 minutes.")
+	"Bluetooth clients that the network's access points heard over 5 minutes."+stretchedSeen)
 
 var (
 	nhScanningNote = group.NewNote[bool]()
@@ -49,7 +48,7 @@ var _ = group.Poll(group.Job{
 	Request: group.Request{
 		Operation:   "getNetworkBluetoothClients",
 		Path:        "/networks/{networkId}/bluetoothClients",
-		Query:       url.Values{"timespan": {"300"}},
+		Window:      distinct(5*time.Minute, 7*day),
 		PerPage:     1000,
 		AbsentOn400: true,
 	},

@@ -26,20 +26,20 @@ type (
 
 var nhDeviceAirtime = map[string]group.Metric[nhDeviceAirtimeLabels]{
 	"2.4": group.Gauge[nhDeviceAirtimeLabels](nhChannelUtilization, "meraki_ap_channel_utilization_2_4ghz_percent",
-		"Share of 2.4 GHz airtime in use at the access point over 10 minutes, 0-100."),
+		"Share of 2.4 GHz airtime in use at the access point over 10 minutes, 0-100."+stretchedMean),
 	"5": group.Gauge[nhDeviceAirtimeLabels](nhChannelUtilization, "meraki_ap_channel_utilization_5ghz_percent",
-		"Share of 5 GHz airtime in use at the access point over 10 minutes, 0-100."),
+		"Share of 5 GHz airtime in use at the access point over 10 minutes, 0-100."+stretchedMean),
 	"6": group.Gauge[nhDeviceAirtimeLabels](nhChannelUtilization, "meraki_ap_channel_utilization_6ghz_percent",
-		"Share of 6 GHz airtime in use at the access point over 10 minutes, 0-100."),
+		"Share of 6 GHz airtime in use at the access point over 10 minutes, 0-100."+stretchedMean),
 }
 
 var nhNetworkAirtime = map[string]group.Metric[nhNetworkAirtimeLabels]{
 	"2.4": group.Gauge[nhNetworkAirtimeLabels](nhChannelUtilization, "meraki_network_channel_utilization_2_4ghz_percent",
-		"Share of 2.4 GHz airtime in use across the network over 10 minutes, 0-100."),
+		"Share of 2.4 GHz airtime in use across the network over 10 minutes, 0-100."+stretchedMean),
 	"5": group.Gauge[nhNetworkAirtimeLabels](nhChannelUtilization, "meraki_network_channel_utilization_5ghz_percent",
-		"Share of 5 GHz airtime in use across the network over 10 minutes, 0-100."),
+		"Share of 5 GHz airtime in use across the network over 10 minutes, 0-100."+stretchedMean),
 	"6": group.Gauge[nhNetworkAirtimeLabels](nhChannelUtilization, "meraki_network_channel_utilization_6ghz_percent",
-		"Share of 6 GHz airtime in use across the network over 10 minutes, 0-100."),
+		"Share of 6 GHz airtime in use across the network over 10 minutes, 0-100."+stretchedMean),
 }
 
 type (
@@ -67,14 +67,19 @@ func nhAddAirtime[L comparable](out *group.Out, families map[string]group.Metric
 	}
 }
 
-var nhAirtimeWindow = url.Values{"timespan": {"600"}, "interval": {"600"}}
+// Whatever the interval, an answer has one mean for the whole window.
+var (
+	nhAirtimeQuery  = url.Values{"interval": {"600"}}
+	nhAirtimeWindow = summed(10*time.Minute, 90*day)
+)
 
 var _ = group.PollShared(group.Job{
 	Group: nhChannelUtilization, Part: "devices", Scope: wirelessAPs,
 	Request: group.Request{
 		Operation:   "getOrganizationWirelessDevicesChannelUtilizationByDevice",
 		Path:        "/organizations/{organizationId}/wireless/devices/channelUtilization/byDevice",
-		Query:       nhAirtimeWindow,
+		Query:       nhAirtimeQuery,
+		Window:      nhAirtimeWindow,
 		PerPage:     1000,
 		AbsentOn400: true,
 	},
@@ -96,7 +101,8 @@ var _ = group.PollShared(group.Job{
 	Request: group.Request{
 		Operation:   "getOrganizationWirelessDevicesChannelUtilizationByNetwork",
 		Path:        "/organizations/{organizationId}/wireless/devices/channelUtilization/byNetwork",
-		Query:       nhAirtimeWindow,
+		Query:       nhAirtimeQuery,
+		Window:      nhAirtimeWindow,
 		PerPage:     1000,
 		AbsentOn400: true,
 	},

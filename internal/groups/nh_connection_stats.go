@@ -17,4 +17,4 @@ type nhConnectionLabels struct {
 }
 
 var nhConnections = group.Gauge[nhConnectionLabels](nhConnectionStats, "meraki_network_wireless_connection_stats_count",
-	"Wireless connection attempts in the network over 30 minutes, by the step that failed, or success.")
+	"Wireless connection attempts in the network over 30 minutes, by the step that failed, or success."+stretchedCount)

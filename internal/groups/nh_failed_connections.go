@@ -1,7 +1,6 @@
 package groups
 
 import (
-	"net/url"
 	"time"
 
 	"meraki-collector/internal/group"
@@ -19,7 +18,7 @@ type nhFailureLabels struct {
 }
 
 var nhFailures = group.Gauge[nhFailureLabels](nhFailedConnections, "meraki_mr_ssid_failed_connections_count",
-	"Failed wireless connections over an hour, by SSID number and the step that failed.")
+	"Failed wireless connections over an hour, by SSID number and the step that failed."+stretchedCount)
 
 type nhFailureRow struct{ SSIDNumber, FailureStep string }
 
@@ -28,7 +27,7 @@ var _ = group.Poll(group.Job{
 	Request: group.Request{
 		Operation:   "getNetworkWirelessFailedConnections",
 		Path:        "/networks/{networkId}/wireless/failedConnections",
-		Query:       url.Values{"timespan": {"3600"}},
+		Window:      summed(time.Hour, 7*day),
 		AbsentOn400: true,
 	},
 	// Four steps for each SSID, of which a small site sees only some fail.
@@ -40,5 +39,5 @@ var _ = group.Poll(group.Job{
 	for _, row := range rows {
 		counts[nhFailureLabels{network(in.Network), orUnknown(row.SSIDNumber), orUnknown(row.FailureStep)}]++
 	}
-	nhFailures.AddCounts(out, counts)
+	nhFailures.AddScaledCounts(out, counts, in.Period.PerSpan)
 })

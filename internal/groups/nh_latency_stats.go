@@ -26,9 +26,9 @@ type (
 
 var (
 	nhDeviceLatency = group.Gauge[nhDeviceLatencyLabels](nhLatencyStats, "meraki_mr_device_latency_seconds",
-		"Mean wireless latency at the access point over an hour, in seconds.")
+		"Mean wireless latency at the access point over an hour, in seconds."+stretchedMean)
 	nhClientLatency = group.Gauge[nhClientLatencyLabels](nhLatencyStats, "meraki_mr_network_client_latency_seconds",
-		"Mean of each client's wireless latency over an hour, in seconds.")
+		"Mean of each client's wireless latency over an hour, in seconds."+stretchedMean)
 )
 
 type (
@@ -50,7 +50,9 @@ func (r nhLatencyRow) milliseconds() [len(nhTrafficClasses)]wire.Num {
 	return [...]wire.Num{s.BackgroundTraffic.Avg, s.BestEffortTraffic.Avg, s.VideoTraffic.Avg, s.VoiceTraffic.Avg}
 }
 
-var nhLatencyQuery = url.Values{"timespan": {"3600"}, "fields": {"avg"}}
+var nhLatencyQuery = url.Values{"fields": {"avg"}}
+
+var nhLatencyWindow = summed(time.Hour, 7*day)
 
 var _ = group.Poll(group.Job{
 	Group: nhLatencyStats, Part: "devices", Scope: wirelessSites,
@@ -58,6 +60,7 @@ var _ = group.Poll(group.Job{
 		Operation: "getNetworkWirelessDevicesLatencyStats",
 		Path:      "/networks/{networkId}/wireless/devices/latencyStats",
 		Query:     nhLatencyQuery,
+		Window:    nhLatencyWindow,
 	},
 	Fills: group.Fills{nhDeviceLatency.Family: group.PerDevice(3.8, inventory.Wireless)},
 }, func(in group.In, rows []nhDeviceLatencyRow, out *group.Out) {
@@ -77,6 +80,7 @@ var _ = group.Poll(group.Job{
 		Operation: "getNetworkWirelessClientsLatencyStats",
 		Path:      "/networks/{networkId}/wireless/clients/latencyStats",
 		Query:     nhLatencyQuery,
+		Window:    nhLatencyWindow,
 	},
 	Fills: group.Fills{nhClientLatency.Family: group.About(4)},
 }, func(in group.In, rows []nhLatencyRow, out *group.Out) {

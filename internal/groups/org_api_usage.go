@@ -2,7 +2,6 @@ package groups
 
 import (
 	"maps"
-	"net/url"
 	"slices"
 	"time"
 
@@ -16,9 +15,9 @@ var orgAPIUsage = register(group.Group{
 
 var (
 	orgAPIRequests = group.Gauge[orgLabels](orgAPIUsage, "meraki_org_api_requests_count",
-		"Dashboard API requests in the last hour, from all of the organization's API clients.")
+		"Dashboard API requests in the last hour, from all of the organization's API clients."+stretchedCount)
 	orgAPIRequestsByStatus = group.Gauge[orgStatusCodeLabels](orgAPIUsage, "meraki_org_api_requests_by_status",
-		"Dashboard API requests in the last hour, by HTTP status.")
+		"Dashboard API requests in the last hour, by HTTP status."+stretchedCount)
 )
 
 type orgAPIUsageRow struct{ ResponseCodeCounts map[string]wire.Num }
@@ -28,15 +27,15 @@ var _ = group.Poll(group.Job{
 	Request: group.Request{
 		Operation: "getOrganizationApiRequestsOverview",
 		Path:      "/organizations/{organizationId}/apiRequests/overview",
-		Query:     url.Values{"timespan": {"3600"}},
+		Window:    summed(time.Hour, 31*day),
 	},
 	Series: group.About(49), // every status is listed, used or not
-}, func(_ group.In, rows []orgAPIUsageRow, out *group.Out) {
+}, func(in group.In, rows []orgAPIUsageRow, out *group.Out) {
 	counts := wire.Only(rows).ResponseCodeCounts
 	total := wire.Known(0).If(counts != nil && len(counts) == 0)
 	for _, code := range slices.Sorted(maps.Keys(counts)) {
-		orgAPIRequestsByStatus.Add(out, orgStatusCodeLabels{code}, counts[code])
+		orgAPIRequestsByStatus.Add(out, orgStatusCodeLabels{code}, in.Period.PerSpan(counts[code]))
 		total = total.PlusKnown(counts[code])
 	}
-	orgAPIRequests.Add(out, org, total)
+	orgAPIRequests.Add(out, org, in.Period.PerSpan(total))
 })

@@ -1,7 +1,6 @@
 package groups
 
 import (
-	"net/url"
 	"time"
 
 	"meraki-collector/internal/group"
@@ -13,10 +12,10 @@ var orgClientOverview = register(group.Group{
 })
 
 var (
-	orgClients         = group.Gauge[orgLabels](orgClientOverview, "meraki_org_clients_count", "Clients seen in the last hour, in all networks.")
-	orgUsageTotal      = group.Gauge[orgLabels](orgClientOverview, "meraki_org_usage_total_bytes", "Bytes that all clients moved in the last hour.")
-	orgUsageDownstream = group.Gauge[orgLabels](orgClientOverview, "meraki_org_usage_downstream_bytes", "Bytes that all clients received in the last hour.")
-	orgUsageUpstream   = group.Gauge[orgLabels](orgClientOverview, "meraki_org_usage_upstream_bytes", "Bytes that all clients sent in the last hour.")
+	orgClients         = group.Gauge[orgLabels](orgClientOverview, "meraki_org_clients_count", "Clients seen in the last hour, in all networks."+stretchedSeen)
+	orgUsageTotal      = group.Gauge[orgLabels](orgClientOverview, "meraki_org_usage_total_bytes", "Bytes that all clients moved in the last hour."+stretchedCount)
+	orgUsageDownstream = group.Gauge[orgLabels](orgClientOverview, "meraki_org_usage_downstream_bytes", "Bytes that all clients received in the last hour."+stretchedCount)
+	orgUsageUpstream   = group.Gauge[orgLabels](orgClientOverview, "meraki_org_usage_upstream_bytes", "Bytes that all clients sent in the last hour."+stretchedCount)
 )
 
 type orgClientOverviewRow struct {
@@ -34,7 +33,7 @@ var _ = group.Poll(group.Job{
 	Request: group.Request{
 		Operation: "getOrganizationClientsOverview",
 		Path:      "/organizations/{organizationId}/clients/overview",
-		Query:     url.Values{"timespan": {"3600"}},
+		Window:    distinct(time.Hour, 31*day),
 	},
 	Series: group.About(4),
 }, func(in group.In, rows []orgClientOverviewRow, out *group.Out) {
@@ -50,7 +49,7 @@ var _ = group.Poll(group.Job{
 		return
 	}
 	orgClients.Add(out, org, row.Counts.Total)
-	orgUsageTotal.Add(out, org, usage.Total.Times(trafficKilobyte))
-	orgUsageDownstream.Add(out, org, usage.Downstream.Times(trafficKilobyte))
-	orgUsageUpstream.Add(out, org, usage.Upstream.Times(trafficKilobyte))
+	orgUsageTotal.Add(out, org, in.Period.PerSpan(usage.Total).Times(trafficKilobyte))
+	orgUsageDownstream.Add(out, org, in.Period.PerSpan(usage.Downstream).Times(trafficKilobyte))
+	orgUsageUpstream.Add(out, org, in.Period.PerSpan(usage.Upstream).Times(trafficKilobyte))
 })

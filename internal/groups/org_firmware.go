@@ -40,13 +40,11 @@ func orgUpgradePending(status string) bool {
 	return slices.Contains([]string{"scheduled", "pending", "started", "staged", "in_progress", "in progress"}, strings.ToLower(status))
 }
 
-// orgUpgradesOnRecord assumes two for each product of each network, selected or not.
+// orgUpgradesOnRecord counts every network, selected or not. The operation has no
+// time filter, and the one real network on record had 79 rows.
 func orgUpgradesOnRecord(in group.In) float64 {
-	products := 0
-	for _, n := range in.Inventory.AllNetworks {
-		products += len(n.Products)
-	}
-	return 2 * float64(products)
+	const perNetwork = 79
+	return perNetwork * float64(len(in.Inventory.AllNetworks))
 }
 
 var _ = group.Poll(group.Job{

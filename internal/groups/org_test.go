@@ -80,11 +80,21 @@ func (b *orgBench) in(name, key string) group.In {
 	job := b.job(name)
 	for _, target := range job.Scope.Targets(b.view) {
 		if target.Key == key {
-			return group.In{View: b.view, Target: target, Now: b.now, Interval: job.Group.Floor}
+			return firstPoll(job, group.In{View: b.view, Target: target, Now: b.now, Interval: job.Group.Floor})
 		}
 	}
 	b.Fatalf("%s has no target %s", name, key)
 	return group.In{}
+}
+
+// firstPoll gives an input the period that the engine would.
+func firstPoll(job *group.Job, in group.In) group.In {
+	in.Period = job.Request.Window.Period(momentOf(in))
+	return in
+}
+
+func momentOf(in group.In) group.Moment {
+	return group.Moment{Tick: in.Now.Truncate(time.Minute), Asked: in.Now, Interval: in.Interval}
 }
 
 func (b *orgBench) query(job, key string) url.Values {

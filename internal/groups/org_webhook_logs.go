@@ -2,7 +2,6 @@ package groups
 
 import (
 	"cmp"
-	"net/url"
 	"time"
 
 	"meraki-collector/internal/group"
@@ -13,7 +12,7 @@ var orgWebhookLogs = register(group.Group{
 })
 
 var orgWebhookDeliveries = group.Gauge[orgStatusCodeLabels](orgWebhookLogs, "meraki_org_webhook_deliveries_count",
-	"Webhooks that Meraki sent in the last hour, by the receiver's HTTP status; status 0 is no answer.")
+	"Webhooks that Meraki sent in the last hour, by the receiver's HTTP status; status 0 is no answer."+stretchedCount)
 
 type orgWebhookRow struct{ ResponseCode string }
 
@@ -24,7 +23,7 @@ var _ = group.Poll(group.Job{
 	Request: group.Request{
 		Operation: "getOrganizationWebhooksLogs",
 		Path:      "/organizations/{organizationId}/webhooks/logs",
-		Query:     url.Values{"timespan": {"3600"}},
+		Window:    summed(time.Hour, 30*day),
 		PerPage:   1000,
 	},
 	Series: group.About(3),
@@ -35,5 +34,5 @@ var _ = group.Poll(group.Job{
 	}
 	last, _ := orgWebhookCodesNote.Get(in, in.Key)
 	orgWebhookCodesNote.Leave(out, orgZeroVanished(counts, last))
-	orgWebhookDeliveries.AddCounts(out, counts)
+	orgWebhookDeliveries.AddScaledCounts(out, counts, in.Period.PerSpan)
 })

@@ -194,9 +194,15 @@ func specQueries(job *group.Job) []url.Values {
 	batch := slices.Repeat([]group.Target{target}, job.Request.Batch.Size)
 
 	var queries []url.Values
-	for _, interval := range []time.Duration{max(job.Group.Floor, job.Every), 24 * time.Hour} {
+	for _, interval := range []time.Duration{max(job.Group.Floor, job.Every), 4 * time.Hour, 24 * time.Hour, 400 * 24 * time.Hour} {
 		first := group.In{View: &group.View{Config: &cfg, Inventory: inv}, Target: target, Now: specNow, Interval: interval}
-		inputs := []group.In{first}
+		inputs := []group.In{firstPoll(job, first)}
+		for _, pause := range []time.Duration{interval, 1000 * interval} {
+			last, later := first, first
+			last.Now = specNow.Add(-pause)
+			later.Period = job.Request.Window.Period(momentOf(later), group.LastPoll{Moment: momentOf(last)})
+			inputs = append(inputs, later)
+		}
 		if job.Request.Params != nil {
 			longAgo, resumed, out := first, first, group.NewOut("1", nil)
 			longAgo.Now = specNow.AddDate(-3, 0, 0)

@@ -159,8 +159,9 @@ func TestSwitchesThatAreAsked(t *testing.T) {
 func TestPacketWindowCoversTheInterval(t *testing.T) {
 	b := newWiredBench(t)
 	job, in := b.job("ms_packet_stats"), b.in("ms_packet_stats", "S1")
-	for interval, window := range map[int]float64{60: 300, 300: 300, 600: 900, 901: 3600, 3600: 3600, 7200: 86400} {
+	for interval, window := range map[int]float64{60: 300, 240: 300, 300: 900, 840: 900, 900: 3600, 3540: 3600, 3600: 86400} {
 		in.Interval = time.Duration(interval) * time.Second
+		in = firstPoll(job, in)
 		if uri := job.Request.URI(in, nil); !strings.HasSuffix(uri, fmt.Sprint("timespan=", window)) {
 			t.Errorf("every %d s: %s, want a window of %g", interval, uri, window)
 		}
@@ -291,6 +292,7 @@ func TestPerformanceQuirks(t *testing.T) {
 
 	in := b.in("mx_performance", "A1")
 	in.Interval = time.Minute
+	in = firstPoll(b.job("mx_performance"), in)
 	if uri := b.job("mx_performance").Request.URI(in, nil); !strings.HasSuffix(uri, "?timespan=1800") {
 		t.Errorf("polled each minute, it asks for %s", uri)
 	}

@@ -55,10 +55,10 @@ func TestWirelessAnswers(t *testing.T) {
 		want                       []float64
 	}{
 		{
-			"a null rate is no sample", "/dataRateHistory", `[{"endTs":"2030-01-01T00:05:00Z","downloadKbps":null,"uploadKbps":40}]`,
+			"a null rate is no sample", "/dataRateHistory", `[{"downloadKbps":null,"uploadKbps":40}]`,
 			"meraki_network_wireless_download_bytes_per_second", nil, nil,
 		}, {
-			"a null rate spares the other", "/dataRateHistory", `[{"endTs":"2030-01-01T00:05:00Z","downloadKbps":null,"uploadKbps":40}]`,
+			"a null rate spares the other", "/dataRateHistory", `[{"downloadKbps":null,"uploadKbps":40}]`,
 			"meraki_network_wireless_upload_bytes_per_second", wirelessSite1, []float64{5000},
 		}, {
 			"access points of one network are told apart", "/clients/overview/byDevice",

@@ -50,7 +50,7 @@ func (rec *recorder) keepAnswer(r *read, nth int, size schedule.Size) {
 		return
 	}
 	emitter := rec.work.emitter
-	emitter.fromRows(j, rec.work.input(j, t, r.asked()), r.rows)
+	emitter.fromRows(j, r.input(rec.work, t, r.asked()), r.rows)
 	if emitter.out.Err == nil && rec.work.agenda.Swept(j.Job, t, old) {
 		rec.work.compareSweep(j, t, r.asked())
 	}
@@ -75,7 +75,7 @@ func (rec *recorder) keepListed(r *read, rows group.Page, asked time.Time) {
 	record := rec.newRecord(r, asked)
 	emitter.beginAnswer()
 	for _, t := range j.survey.Targets {
-		if emitter.fromRows(j, rec.work.input(j, t, asked), rows) {
+		if emitter.fromRows(j, r.input(rec.work, t, asked), rows) {
 			rec.keepEmitted(r, t, record)
 		}
 	}
@@ -103,6 +103,7 @@ func (rec *recorder) keepEmitted(r *read, t group.Target, record schedule.Record
 		return
 	}
 	before, expired := l.Note(j.Name, t.Key)
+	record.Through = throughAfter(l.Record(j.Name, t.Key), out.Through)
 	record.Note = out.Note
 	if before != nil && out.Note != nil && bytes.Equal(before.JSON, out.Note.JSON) {
 		record.Note = before // already decoded

@@ -24,6 +24,9 @@ type read struct {
 	task    schedule.Task
 	digests []uint32 // of the task's targets, when it was started
 
+	period  group.Period
+	resumes map[string]time.Time // by target, as group.In has it
+
 	cursor   schedule.Cursor
 	rows     group.Page      // gathered so far; nil if the job uses pages at once
 	visited  map[string]bool // the links followed in this tick
@@ -42,6 +45,7 @@ func startRead(w *workList, j *job, task schedule.Task, now time.Time) *read {
 	if stored == nil || stored.Cursor == nil || !r.resume(*stored.Cursor) {
 		r.cursor = schedule.Cursor{Minute: w.agenda.Minute, Asked: now.UnixMilli(), Began: w.ledger.Log.LastStamp()}
 	}
+	r.openWindow(w)
 	return r
 }
 
@@ -95,7 +99,7 @@ func (r *read) uri(w *workList) (uri string, err error) {
 		return r.cursor.Next, nil
 	}
 	defer group.Guard(&err)
-	return r.job.Request.URI(w.input(r.job, r.task.Targets[0], r.asked()), r.task.Targets), nil
+	return r.job.Request.URI(r.input(w, r.task.Targets[0], r.asked()), r.task.Targets), nil
 }
 
 // addPage moves past a page, which is nil if the answer had no body. An error means that the read cannot be completed.

@@ -1,0 +1,109 @@
+package group
+
+import (
+	"time"
+
+	"meraki-collector/internal/wire"
+)
+
+// A Total adds up the amounts in the buckets of a Summed history. Buckets keep to
+// the clock and can cover more or less than was asked for, so it goes by their own
+// times: it counts the period's length, back from the end of the newest.
+type Total struct {
+	period  Period
+	amounts []bucketAmount
+	listed  time.Time // the end of the newest bucket, with an amount or without
+}
+
+type bucketAmount struct {
+	end     time.Time
+	covered time.Duration // 0 if the bucket does not give its times
+	amount  wire.Num
+}
+
+// Total returns an empty total over the period.
+func (p Period) Total() Total { return Total{period: p} }
+
+// Add includes a bucket's amount if it is known.
+func (t *Total) Add(b Bucket, amount wire.Num) {
+	a := bucketAmount{amount: amount}
+	if b.dated() {
+		a.end = earliest(b.EndTs.Time, t.period.asked)
+		a.covered = max(0, a.end.Sub(b.StartTs.Time))
+	}
+	if amount.Known() {
+		t.amounts = append(t.amounts, a)
+	}
+	t.listed = latest(t.listed, a.end)
+}
+
+// AddClosed is Add, taking the amount of a bucket that is still filling as unknown.
+func (t *Total) AddClosed(b Bucket, amount wire.Num) { t.Add(b, amount.If(t.period.Closed(b))) }
+
+// extent returns the time from the start of the oldest dated amount to the end of the newest.
+func (t *Total) extent() (start, end time.Time) {
+	for _, a := range t.amounts {
+		if a.covered == 0 {
+			continue
+		}
+		if began := a.end.Add(-a.covered); start.IsZero() || began.Before(start) {
+			start = began
+		}
+		end = latest(end, a.end)
+	}
+	return start, end
+}
+
+// sum returns the total, and how much of the period the buckets cover. A bucket
+// that began earlier counts by its share of time within it.
+func (t *Total) sum() (total wire.Num, covered time.Duration) {
+	_, end := t.extent()
+	start := end.Add(-t.period.Length())
+	for _, a := range t.amounts {
+		share := 1.0
+		if a.covered > 0 {
+			within := min(a.covered, max(0, a.end.Sub(start)))
+			share = within.Seconds() / a.covered.Seconds()
+			covered += within
+		}
+		total = total.PlusKnown(a.amount.Times(share))
+	}
+	return total, covered
+}
+
+// Events is the total of rare events in a Span. It is never scaled up: one alert in
+// the first minutes of a bucket is not twelve an hour.
+func (t *Total) Events() wire.Num {
+	total, _ := t.sum()
+	return t.period.PerSpan(total)
+}
+
+// Flow is the total of something continuous in a Span. It is scaled up if the newest
+// bucket has no amount yet, and for a shortfall of less than a bucket, which is where they
+// were cut. A longer gap is time in which nothing was reported, as by a port that was down.
+func (t *Total) Flow() wire.Num {
+	total, covered := t.sum()
+	var longest time.Duration
+	for _, a := range t.amounts {
+		longest = max(longest, a.covered)
+	}
+	length := t.period.Length()
+	shortfall := length - covered
+	if _, end := t.extent(); t.listed.After(end) {
+		shortfall -= longest
+	}
+	if covered > 0 && shortfall < longest {
+		total = total.Times(length.Seconds() / covered.Seconds())
+	}
+	return t.period.PerSpan(total)
+}
+
+// PerSecond divides all the amounts by the time from the first of them to the last.
+func (t *Total) PerSecond() wire.Num {
+	var total wire.Num
+	for _, a := range t.amounts {
+		total = total.PlusKnown(a.amount)
+	}
+	start, end := t.extent()
+	return total.Over(end.Sub(start).Seconds())
+}
