@@ -92,7 +92,7 @@ func TestIntervalsAreThoseATickSolves(t *testing.T) {
 }
 
 // Without it, branches fits even the tight budget.
-const stretchFactor = "SCHEDULER__MAX_STRETCH_FACTOR=4"
+const stretchFactor = "SCHEDULER__MAX_STRETCH_FACTOR=2"
 
 func TestOverBudget(t *testing.T) {
 	in := input(t, branches, tight, stretchFactor)
@@ -104,7 +104,7 @@ func TestOverBudget(t *testing.T) {
 	if g := groupNamed(r, "device_availability"); g.Stretched || g.Deferred || g.IntervalSeconds != g.FloorSeconds {
 		t.Errorf("priority 1 left its floor: %+v", g)
 	}
-	if g := groupNamed(r, "device_memory"); !g.Stretched || g.IntervalSeconds != 4*g.FloorSeconds {
+	if g := groupNamed(r, "device_memory"); !g.Stretched || g.IntervalSeconds != 2*g.FloorSeconds {
 		t.Errorf("priority 3 is not stretched: %+v", g)
 	}
 	roomy := sizing.Estimate(input(t, branches))
