@@ -44,8 +44,6 @@ var _ = group.Poll(group.Job{
 	},
 }, emitChanges)
 
-func timestamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
-
 func changeLogOf(in group.In) group.Log[changeRow] {
 	leftOut := leftOutNetworks(in)
 	identify := func(r changeRow) group.LogEntry {
