@@ -69,7 +69,7 @@ func (p *page[Row]) Append(next Page) {
 	later := next.(*page[Row]).answer
 	p.answer.Rows = append(p.answer.Rows, later.Rows...)
 	p.answer.Values = append(p.answer.Values, later.Values...)
-	p.answer.Memory += later.Memory
+	p.answer.Memory += wire.MemoryOf(later.Rows)
 	p.byOwner = nil
 }
 

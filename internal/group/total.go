@@ -22,7 +22,10 @@ type bucketAmount struct {
 }
 
 // Total returns an empty total over the period.
-func (p Period) Total() Total { return Total{period: p} }
+func (p Period) Total() Total {
+	const usualBuckets = 4
+	return Total{period: p, amounts: make([]bucketAmount, 0, usualBuckets)}
+}
 
 // Add includes a bucket's amount if it is known.
 func (t *Total) Add(b Bucket, amount wire.Num) {

@@ -35,6 +35,9 @@ type job struct {
 	underivable  int  // targets of a derivation that its own code failed for
 
 	activity
+
+	estimate  schedule.Load // of its load, while it is blocked
+	estimated estimateKey
 }
 
 // An activity is what a job has done in this tick.

@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"meraki-collector/internal/budget"
+	"meraki-collector/internal/inventory"
 	"meraki-collector/internal/ledger"
 	"meraki-collector/internal/schedule"
 )
@@ -47,11 +48,28 @@ func (w *workList) replan() bool {
 func (w *workList) loadOf(j *job) schedule.Load {
 	switch {
 	case j.blocked && w.inventory() != nil && len(w.ledger.Entries(j.Name)) == 0:
-		return schedule.Estimate(j.Job, w.agenda.View, w.agenda.ChangeLogReadable())
+		return w.estimate(j)
 	case j.survey != nil:
 		return j.survey.Load
 	}
 	return schedule.Load{Job: j.Job}
+}
+
+// An estimateKey is all that a job's estimate depends on.
+type estimateKey struct {
+	job       *schedule.Job
+	inventory *inventory.Inventory
+	changeLog bool
+}
+
+// estimate is kept, as it lists the job's targets and is asked for each time that another job runs dry.
+func (w *workList) estimate(j *job) schedule.Load {
+	key := estimateKey{j.Job, w.inventory(), w.agenda.ChangeLogReadable()}
+	if j.estimated != key {
+		j.estimated = key
+		j.estimate = schedule.Estimate(j.Job, w.agenda.View, key.changeLog)
+	}
+	return j.estimate
 }
 
 // planFits reports whether the budget and the demand are still near those that the plan was solved for.

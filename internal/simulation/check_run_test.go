@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/groups"
 )
 
 // check waits for the run to end, and makes every check that needs no second run.
@@ -125,6 +128,14 @@ func (w *world) cleanRun() *world {
 	return clean
 }
 
+// overAWindow reports whether a series' value depends on the time since the poll before, which a clean run has not had.
+func overAWindow(id string) bool {
+	name, _, _ := strings.Cut(id, "{")
+	return slices.ContainsFunc(group.ByWorth(groups.All()), func(f *group.Family) bool {
+		return f.Name == name && strings.Contains(f.Help, "When polled less often")
+	})
+}
+
 // checkConvergence compares the receiver with a clean run. Some of the fixture's
 // values move with the time of day; a second clean run, later, tells which.
 func (w *world) checkConvergence() {
@@ -141,7 +152,7 @@ func (w *world) checkConvergence() {
 	for id, value := range want {
 		if have, ok := got[id]; !ok {
 			w.violate(converges, "%s is missing", id)
-		} else if have != value && later[id] == value {
+		} else if have != value && later[id] == value && !overAWindow(id) {
 			w.violate(converges, "%s is %v, not %v", id, have, value)
 		}
 	}

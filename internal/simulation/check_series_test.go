@@ -176,6 +176,9 @@ func longestIntervals() map[string]time.Duration {
 			if interval = max(interval, g.Floor); g.Priority >= group.Performance {
 				interval = max(interval, min(4*g.Floor, time.Hour))
 			}
+			if g.Priority >= group.Performance && j.Request.Window.LossFree() {
+				interval = max(interval, group.LongestStretch)
+			}
 		}
 		for _, topic := range j.Needs {
 			for _, need := range topic.Jobs() {
