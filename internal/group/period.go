@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"meraki-collector/internal/instant"
 	"meraki-collector/internal/wire"
 )
 
@@ -73,7 +74,7 @@ func (p Period) endOf(b Bucket) time.Time {
 // Closed reports whether a bucket had stopped filling when it was asked for.
 // Its end alone does not tell, as the newest may be cut off at the request.
 func (p Period) Closed(b Bucket) bool {
-	whole := latest(p.endOf(b), b.StartTs.Add(p.bucket))
+	whole := instant.Later(p.endOf(b), b.StartTs.Add(p.bucket))
 	return !whole.After(p.asked.Add(clockSkew))
 }
 

@@ -3,6 +3,7 @@ package group
 import (
 	"time"
 
+	"meraki-collector/internal/instant"
 	"meraki-collector/internal/wire"
 )
 
@@ -27,7 +28,7 @@ func NewReadings[R Reading](in In, all []R, out *Out) Readings[R] {
 	var newest time.Time
 	for _, reading := range all {
 		if r.weight(reading) > 0 {
-			newest = latest(newest, r.period.endOf(reading.Times()))
+			newest = instant.Later(newest, r.period.endOf(reading.Times()))
 		}
 	}
 	if newest.IsZero() {
@@ -36,7 +37,7 @@ func NewReadings[R Reading](in In, all []R, out *Out) Readings[R] {
 	out.Through = newest
 	r.after = newest.Add(-r.period.window.Span)
 	if !in.Resume.IsZero() {
-		r.after = earliest(r.after, in.Resume)
+		r.after = instant.Earlier(r.after, in.Resume)
 	}
 	return r
 }

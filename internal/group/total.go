@@ -3,6 +3,7 @@ package group
 import (
 	"time"
 
+	"meraki-collector/internal/instant"
 	"meraki-collector/internal/wire"
 )
 
@@ -31,13 +32,13 @@ func (p Period) Total() Total {
 func (t *Total) Add(b Bucket, amount wire.Num) {
 	a := bucketAmount{amount: amount}
 	if b.dated() {
-		a.end = earliest(b.EndTs.Time, t.period.asked)
+		a.end = instant.Earlier(b.EndTs.Time, t.period.asked)
 		a.covered = max(0, a.end.Sub(b.StartTs.Time))
 	}
 	if amount.Known() {
 		t.amounts = append(t.amounts, a)
 	}
-	t.listed = latest(t.listed, a.end)
+	t.listed = instant.Later(t.listed, a.end)
 }
 
 // AddClosed is Add, taking the amount of a bucket that is still filling as unknown.
@@ -52,7 +53,7 @@ func (t *Total) extent() (start, end time.Time) {
 		if began := a.end.Add(-a.covered); start.IsZero() || began.Before(start) {
 			start = began
 		}
-		end = latest(end, a.end)
+		end = instant.Later(end, a.end)
 	}
 	return start, end
 }

@@ -3,6 +3,8 @@ package group
 import (
 	"slices"
 	"time"
+
+	"meraki-collector/internal/instant"
 )
 
 // A History says how an operation serves the past, and so how a longer window gives one value.
@@ -94,7 +96,7 @@ func (w Window) Period(now Moment, earlier ...LastPoll) Period {
 	since := now.Asked
 	for _, last := range earlier {
 		if resume := w.Resume(now, last); !resume.IsZero() {
-			since = earliest(since, resume)
+			since = instant.Earlier(since, resume)
 		}
 	}
 	p := Period{To: now.Asked, window: w, asked: now.Asked}
@@ -112,7 +114,7 @@ func (w Window) Period(now Moment, earlier ...LastPoll) Period {
 	}
 	if w.History != Preset {
 		// Longest is also how far back a request may start, by the time that it arrives.
-		p.From = latest(p.From, now.Asked.Add(lateness-w.Longest))
+		p.From = instant.Later(p.From, now.Asked.Add(lateness-w.Longest))
 	}
 	return p
 }
@@ -126,15 +128,15 @@ func (w Window) Resume(now Moment, last LastPoll) time.Time {
 	oldest := now.Asked.Add(-max(time.Hour, 2*now.Interval, 2*last.Interval))
 	switch w.History {
 	case Summed:
-		return latest(oldest, last.Tick)
+		return instant.Later(oldest, last.Tick)
 	case Sampled:
 		unpublished := w.Lag + w.Buckets[0]
 		if last.Through.IsZero() {
-			return latest(oldest, last.Asked).Add(-unpublished)
+			return instant.Later(oldest, last.Asked).Add(-unpublished)
 		}
-		return latest(oldest.Add(-unpublished), last.Through)
+		return instant.Later(oldest.Add(-unpublished), last.Through)
 	default:
-		return latest(oldest, last.Asked)
+		return instant.Later(oldest, last.Asked)
 	}
 }
 
@@ -145,18 +147,18 @@ func (p *Period) coverSummed(since, tick time.Time) {
 	if len(w.Buckets) > 0 {
 		p.bucket = w.Buckets[0]
 		p.To = tick.Add(-w.Lag).Truncate(p.bucket)
-		p.From = earliest(since.Add(-w.Lag), p.To.Add(-w.Span)).Truncate(p.bucket)
+		p.From = instant.Earlier(since.Add(-w.Lag), p.To.Add(-w.Span)).Truncate(p.bucket)
 		return
 	}
 	if !p.trailIfEnough(since) {
 		p.To = tick
-		p.From = earliest(since.Truncate(time.Minute), tick.Add(-w.Span))
+		p.From = instant.Earlier(since.Truncate(time.Minute), tick.Add(-w.Span))
 	}
 }
 
 func (p *Period) coverDistinct(since time.Time) {
 	if !p.trailIfEnough(since) {
-		p.From = earliest(since, p.To.Add(-p.window.Span)).Truncate(time.Second)
+		p.From = instant.Earlier(since, p.To.Add(-p.window.Span)).Truncate(time.Second)
 	}
 }
 
@@ -184,24 +186,10 @@ func (p *Period) coverSampled(since time.Time) {
 	w := p.window
 	for _, p.bucket = range w.Buckets {
 		published := p.To.Add(-w.Lag - p.bucket)
-		p.From = earliest(since.Truncate(p.bucket), published.Add(-max(w.Span, p.bucket)))
+		p.From = instant.Earlier(since.Truncate(p.bucket), published.Add(-max(w.Span, p.bucket)))
 		if p.Length() <= mostBuckets*p.bucket {
 			break
 		}
 	}
 	p.trailing = true
-}
-
-func earliest(a, b time.Time) time.Time {
-	if b.Before(a) {
-		return b
-	}
-	return a
-}
-
-func latest(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"meraki-collector/internal/instant"
 	"meraki-collector/internal/ledger"
 	"meraki-collector/internal/series"
 )
@@ -36,7 +37,7 @@ func (d *Delivery) newBatch(lane ledger.Lane, urgent bool) *batch {
 	b := &batch{lane: lane, urgent: urgent, lastPause: d.tick.Deadline, lastStart: d.tick.Deadline}
 	if !urgent {
 		b.lastPause = d.tick.Due
-		b.lastStart = slices.MinFunc([]time.Time{d.tick.Due.Add(overrun), d.tick.Deadline}, time.Time.Compare)
+		b.lastStart = instant.Earlier(d.tick.Due.Add(overrun), d.tick.Deadline)
 	}
 	return b
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"meraki-collector/internal/instant"
 	"meraki-collector/internal/schedule"
 )
 
@@ -27,8 +28,8 @@ const (
 // deadlinesFor divides the time of a tick whose minute began at start. Everything is over
 // 90 s after that if it can be, which is when Lambda last tries the event that had to wait.
 func deadlinesFor(start, now time.Time) deadlines {
-	d := deadlines{poll: later(start.Add(schedule.PollWindow), now.Add(shortestWindow))}
-	d.fetch = later(start.Add(schedule.PollWindow+fetchTime), d.poll.Add(leastFetchTime))
+	d := deadlines{poll: instant.Later(start.Add(schedule.PollWindow), now.Add(shortestWindow))}
+	d.fetch = instant.Later(start.Add(schedule.PollWindow+fetchTime), d.poll.Add(leastFetchTime))
 	d.send = d.fetch.Add(sendTime)
 	d.end = d.send.Add(commitTime)
 	return d
@@ -47,7 +48,7 @@ func (d deadlines) within(ctx context.Context, now time.Time) deadlines {
 
 // notAfter brings the work forward to other's deadlines where those are sooner. The lease stays as it was taken.
 func (d deadlines) notAfter(other deadlines) deadlines {
-	return deadlines{poll: sooner(d.poll, other.poll), fetch: sooner(d.fetch, other.fetch), send: sooner(d.send, other.send), end: d.end}
+	return deadlines{poll: instant.Earlier(d.poll, other.poll), fetch: instant.Earlier(d.fetch, other.fetch), send: instant.Earlier(d.send, other.send), end: d.end}
 }
 
 // delaysKept is how many ticks' delays say how late the scheduler is.
@@ -88,18 +89,4 @@ func (r *run) minuteStart(scheduled time.Time) time.Time {
 // appendKeeping appends a value, and drops the oldest beyond a number.
 func appendKeeping[T any](values []T, value T, most int) []T {
 	return append(values[max(0, len(values)+1-most):], value)
-}
-
-func later(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
-}
-
-func sooner(a, b time.Time) time.Time {
-	if a.Before(b) {
-		return a
-	}
-	return b
 }

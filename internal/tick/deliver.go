@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"meraki-collector/internal/instant"
 	"meraki-collector/internal/ledger"
 	"meraki-collector/internal/output"
 )
@@ -60,7 +61,7 @@ func (r *run) startDeliveries(ctx context.Context) {
 	snapshot := l.Snapshot()
 	// A tick that came late polls for less, but has as much to send.
 	const leastSendTime = 25 * time.Second
-	due := sooner(later(r.deadlines.poll, r.Clock.Now().Add(leastSendTime)), r.deadlines.send)
+	due := instant.Earlier(instant.Later(r.deadlines.poll, r.Clock.Now().Add(leastSendTime)), r.deadlines.send)
 	tick := output.Tick{
 		Clock: r.Clock, Catalogue: r.catalogue(), Stamp: l.Log.Stamp(r.Clock.Now()), Interrupted: l.Interrupted,
 		Due: due, Deadline: r.deadlines.send, Once: r.once,
