@@ -175,9 +175,10 @@ func (d *Delivery) learnCapacity(now time.Time) {
 		return
 	}
 	limits.Overloaded++
-	// A pace that is still rising says nothing about the receiver.
-	rising := d.sender.pacer.holdsBack() && !d.sender.pacer.throttled
-	if limits.Overloaded < 2 || rising {
+	// It says nothing about the receiver while the pace, or the requests in flight, could still rise.
+	s := &d.sender
+	pushed := s.pacer.throttled || !s.pacer.holdsBack() && s.parallelism() == s.mostInFlight
+	if limits.Overloaded < 2 || !pushed {
 		return
 	}
 	limits.Capacity = float64(result.Accepted+result.PartlyRefused) / elapsed.Seconds()
