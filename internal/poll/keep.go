@@ -82,15 +82,23 @@ func (rec *recorder) keepListed(r *read, rows group.Page, asked time.Time) {
 	rec.countUnusedRows(r, rows)
 }
 
+// unreached returns the keys of the targets that a listing's pages have not named.
+func (rec *recorder) unreached(r *read) (keys []string) {
+	for key, e := range rec.setup.Ledger.Entries(r.job.Name) {
+		reached := e.Minute == r.cursor.Minute || e.Trouble != nil && e.Trouble.ReadMinute == r.cursor.Minute
+		if key != schedule.ListingKey && !reached {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
 // finishListing ends the targets that a complete listing never reached.
 func (rec *recorder) finishListing(r *read, record schedule.Record) {
 	j, l := r.job, rec.setup.Ledger
-	for key, e := range l.Entries(j.Name) {
-		reached := e.Minute == r.cursor.Minute || e.Trouble != nil && e.Trouble.ReadMinute == r.cursor.Minute
-		if key != schedule.ListingKey && !reached {
-			l.End(j.Name, key)
-			j.notesChanged = j.notesChanged || e.Note != nil
-		}
+	for _, key := range rec.unreached(r) {
+		j.notesChanged = j.notesChanged || l.Get(j.Name, key).Note != nil
+		l.End(j.Name, key)
 	}
 	l.Put(j.Name, schedule.ListingKey, j.lane(), record, nil)
 }

@@ -31,6 +31,7 @@ type answer struct {
 	blank      bool          // it held nothing about any target
 	laterPage  bool          // it failed after its first page
 	endedBlank bool          // it had several pages, and the last held nothing
+	unreached  bool          // a listing that ended so has left out a target that it had before
 }
 
 // A history is what earlier answers have said about the target.
@@ -99,8 +100,8 @@ func losesMost(a answer, h history, e expectation) bool {
 		return a.endedBlank || a.blank && (e.neverAbsent || h.failing)
 	case h.size == 0: // state of format 1 has no sizes
 		return a.endedBlank || values == 0 && h.hasData
-	case values == 0 || a.endedBlank:
-		return a.size < h.size
+	case values == 0 || a.endedBlank: // new rows can make up for the size of lost ones
+		return a.size < h.size || a.unreached
 	}
 	return e.stableSize && 2*values < before
 }

@@ -114,3 +114,13 @@ func TestRetryPause(t *testing.T) {
 		}
 	}
 }
+
+func TestNewRowsDoNotHideALostLastPage(t *testing.T) {
+	before := history{answered: true, hasData: true, size: schedule.SizeOf(100)}
+	for unreached, want := range map[bool]meaning{true: unconfirmed, false: data} {
+		a := answer{size: schedule.SizeOf(110), endedBlank: true, unreached: unreached}
+		if got := meaningOf(a, before, expectation{}); got != want {
+			t.Errorf("with a target left out (%v), the meaning is %d, want %d", unreached, got, want)
+		}
+	}
+}

@@ -154,6 +154,7 @@ func (rec *recorder) settle(r *read, err error) bool {
 	var failed []group.Target
 	for i, t := range r.task.Targets {
 		a, h := r.answerFor(t, err), rec.historyOf(j, t)
+		a.unreached = a.endedBlank && j.Kind == group.Listing && len(rec.unreached(r)) > 0
 		switch meaningOf(a, h, expected) {
 		case accessRefused:
 			kind := cmp.Or(meraki.AsError(err).Kind, meraki.Refused)
