@@ -48,7 +48,7 @@ func (p *pieces) add(samples []series.Sample) {
 		for _, i := range positions {
 			p.lines = series.AppendLine(p.lines, name, p.rendered[p.labels[i].Start:p.labels[i].End], samples[i].Value)
 		}
-		p.scratch = s2.Encode(p.scratch[:cap(p.scratch)], p.lines)
+		p.scratch = s2.EncodeSnappy(p.scratch[:cap(p.scratch)], p.lines)
 		p.byFamily[name] = append(p.byFamily[name], slices.Clone(p.scratch))
 		p.rows[name] = positions[:0]
 	}
