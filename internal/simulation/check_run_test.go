@@ -88,7 +88,7 @@ func (w *world) checkPolls() {
 		if len(states) > 0 && states[len(states)-1].status == "" {
 			continue
 		}
-		if !strings.Contains(answer.target, "/organizations/") && w.limitedAround(at) {
+		if !strings.Contains(answer.target, "/organizations/") && (w.limitedAround(at) || w.cutForBudget(bulkTracer.Name, at)) {
 			continue // not of priority 1
 		}
 		if !w.mayHaveExpired(answer.answeredAt, at) {

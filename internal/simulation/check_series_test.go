@@ -95,6 +95,10 @@ func (w *world) checkGaps() {
 			if w.receiverFails.within(from, vanished) > 0 || lost.within(from.Add(-time.Minute), vanished) >= 2 || w.forgotten(from) || w.mayBeLeftOut(s, from) {
 				continue
 			}
+			// A slow receiver takes minutes over the outbox of an outage, and what waits there is not sent again.
+			if w.receiverSlow.within(from, vanished) > 0 && w.receiverFails.within(from.Add(-lookback), from) > 0 {
+				continue
+			}
 			broken := noGap
 			if w.limitHits.within(from, vanished) > 0 {
 				broken = essentialFresh
@@ -259,7 +263,7 @@ func (w *world) checkEndings() {
 					expired = to.After(row.heldUntil)
 				}
 			}
-			if !moved && !expired && !w.redeployed(from, to) && w.stateLosses.within(from.Add(-lookback), to) == 0 {
+			if !moved && !expired && !w.cutForBudget(s.name, p.at()) && !w.redeployed(from, to) && w.stateLosses.within(from.Add(-lookback), to) == 0 {
 				w.violate(noFalseEnd, "%s was ended at %s", s, clockTime(p.at()))
 			}
 		}

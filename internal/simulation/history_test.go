@@ -22,6 +22,7 @@ type history struct {
 	answers       instants // Meraki gave a good one
 	strayAnswers  instants
 	receiverSlow  instants
+	budgetCuts    map[string]instants // by family, the ticks that named it as left out for the series budget
 	receiverFails instants
 	limitHits     instants // the receiver refused something for a limit, or a tick said that it left series out for one
 	stateLosses   instants // a collector met a missing or damaged chunk, or the table was emptied

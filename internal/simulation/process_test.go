@@ -127,6 +127,7 @@ func (w *world) invoke(scheduled time.Time, m mishap) *invocation {
 		if l := p.collector.Ledger(); l != nil {
 			report, _ = telemetry.StoredReport(l)
 		}
+		w.noteBudgetCuts(report.LeftOut)
 		w.checkSight(v, p.collector.Config, report.LeftOut)
 		w.checkSeriesBudget(v, p.collector.Config.Cardinality.MaxSeries)
 		w.searchForSecrets("a tick's reply", fmt.Appendf(nil, "%+v %v", summary, err))

@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"meraki-collector/internal/schedule"
 	"meraki-collector/internal/telemetry"
 )
 
@@ -36,6 +37,20 @@ func (w *world) checkSeriesBudget(v *invocation, budget int) {
 	if live > budget {
 		w.violate(withinBudget, "after the tick at %s it had %d series of %d", clockTime(v.began), live, budget)
 	}
+}
+
+func (w *world) noteBudgetCuts(leftOut []schedule.LeftOut) {
+	if w.budgetCuts == nil {
+		w.budgetCuts = map[string]instants{}
+	}
+	for _, l := range leftOut {
+		w.budgetCuts[l.Family] = append(w.budgetCuts[l.Family], w.now())
+	}
+}
+
+// cutForBudget reports whether a tick of about that time named a family as left out.
+func (w *world) cutForBudget(family string, at time.Time) bool {
+	return w.budgetCuts[family].within(at.Add(-w.skew(at)), at.Add(lookback)) > 0
 }
 
 // leftOutForBudget returns the families that the receiver is told the series budget leaves out.
