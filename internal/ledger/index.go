@@ -64,7 +64,8 @@ func (x *Index) replace(job, key string, e *Entry) {
 		x.count(old.Tally, -1)
 	}
 	if e == nil {
-		if delete(x.index[job], key); len(x.index[job]) == 0 {
+		delete(x.index[job], key)
+		if len(x.index[job]) == 0 {
 			delete(x.index, job)
 		}
 		return
@@ -80,7 +81,8 @@ func (x *Index) count(t *Tally, sign int) {
 	for _, c := range t.Families {
 		total := x.totals[c.Family]
 		total = Count{c.Family, total.Kept + sign*c.Kept, total.Dropped + sign*c.Dropped}
-		if x.totals[c.Family] = total; total.Kept == 0 && total.Dropped == 0 {
+		x.totals[c.Family] = total
+		if total.Kept == 0 && total.Dropped == 0 {
 			delete(x.totals, c.Family)
 		}
 	}
@@ -144,7 +146,8 @@ func (x *Index) publish(c *change) {
 func (x *Index) Put(job, key string, lane Lane, record schedule.Record, samples []series.Sample) {
 	c := x.stage(job, key, lane)
 	c.record, c.samples, c.tally, c.gone, c.unchanged = record, x.copyOf(samples), x.tallies.of(samples), false, false
-	if x.staged += 1 + len(samples); len(samples) == 0 {
+	x.staged += 1 + len(samples)
+	if len(samples) == 0 {
 		x.supersede(c)
 	}
 	x.publish(c)
