@@ -9,7 +9,7 @@ import (
 // A Page is decoded rows, of a type that only their job knows.
 type Page interface {
 	Len() int
-	// Memory is an upper estimate of the bytes that the rows take.
+	// Memory is an estimate of the bytes that the rows take.
 	Memory() int
 	// Values counts the scalar values in the JSON of all the rows. It is 0 for an answer that says nothing.
 	Values() int
@@ -69,7 +69,7 @@ func (p *page[Row]) Append(next Page) {
 	later := next.(*page[Row]).answer
 	p.answer.Rows = append(p.answer.Rows, later.Rows...)
 	p.answer.Values = append(p.answer.Values, later.Values...)
-	p.answer.Memory += wire.MemoryOf(later.Rows)
+	p.answer.Memory += later.Memory
 	p.byOwner = nil
 }
 

@@ -3,16 +3,14 @@ package wire
 import (
 	"fmt"
 	"io"
-	"reflect"
-	"sync"
 )
 
 // Decoded rows can take a hundred times the room of their JSON, so the length of an
-// answer is no bound on memory. These limits are checked before a row is decoded.
+// answer is no bound on memory. These limits are checked as the rows are decoded.
 const (
 	// MaxRows bounds one page. The largest that we ask for has 100,000.
 	MaxRows = 100_000
-	// MaxRowBytes bounds the JSON of one row, which is held whole.
+	// MaxRowBytes bounds the JSON of one row.
 	MaxRowBytes = 8 << 20
 	// MaxMemory bounds the estimated memory of an answer's rows, over all its pages.
 	MaxMemory = 64 << 20
@@ -32,7 +30,7 @@ var (
 	ErrTooMuchMemory = LimitError(fmt.Sprintf("%d MiB of memory for its rows", MaxMemory>>20))
 )
 
-// A meter reads a body, and estimates the memory that the answer takes.
+// A meter reads a body, and counts the memory that the answer takes.
 type meter struct {
 	body io.Reader
 	// decodedTo says how much of the body the decoder is done with.
@@ -41,17 +39,21 @@ type meter struct {
 	beforeLarge func() error
 
 	read        int64
-	longestRead int // that the decoder has had room for
+	rowBegan    int64 // where in the body
+	longestRead int   // that the decoder has had room for
 	memory      int
 }
 
-// Read is called only while the decoder lacks the end of a value, so all that it still holds is one row.
+// beginRow notes that what has been decoded so far is no part of the next row.
+func (m *meter) beginRow() { m.rowBegan = m.decodedTo() }
+
+// Read is called only while the decoder lacks the end of a value, so all that was read since the row began is part of it.
 func (m *meter) Read(p []byte) (int, error) {
-	held := int(m.read - m.decodedTo())
-	if held > MaxRowBytes {
+	if m.read-m.rowBegan > MaxRowBytes {
 		return 0, ErrRowTooLong
 	}
-	if err := m.allow(held); err != nil {
+	buffered := int(m.read - m.decodedTo())
+	if err := m.allow(buffered); err != nil {
 		return 0, err
 	}
 	m.longestRead = max(m.longestRead, len(p))
@@ -60,7 +62,13 @@ func (m *meter) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// allow returns an error unless the answer may take this many more bytes.
+// take counts bytes that the rows are about to keep, and returns an error if they may not.
+func (m *meter) take(bytes int) error {
+	m.memory += bytes
+	return m.allow(0)
+}
+
+// allow returns an error unless the answer may hold this many more bytes for a while.
 func (m *meter) allow(bytes int) error {
 	total := m.memory + bytes
 	if total > MaxMemory {
@@ -72,90 +80,4 @@ func (m *meter) allow(bytes int) error {
 	wait := m.beforeLarge
 	m.beforeLarge = nil
 	return wait()
-}
-
-// A footprint is what the parts of a row type take in memory, in bytes.
-type footprint struct {
-	row     int
-	element int // the widest of any list in it
-	member  int // the widest of any map in it
-}
-
-var footprints sync.Map // by row type
-
-func footprintOf(row reflect.Type) footprint {
-	if known, ok := footprints.Load(row); ok {
-		return known.(footprint)
-	}
-	f := footprint{row: int(row.Size())}
-	f.include(row, map[reflect.Type]bool{})
-	footprints.Store(row, f)
-	return f
-}
-
-func (f *footprint) include(t reflect.Type, visited map[reflect.Type]bool) {
-	if visited[t] {
-		return
-	}
-	visited[t] = true
-	switch t.Kind() {
-	case reflect.Slice:
-		f.element = max(f.element, int(t.Elem().Size()))
-		f.include(t.Elem(), visited)
-	case reflect.Map:
-		f.member = max(f.member, int(t.Key().Size()+t.Elem().Size()))
-		f.include(t.Elem(), visited)
-	case reflect.Pointer:
-		f.include(t.Elem(), visited)
-	case reflect.Struct:
-		for field := range t.Fields() {
-			f.include(field.Type, visited)
-		}
-	}
-}
-
-// of returns the most that a row can take. Lists and maps count twice, for the copy made as they grow.
-func (f footprint) of(raw []byte, c census) int {
-	return len(raw) + 2*(f.row+c.elements*f.element+c.members*f.member)
-}
-
-// A census counts the parts of a JSON value.
-type census struct {
-	elements int // of all its lists
-	members  int // of all its objects
-	scalars  int // strings, numbers, booleans and nulls, at any depth
-}
-
-// censusOf counts without decoding. The JSON must be well formed.
-func censusOf(raw []byte) census {
-	var commas, members, containers, empty int
-	opened := false // the last token opened a container
-	for i := 0; i < len(raw); i++ {
-		switch raw[i] {
-		case ' ', '\t', '\r', '\n':
-			continue
-		case '{', '[':
-			containers++
-			opened = true
-			continue
-		case '}', ']':
-			if opened {
-				empty++
-			}
-		case ',':
-			commas++
-		case ':':
-			members++
-		case '"':
-			for i++; raw[i] != '"'; i++ {
-				if raw[i] == '\\' {
-					i++
-				}
-			}
-		}
-		opened = false
-	}
-	// A container that is not empty holds one value more than it has commas.
-	nested := commas + containers - empty
-	return census{elements: nested - members, members: members, scalars: nested + 1 - containers}
 }

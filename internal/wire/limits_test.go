@@ -4,19 +4,35 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 )
 
-func TestCensus(t *testing.T) {
-	for text, want := range map[string]census{
-		`{}`:                             {},
-		`{"a":[],"b":{ }}`:               {members: 2},
-		`{"a":[{},{},null,7]}`:           {elements: 4, members: 1, scalars: 2},
-		`{"a":"[,:{\"}\\","b":[[1],[]]}`: {elements: 3, members: 2, scalars: 2},
+func TestValuesAreCountedWhetherUsedOrNot(t *testing.T) {
+	for text, want := range map[string]int32{
+		`{"a":[],"b":{ }}`:                                0,
+		`{"a":[{},{},null,7]}`:                            2,
+		`{"a":"[,:{\"}\\","b":[[1],[]]}`:                  2,
+		`{"serial":"A","n":{"x":1},"inner":{"list":[3]}}`: 3,
 	} {
-		if got := censusOf([]byte(text)); got != want {
-			t.Errorf("%s: got %+v, want %+v", text, got, want)
+		answer, err := Read[row](strings.NewReader(text), AnyForm, nil)
+		if err != nil || !slices.Equal(answer.Values, []int32{want}) {
+			t.Errorf("%s: got %v, %v; want %d", text, answer.Values, err, want)
+		}
+	}
+}
+
+func TestMemoryCountsWhatIsKept(t *testing.T) {
+	long := strings.Repeat("x", 10_000)
+	for body, kept := range map[string]bool{
+		`[{"serial":"` + long + `"}]`:                             true,
+		`[{"inner":{"list":[{"id":"` + long + `"}]}}]`:            true,
+		`[{"unread":"` + long + `","ts":"2030-01-01T00:00:00Z"}]`: false,
+	} {
+		answer, err := Read[row](strings.NewReader(body), AnyForm, nil)
+		if got := answer.Memory; err != nil || got > len(long) != kept || got > 2*len(long) {
+			t.Errorf("%.20s takes %d bytes (%v)", body, got, err)
 		}
 	}
 }
@@ -26,7 +42,7 @@ type wideRow struct {
 	Counts map[string]struct{ A, B, C, D string }
 }
 
-func TestAnswersTooLargeToHoldAreRefusedBeforeTheyAreDecoded(t *testing.T) {
+func TestAnswersTooLargeToHoldAreRefused(t *testing.T) {
 	many := func(element string, n int) string { return strings.Repeat(element+",", n) + element }
 	var members strings.Builder
 	for i := range 600_000 {
@@ -41,6 +57,7 @@ func TestAnswersTooLargeToHoldAreRefusedBeforeTheyAreDecoded(t *testing.T) {
 		"in an envelope":      {`[{"items":[{"ports":[` + many("{}", 1_000_000) + `]}]}]`, ErrTooMuchMemory},
 		"of the wrong type":   {`[{"ports":[` + many("0", 2_000_000) + `]}]`, ErrTooMuchMemory},
 		"members of a map":    {`[{"counts":{` + members.String() + `"":{}}}]`, ErrTooMuchMemory},
+		"many small maps":     {`[` + many(`{"counts":{"a":{}}}`, MaxRows-1) + `]`, ErrTooMuchMemory},
 		"spread over rows":    {`[` + many(`{"ports":[`+many("{}", 100)+`]}`, 20_000) + `]`, ErrTooMuchMemory},
 		"one long value":      {`[{"name":"` + strings.Repeat("x", 30<<20) + `"}]`, ErrRowTooLong},
 		"many unread members": {`{` + many(`"a":1`, 2_000_000) + `}`, ErrRowTooLong},

@@ -1,20 +1,16 @@
 package wire
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"reflect"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	jsonv1 "github.com/go-json-experiment/json/v1"
-	quick "github.com/segmentio/encoding/json"
 )
 
 // ErrNoBody means that the answer held no document at all, as a 204 does.
@@ -30,27 +26,7 @@ const maxErrorsBytes = 4096
 
 func (e *Errors) Error() string { return strings.Join(e.Errors, "; ") }
 
-var lenient = json.JoinOptions(
-	json.MatchCaseInsensitiveNames(true),
-	jsonv1.MatchCaseSensitiveDelimiter(true), // as in the quick decoder
-	jsontext.AllowDuplicateNames(true),
-	jsontext.AllowInvalidUTF8(true),
-	// A field of the wrong type stays at its zero value, and decoding goes on.
-	jsonv1.ReportErrorsWithLegacySemantics(true),
-	json.WithUnmarshalers(json.UnmarshalFromFunc(decodeText)),
-)
-
-// decodeText keeps a number's digits as they came: ids of 18 digits do not survive a float.
-func decodeText(dec *jsontext.Decoder, text *string) error {
-	switch dec.PeekKind() {
-	case '0', 't', 'f':
-		raw, err := dec.ReadValue()
-		*text = string(raw)
-		return err
-	default:
-		return errors.ErrUnsupported
-	}
-}
+var tolerant = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
 // A Form is what an answer's document may look like.
 type Form int
@@ -69,31 +45,35 @@ const (
 type Answer[Row any] struct {
 	Rows   []Row
 	Values []int32 // how many scalar values the JSON of each row held
-	Memory int     // an upper estimate, in bytes
+	Memory int     // an estimate, in bytes
 }
 
-// decoders saves growing a buffer for each answer. One that has held a very long row is not kept.
-var decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
+// tokenizers saves growing a buffer for each answer. One that has held a very long value is not kept.
+var tokenizers = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
 
 const keptBufferBytes = 256 << 10
 
-// Read decodes a body into rows, holding only one row's JSON at a time. If
+// Read decodes a body into rows, which must be structs, without holding the body. If
 // beforeLarge is not nil, it is called once before the answer grows past a couple
 // of megabytes, so that the caller can keep large answers from piling up.
 func Read[Row any](body io.Reader, form Form, beforeLarge func() error) (Answer[Row], error) {
-	r := rowReader[Row]{unwrap: form != EnvelopeForm, footprint: footprintOf(reflect.TypeFor[Row]())}
-	dec := decoders.Get().(*jsontext.Decoder)
-	dec.Reset(&r.meter, lenient)
-	r.meter = meter{body: body, decodedTo: dec.InputOffset, beforeLarge: beforeLarge}
-	err := r.document(dec)
-	if r.meter.longestRead <= keptBufferBytes {
-		dec.Reset(http.NoBody) // lets go of the rows
-		decoders.Put(dec)
+	tokens := tokenizers.Get().(*jsontext.Decoder)
+	m := &meter{body: body, decodedTo: tokens.InputOffset, beforeLarge: beforeLarge}
+	tokens.Reset(m, tolerant)
+	r := rowReader[Row]{
+		decoder: decoder{tokens: tokens, meter: m, lastLength: map[*layout]int{}},
+		layout:  layoutOf(reflect.TypeFor[Row]()),
+		unwrap:  form != EnvelopeForm,
+	}
+	err := r.document()
+	if m.longestRead <= keptBufferBytes {
+		tokens.Reset(http.NoBody) // lets go of the body
+		tokenizers.Put(tokens)
 	}
 	if err == nil && form == ListForm && !r.listed {
 		err = errors.New("the answer is an object, not a list")
 	}
-	return Answer[Row]{Rows: r.rows, Values: r.values, Memory: r.meter.memory}, err
+	return Answer[Row]{Rows: r.rows, Values: r.values, Memory: m.memory}, err
 }
 
 // Rows is Read for a small answer of any form.
@@ -102,26 +82,35 @@ func Rows[Row any](body io.Reader) ([]Row, error) {
 	return answer.Rows, err
 }
 
+// A rowReader finds the rows in a document.
 type rowReader[Row any] struct {
-	rows      []Row
-	values    []int32
-	meter     meter
-	footprint footprint
+	decoder
+	layout *layout
+	unwrap bool // an object with "items" is an envelope
 
-	unwrap bool
-	odd    bool // a row had a field of an unexpected type
+	rows   []Row
+	values []int32
 	listed bool // a list or an envelope was found
 }
 
-func (r *rowReader[Row]) document(dec *jsontext.Decoder) error {
-	kind := dec.PeekKind()
+// A place is where in the document an object is.
+type place int
+
+const (
+	atTop      place = iota // it is the document: a row, an envelope or an error
+	inTopList               // a row or an envelope
+	inEnvelope              // a row
+)
+
+func (r *rowReader[Row]) document() error {
+	kind := r.tokens.PeekKind()
 	switch kind {
 	case '[':
-		return r.list(dec)
+		return r.rowList(inTopList)
 	case '{':
-		return r.object(dec)
+		return r.rowOrEnvelope(atTop, new(Row))
 	}
-	_, err := dec.ReadValue()
+	err := r.skip()
 	switch {
 	case errors.Is(err, io.EOF), err == nil && kind == 'n':
 		return ErrNoBody
@@ -131,114 +120,93 @@ func (r *rowReader[Row]) document(dec *jsontext.Decoder) error {
 	return fmt.Errorf("the answer is a JSON %v, not a list or an object", kind)
 }
 
-func (r *rowReader[Row]) list(dec *jsontext.Decoder) error {
-	if _, err := dec.ReadToken(); err != nil {
+func (r *rowReader[Row]) rowList(at place) error {
+	r.listed = true
+	entered, err := r.enter('[')
+	if !entered {
 		return err
 	}
-	for r.listed = true; dec.PeekKind() != ']'; {
-		raw, err := dec.ReadValue()
-		switch {
-		case err != nil:
+	scratch := new(Row)
+	for r.tokens.PeekKind() != ']' {
+		r.meter.beginRow()
+		if err := r.rowOrEnvelope(at, scratch); err != nil {
 			return err
-		case len(r.rows) >= MaxRows:
-			return ErrTooManyRows
-		case raw.Kind() != '{': // a null among the rows is no row
-		case r.unwrap && dec.StackDepth() == 1 && bytes.Contains(raw, []byte(`"items"`)):
-			if err := r.object(jsontext.NewDecoder(bytes.NewBuffer(raw.Clone()), lenient)); err != nil {
-				return err
-			}
-		default:
-			if err := r.add(raw); err != nil {
-				return err
-			}
 		}
 	}
-	_, err := dec.ReadToken()
+	_, err = r.tokens.ReadToken()
 	return err
 }
 
-// object streams an envelope's items. If there turn out to be none, the other
-// members, which it has set aside, are the row.
-func (r *rowReader[Row]) object(dec *jsontext.Decoder) error {
-	if _, err := dec.ReadToken(); err != nil {
+// rowOrEnvelope decodes an object's members into scratch, and keeps that as a row unless
+// one of them turns out to be an envelope's items. A null among the rows is no row.
+func (r *rowReader[Row]) rowOrEnvelope(at place, scratch *Row) error {
+	entered, err := r.enter('{')
+	if !entered {
 		return err
 	}
-	members, enveloped, inList := []byte{'{'}, false, r.listed
-	for dec.PeekKind() != '}' {
-		raw, err := dec.ReadValue()
+	row := reflect.ValueOf(scratch).Elem()
+	row.SetZero()
+	scalarsBefore := r.scalars
+	enveloped := false
+	members := 0
+	for ; ; members++ {
+		token, err := r.tokens.ReadToken()
 		if err != nil {
 			return err
 		}
-		name := string(raw)
-		if r.unwrap && name == `"items"` {
-			enveloped, r.listed = true, true
-			if dec.PeekKind() == '[' {
-				if err := r.list(dec); err != nil {
-					return err
-				}
-				continue
-			}
+		if token.Kind() == '}' {
+			break
 		}
-		if raw, err = dec.ReadValue(); err != nil {
+		switch name := token.String(); {
+		case name == "items" && r.unwrap && at != inEnvelope:
+			enveloped = true
+			err = r.rowList(inEnvelope)
+		case name == "errors" && at == atTop: // in a list they are the row's own, such as a port's
+			err = r.reportedErrors()
+		default:
+			err = r.member(r.layout.fieldNamed(name), row)
+		}
+		if err != nil {
 			return err
 		}
-		if len(members)+len(raw) > MaxRowBytes {
-			return ErrRowTooLong
-		}
-		if err := r.meter.allow(len(members) + len(raw)); err != nil {
-			return err
-		}
-		// A row's errors are its own, such as a port's.
-		if name == `"errors"` && !inList {
-			if len(raw) > maxErrorsBytes {
-				return &Errors{Errors: []string{string(raw[:maxErrorsBytes])}}
-			}
-			var reported Errors
-			if raw.Kind() == '"' && len(raw) > len(`""`) {
-				raw = slices.Concat([]byte("["), raw, []byte("]"))
-			}
-			if decode(raw, &reported.Errors); len(reported.Errors) > 0 {
-				return &reported
-			}
-		}
-		members = append(append(append(append(members, name...), ':'), raw...), ',')
 	}
-	if _, err := dec.ReadToken(); err != nil {
-		return err
+	if enveloped || at == atTop && members == 0 {
+		return nil
 	}
-	if !enveloped && len(members) > 1 {
-		members[len(members)-1] = '}'
-		return r.add(members)
-	}
-	return nil
+	return r.keep(scratch, r.scalars-scalarsBefore)
 }
 
-func (r *rowReader[Row]) add(raw []byte) error {
-	parts := censusOf(raw)
-	memory := r.footprint.of(raw, parts)
-	if err := r.meter.allow(memory); err != nil {
-		return err
+func (r *rowReader[Row]) keep(row *Row, scalars int) error {
+	if len(r.rows) >= MaxRows {
+		return ErrTooManyRows
 	}
-	r.meter.memory += memory
-	r.values = append(r.values, int32(parts.scalars))
-
-	var zero Row
-	r.rows = append(r.rows, zero)
-	row := &r.rows[len(r.rows)-1]
-	// Leniency takes three times as long, so it starts with the first row that needs it.
-	if !r.odd {
-		r.odd = quick.Unmarshal(raw, row) != nil
-	}
-	if r.odd {
-		*row = zero
-		decode(raw, row)
-	}
-	return nil
+	r.rows = append(r.rows, *row)
+	r.values = append(r.values, int32(scalars))
+	// A row counts twice, for the copy made as the list grows.
+	return r.meter.take(2 * int(reflect.TypeFor[Row]().Size()))
 }
 
-// decode reads JSON that is known to be well formed, so any error is about a
-// field of an unexpected type, which is rightly left unknown.
-func decode(raw []byte, into any) { _ = json.Unmarshal(raw, into, lenient) }
+// reportedErrors reads the value of "errors", and returns it as an *Errors unless it is empty.
+func (r *rowReader[Row]) reportedErrors() error {
+	raw, err := r.whole()
+	if err != nil {
+		return err
+	}
+	if len(raw) > maxErrorsBytes {
+		return &Errors{Errors: []string{string(raw[:maxErrorsBytes])}}
+	}
+	var messages []jsontext.Value
+	if raw.Kind() == '"' && len(raw) > len(`""`) {
+		messages = append(messages, raw)
+	} else if json.Unmarshal(raw, &messages, tolerant) != nil || len(messages) == 0 {
+		return nil
+	}
+	reported := &Errors{}
+	for _, message := range messages {
+		reported.Errors = append(reported.Errors, textOf(message))
+	}
+	return reported
+}
 
 // Only returns the one row of an answer that is a single object, or the zero
 // row, whose fields are all unknown, if the object was empty.

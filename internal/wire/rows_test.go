@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"encoding/json"
 	"errors"
 	"io"
 	"reflect"
@@ -9,7 +10,6 @@ import (
 	"testing/iotest"
 
 	"github.com/go-json-experiment/json/jsontext"
-	quick "github.com/segmentio/encoding/json"
 )
 
 type row struct {
@@ -103,37 +103,50 @@ func TestCutOffBodyIsNeverAShorterList(t *testing.T) {
 	}
 }
 
-// A row must not depend on whether an earlier one had an odd field.
-func FuzzBothDecodersAgree(f *testing.F) {
+// The standard library is the reference for every list of rows that it can decode.
+func FuzzAgreesWithTheStandardLibrary(f *testing.F) {
 	for _, c := range bodies {
 		f.Add(c.body)
 	}
 	for _, value := range []string{`null`, `[]`, `{}`, `[null]`, `{"a":null}`, `{"a": 1 }`, `"\u00e9\ud800"`, `1e999`, ` "2030-01-01T00:00:00Z" `} {
-		for _, field := range []string{"serial", "n", "ts", "mark", "byName", "by_name", "list", "optional"} {
+		for _, field := range []string{"serial", "n", "ts", "mark", "byName", "by_name", "list"} {
 			f.Add(`[{"` + field + `":` + value + `}]`)
 		}
 	}
 	type wideRow struct {
 		row
-		Mark     Fingerprint
-		ByName   map[string]Num
-		List     []string
-		Optional *struct{ A Num }
+		Mark   Fingerprint
+		ByName map[string]Num
+		List   []string
+		Tagged string `json:"by_name"`
 	}
 	f.Fuzz(func(t *testing.T, body string) {
-		raw, err := jsontext.NewDecoder(strings.NewReader(body), lenient).ReadValue()
-		if err != nil {
+		// It merges the values of a repeated name, folds more than letters' case, and keeps a null as a row.
+		var rows []*wideRow
+		if !jsontext.Value(strings.ToLower(body)).IsValid() || strings.ContainsAny(body, "\u017f\u212a") ||
+			json.Unmarshal([]byte(body), &rows) != nil || rows == nil {
 			return
 		}
-		var quickly, leniently []wideRow
-		if quick.Unmarshal(raw, &quickly) != nil {
-			return
+		var want []wideRow
+		for _, r := range rows {
+			if r != nil {
+				want = append(want, *r)
+			}
 		}
-		decode(raw, &leniently)
-		if !reflect.DeepEqual(quickly, leniently) {
-			t.Errorf("quickly: %+v; leniently: %+v", quickly, leniently)
+		got, err := Read[wideRow](strings.NewReader(body), EnvelopeForm, nil)
+		if err != nil || !reflect.DeepEqual(got.Rows, want) {
+			t.Errorf("got %+v, %v; want %+v", got.Rows, err, want)
 		}
 	})
+}
+
+func TestARowTypeThatCannotBeUnknownIsRefused(t *testing.T) {
+	defer func() {
+		if said, _ := recover().(string); !strings.Contains(said, "wire.Num") {
+			t.Errorf("the panic was %q", said)
+		}
+	}()
+	_, _ = Rows[struct{ Count int }](strings.NewReader(`[]`))
 }
 
 func FuzzRows(f *testing.F) {
@@ -147,7 +160,7 @@ func FuzzRows(f *testing.F) {
 			form = AnyForm
 		}
 		rows, err := Read[row](strings.NewReader(body), form, nil)
-		if _, malformed := jsontext.NewDecoder(strings.NewReader(body), lenient).ReadValue(); malformed != nil && err == nil {
+		if _, malformed := jsontext.NewDecoder(strings.NewReader(body), tolerant).ReadValue(); malformed != nil && err == nil {
 			t.Errorf("accepted despite %v", malformed)
 		}
 		trickled, trickledErr := Read[row](iotest.OneByteReader(strings.NewReader(body)), form, nil)
