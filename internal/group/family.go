@@ -60,7 +60,8 @@ func (m Metric[L]) Add(out *Out, labels L, value wire.Num) {
 	if !value.Known() || !m.wanted(out, labels) {
 		return
 	}
-	if set, fresh := m.claim(out, labels); fresh {
+	set, fresh := m.claim(out, labels)
+	if fresh {
 		out.Samples = append(out.Samples, series.Sample{Name: m.Name, Labels: set, Value: value.Float()})
 	}
 }
@@ -100,22 +101,13 @@ func (m Metric[L]) claim(out *Out, labels L) (series.Labels, bool) {
 		out.Err = ErrNoRoom
 		return "", false
 	}
-	var set series.Labels
-	for _, recent := range out.recent {
-		if same, ok := recent.labelStruct.(L); ok && same == labels {
-			set = recent.set
-			break
-		}
-	}
-	if set == "" {
-		set = out.pack(m.Family, labels)
-	}
-	known := len(out.seen)
-	out.seen[seriesKey{m.Family, set}] = struct{}{}
-	if len(out.seen) == known {
+	set := labelSetOf(out, m.Family, labels)
+	if slices.Contains(set.families, m.Family) {
 		out.Repeats++
+		return set.labels, false
 	}
-	return set, len(out.seen) > known
+	set.families = append(set.families, m.Family)
+	return set.labels, true
 }
 
 // Info emits a 1: a series that exists for its labels.

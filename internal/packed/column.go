@@ -16,13 +16,23 @@ type ColumnWriter struct {
 	lastIndex         int
 }
 
+// Reset empties the column, and keeps its memory.
+func (c *ColumnWriter) Reset() {
+	clear(c.indexes)
+	*c = ColumnWriter{codes: c.codes[:0], dictionary: c.dictionary[:0], indexes: c.indexes}
+}
+
+// Repeat appends the last row again.
+func (c *ColumnWriter) Repeat() { c.codes = append(c.codes, codeSame) }
+
 // Add appends a row.
 func (c *ColumnWriter) Add(s string) {
+	if len(c.codes) > 0 && s == c.last {
+		c.Repeat()
+		return
+	}
 	if c.indexes == nil {
 		c.indexes = map[string]int{}
-	} else if s == c.last {
-		c.codes.Count(codeSame)
-		return
 	}
 	index, known := c.indexes[s]
 	switch {

@@ -6,6 +6,30 @@ import (
 	"meraki-collector/internal/packed"
 )
 
+// A Packer keeps its working memory from call to call. The zero Packer is ready.
+type Packer struct {
+	output, column packed.Writer
+
+	families      []packedFamily
+	familyIndexes map[string]int32
+	familyOf      []int32   // by sample
+	values        []float64 // by family, and then in the order of the samples
+
+	labels     labelColumns
+	setIndexes map[Labels]int32
+	references packed.Writer // each sample's family and label set
+}
+
+type packedFamily struct {
+	name     string
+	samples  int
+	follower int32 // the family of the sample after its last one
+	next     int   // where in Packer.values its next value goes
+}
+
+// Pack is Packer.Pack, for a few samples.
+func Pack(samples []Sample) []byte { return new(Packer).Pack(samples) }
+
 // Pack lays samples out in columns, ready for compression. Each label set is
 // stored once, as a row across one column for each label name; each sample is a
 // family and a label set; and values are stored by family.
@@ -13,113 +37,99 @@ import (
 // The result is overwritten by the next call.
 func (p *Packer) Pack(runs ...[]Sample) []byte {
 	if p.setIndexes == nil {
-		p.familyIndexes = map[string]int{}
+		p.familyIndexes = map[string]int32{}
 		p.setIndexes = map[Labels]int32{}
 	}
-	count := 0
-	for _, samples := range runs {
-		for _, s := range samples {
-			p.add(s)
-		}
-		count += len(samples)
-	}
+	defer p.reset()
+	p.addReferences(runs)
+	p.sortValues(runs)
 
 	w := p.output[:0]
-	packLabels(&w, p.sets)
+	p.labels.writeTo(&w)
 	w.Count(len(p.families))
-	for i, name := range p.families {
-		w.Text(name)
-		w.Bytes(packValues(p.values[i]))
+	for _, f := range p.families {
+		p.column = appendValues(p.column[:0], p.values[f.next-f.samples:f.next])
+		w.Text(f.name)
+		w.Bytes(p.column)
 	}
-	w.Count(count)
-	w = append(w, p.references...)
-	p.reset()
-	p.output = w
-	return w
+	w.Count(len(p.familyOf))
+	p.output = append(w, p.references...)
+	return p.output
 }
 
-// Pack is Packer.Pack, for a few samples.
-func Pack(samples []Sample) []byte { return new(Packer).Pack(samples) }
-
-// A Packer keeps its working memory from call to call. The zero Packer is ready.
-type Packer struct {
-	output packed.Writer
-
-	families      []string
-	familyIndexes map[string]int
-	values        [][]float64 // by family
-	sets          []Labels
-	setIndexes    map[Labels]int32
-	references    packed.Writer
-	lastSet       int32
-}
-
-func (p *Packer) add(s Sample) {
-	family, ok := p.familyIndexes[s.Name]
-	if !ok {
-		family = len(p.families)
-		p.familyIndexes[s.Name], p.families = family, append(p.families, s.Name)
-		p.values = slices.Grow(p.values, 1)[:family+1]
-		p.values[family] = p.values[family][:0]
-	}
-	p.values[family] = append(p.values[family], s.Value)
-
-	set := p.lastSet
-	if len(p.sets) == 0 || p.sets[set] != s.Labels {
-		if set, ok = p.setIndexes[s.Labels]; !ok {
-			set = int32(len(p.sets))
-			p.setIndexes[s.Labels], p.sets = set, append(p.sets, s.Labels)
+// addReferences numbers the families and label sets, and notes each sample's.
+func (p *Packer) addReferences(runs [][]Sample) {
+	var family, lastSet int32
+	var lastLabels Labels
+	for _, samples := range runs {
+		for _, s := range samples {
+			set := lastSet
+			if len(p.familyOf) == 0 || s.Labels != lastLabels {
+				set = p.setIndex(s.Labels)
+			}
+			family = p.familyIndex(s.Name, family)
+			p.families[family].samples++
+			p.familyOf = append(p.familyOf, family)
+			p.references.Count(int(family))
+			p.references.Int(int64(set - lastSet))
+			lastSet = set
+			lastLabels = s.Labels
 		}
 	}
-	p.references.Count(family)
-	p.references.Int(int64(set - p.lastSet))
-	p.lastSet = set
+}
+
+// familyIndex numbers a family. They recur in a cycle, so the previous sample's nearly always tells which it is.
+func (p *Packer) familyIndex(name string, previous int32) int32 {
+	if len(p.families) > 0 {
+		expected := p.families[previous].follower
+		if p.families[expected].name == name {
+			return expected
+		}
+	}
+	index, known := p.familyIndexes[name]
+	if !known {
+		index = int32(len(p.families))
+		p.familyIndexes[name] = index
+		p.families = append(p.families, packedFamily{name: name})
+	}
+	p.families[previous].follower = index
+	return index
+}
+
+func (p *Packer) setIndex(labels Labels) int32 {
+	index, known := p.setIndexes[labels]
+	if !known {
+		index = int32(len(p.setIndexes))
+		p.setIndexes[labels] = index
+		p.labels.add(labels)
+	}
+	return index
+}
+
+// sortValues gathers each family's values, and leaves its next at their end.
+func (p *Packer) sortValues(runs [][]Sample) {
+	total := 0
+	for i := range p.families {
+		p.families[i].next = total
+		total += p.families[i].samples
+	}
+	p.values = slices.Grow(p.values[:0], total)[:total]
+	nth := 0
+	for _, samples := range runs {
+		for _, s := range samples {
+			f := &p.families[p.familyOf[nth]]
+			p.values[f.next] = s.Value
+			f.next++
+			nth++
+		}
+	}
 }
 
 func (p *Packer) reset() {
 	clear(p.familyIndexes)
 	clear(p.setIndexes)
-	clear(p.sets)
-	p.families, p.values, p.sets, p.references, p.lastSet = p.families[:0], p.values[:0], p.sets[:0], p.references[:0], 0
-}
-
-func packLabels(w *packed.Writer, sets []Labels) {
-	type slot struct {
-		name   string
-		column *packed.ColumnWriter
-	}
-	var (
-		slots   []slot // by position in the set before, which nearly always has the same names
-		names   []string
-		columns = map[string]*packed.ColumnWriter{}
-		schemas packed.ColumnWriter // the names that each set has
-		schema  []byte
-		last    string
-	)
-	for _, set := range sets {
-		schema = schema[:0]
-		i := 0
-		for name, value := range set.All() {
-			if i == len(slots) || slots[i].name != name {
-				if columns[name] == nil {
-					columns[name], names = &packed.ColumnWriter{}, append(names, name)
-				}
-				slots = append(slots[:i], slot{name, columns[name]})
-			}
-			slots[i].column.Add(value)
-			i++
-			schema = append(append(schema, name...), separator...)
-		}
-		if last != string(schema) {
-			last = string(schema)
-		}
-		schemas.Add(last)
-	}
-	w.Count(len(names))
-	for _, name := range names {
-		w.Text(name)
-		w.Column(columns[name])
-	}
-	w.Count(len(sets))
-	w.Column(&schemas)
+	p.families = p.families[:0]
+	p.familyOf = p.familyOf[:0]
+	p.references = p.references[:0]
+	p.labels.reset()
 }

@@ -6,6 +6,7 @@ import (
 	"hash/maphash"
 	"iter"
 	"math"
+	"math/bits"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -69,18 +70,28 @@ func AppendLabel(packed []byte, name, value string) []byte {
 func (l Labels) All() iter.Seq2[string, string] {
 	return func(yield func(string, string) bool) {
 		for rest := string(l); rest != ""; {
-			i := strings.IndexByte(rest, separator[0])
-			j := i + 1 + strings.IndexByte(rest[i+1:], separator[0])
-			if j <= i {
-				return // not made by NewLabels
-			}
-			name, value := rest[:i], rest[i+1:j]
-			rest = rest[j+1:]
+			name, value, after := cutLabel(rest)
 			if !yield(name, value) {
 				return
 			}
+			rest = after
 		}
 	}
+}
+
+// cutLabel returns the first label of a packed set, and the rest.
+func cutLabel(set string) (name, value, rest string) {
+	name, rest = cutText(set)
+	value, rest = cutText(rest)
+	return name, value, rest
+}
+
+func cutText(set string) (text, rest string) {
+	end := strings.IndexByte(set, separator[0])
+	if end < 0 { // not made by NewLabels
+		return set, ""
+	}
+	return set[:end], set[end+1:]
 }
 
 // Get returns a label's value, or "" if the set lacks it.
@@ -98,12 +109,14 @@ var shapeSeed = maphash.MakeSeed()
 // Shape digests which series the samples are of, in order. It is never 0, and
 // is comparable only within a process.
 func Shape(samples []Sample) uint64 {
+	const oddConstant = 0x9e3779b97f4a7c15 // the hashes are random already, so this need only make order count
 	var shape, labels uint64
 	for i, s := range samples {
 		if i == 0 || s.Labels != samples[i-1].Labels {
 			labels = maphash.String(shapeSeed, string(s.Labels))
 		}
-		shape = maphash.Comparable(shapeSeed, [3]uint64{shape, labels, maphash.String(shapeSeed, s.Name)})
+		shape = bits.RotateLeft64((shape^labels)*oddConstant, 32)
+		shape = (shape ^ maphash.String(shapeSeed, s.Name)) * oddConstant
 	}
 	return shape | 1
 }

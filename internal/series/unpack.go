@@ -94,13 +94,12 @@ func (t labelTable) build(sets []Labels, needed []bool) []Labels {
 		lead   string // the name and its separator
 		values *packed.ColumnReader
 	}
-	const slabBytes = 16 << 10
 	var (
 		bySchema = map[string][]column{}
 		schema   string
 		columns  []column
 		set      []byte
-		slab     strings.Builder // sets are cut from it, which saves an allocation each
+		slab     Slab
 	)
 	for i := range needed {
 		if next := t.schemas.Next(); next != schema {
@@ -121,12 +120,7 @@ func (t labelTable) build(sets []Labels, needed []bool) []Labels {
 				set = append(append(append(set, c.lead...), value...), separator...)
 			}
 		}
-		if slab.Cap()-slab.Len() < len(set) {
-			slab.Reset()
-			slab.Grow(max(min(slabBytes, len(set)*(len(needed)-i)), len(set)))
-		}
-		slab.Write(set)
-		sets = append(sets, Labels(slab.String()[slab.Len()-len(set):]))
+		sets = append(sets, slab.Labels(set))
 	}
 	return sets
 }

@@ -21,12 +21,13 @@ func numerator(v, divisor float64) (int64, bool) {
 
 func bestDivisor(values []float64) float64 {
 	const trials = 64
-	var fractions []float64
+	fractions := make([]float64, 0, trials)
 	for _, v := range values {
 		if v != math.Trunc(v) {
-			if fractions = append(fractions, v); len(fractions) == trials {
-				break
-			}
+			fractions = append(fractions, v)
+		}
+		if len(fractions) == trials {
+			break
 		}
 	}
 	best, mostFits := divisors[0], 0
@@ -44,7 +45,8 @@ func bestDivisor(values []float64) float64 {
 	return best
 }
 
-func packValues(values []float64) []byte {
+// appendValues appends one family's column to w.
+func appendValues(w packed.Writer, values []float64) packed.Writer {
 	divisor, multiplier := bestDivisor(values), int64(0)
 	for _, v := range values {
 		if n, ok := numerator(v, divisor); ok {
@@ -58,7 +60,6 @@ func packValues(values []float64) []byte {
 	}
 	multiplier = max(multiplier, 1)
 
-	w := make(packed.Writer, 0, 2*len(values)+8)
 	w.Uint(uint64(divisor))
 	w.Int(multiplier)
 	for _, v := range values {
