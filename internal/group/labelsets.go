@@ -42,7 +42,6 @@ func (s *labelSets) reset() {
 	if s.positions == nil || s.mostSets > 64+16*len(s.all) {
 		s.positions = map[series.Labels]int{}
 		s.mostSets = 0
-		s.all = nil
 	}
 	s.mostSets = max(s.mostSets, len(s.all))
 	clear(s.positions)

@@ -19,39 +19,29 @@ func newScope(list func(*View) []Target) Scope {
 	return Scope{list: list, assume: func(v *View) ([]Target, float64) { return list(v), 1 }}
 }
 
-// Targets returns the targets in a stable order, a network's together. Callers must not change them.
-func (s Scope) Targets(v *View) []Target { return s.list(v) }
-
-func (s Scope) sharedAs(name string) Scope {
-	list := s.list
-	s.name, s.list = name, func(v *View) []Target {
-		targets, ok := v.Listed[name]
-		if !ok {
-			if targets = list(v); v.Listed != nil {
-				v.Listed[name] = targets
-			}
-		}
-		return targets
-	}
-	assume := s.assume
-	s.assume = func(v *View) ([]Target, float64) {
-		a, ok := v.Assumed[name]
-		if !ok {
-			a.targets, a.each = assume(v)
-		}
-		if v.Assumed != nil {
-			v.Assumed[name] = a
-		}
-		return a.targets, a.each
-	}
+// sharedScope is newScope for one that many jobs have.
+func sharedScope(name string, list func(*View) []Target) Scope {
+	s := newScope(listedOnce(name, list))
+	s.name = name
 	return s
 }
 
-// An Assumption is what Assume returned for a scope.
-type Assumption struct {
-	targets []Target
-	each    float64
+// listedOnce keeps a list in the view, for every job that asks by the same name.
+func listedOnce(name string, list func(*View) []Target) func(*View) []Target {
+	return func(v *View) []Target {
+		targets, ok := v.Listed[name]
+		if !ok {
+			targets = list(v)
+		}
+		if v.Listed != nil {
+			v.Listed[name] = targets
+		}
+		return targets
+	}
 }
+
+// Targets returns the targets in a stable order, a network's together. Callers must not change them.
+func (s Scope) Targets(v *View) []Target { return s.list(v) }
 
 // Org is the organization; given products, only if it has a device of one of them.
 func Org(products ...string) Scope {
@@ -65,7 +55,7 @@ func Org(products ...string) Scope {
 
 // Networks is every selected network; given products, those set up for one of them.
 func Networks(products ...string) Scope {
-	return newScope(func(v *View) []Target {
+	return sharedScope(fmt.Sprint("networks", products), func(v *View) []Target {
 		var targets []Target
 		for _, n := range v.Inventory.Networks {
 			if len(products) == 0 || slices.ContainsFunc(products, n.Has) {
@@ -73,7 +63,7 @@ func Networks(products ...string) Scope {
 			}
 		}
 		return targets
-	}).sharedAs(fmt.Sprint("networks", products))
+	})
 }
 
 // NetworksHolding is the selected networks with at least this many devices of a product.
@@ -83,7 +73,7 @@ func NetworksHolding(atLeast int, product string) Scope {
 
 // Devices is every selected device; given products, the devices of those.
 func Devices(products ...string) Scope {
-	return newScope(func(v *View) []Target {
+	return sharedScope(fmt.Sprint("devices", products), func(v *View) []Target {
 		devices := v.Inventory.Devices
 		if len(products) > 0 {
 			devices = nil
@@ -96,7 +86,7 @@ func Devices(products ...string) Scope {
 			targets[i] = Target{Key: d.Serial, Network: v.Inventory.Network(d.NetworkID), Device: d}
 		}
 		return targets
-	}).sharedAs(fmt.Sprint("devices", products))
+	})
 }
 
 // keepIf copies the targets only if some are left out.
@@ -178,16 +168,22 @@ const typicalReachable = 0.96
 // Reachable keeps the devices worth asking for telemetry: assigned to a network,
 // and not known to be offline or dormant.
 func (s Scope) Reachable() Scope {
-	s.reachable = true
 	up := s.Assigned().WhereNoted(typicalReachable, func(in In) bool { return in.Reachable(in.Device.Serial) })
-	if s.name == "" {
-		return up
+	up.reachable = true
+	if s.name != "" {
+		up.list = listedOnce("reachable "+s.name, up.list)
 	}
-	return up.sharedAs("reachable " + s.name)
+	return up
 }
 
 // Assigned keeps the devices that are in a network; calls about any other answer 404.
-func (s Scope) Assigned() Scope { return s.Where(func(in In) bool { return in.Network != nil }) }
+func (s Scope) Assigned() Scope {
+	assigned := s.Where(func(in In) bool { return in.Network != nil })
+	if s.name == "" {
+		return assigned
+	}
+	return sharedScope("assigned "+s.name, assigned.list)
+}
 
 func (s Scope) times(factor float64) Scope {
 	assume := s.assume

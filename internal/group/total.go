@@ -1,72 +1,76 @@
 package group
 
 import (
+	"math"
 	"time"
 
-	"meraki-collector/internal/instant"
 	"meraki-collector/internal/wire"
 )
 
 // A Total adds up the amounts in the buckets of a Summed history. Buckets keep to
 // the clock and can cover more or less than was asked for, so it goes by their own
 // times: it counts the period's length, back from the end of the newest.
+//
+// Its times are ages, counted back from the request, as there is a Total for each direction of each port.
 type Total struct {
 	period  Period
 	amounts []bucketAmount
-	listed  time.Time // the end of the newest bucket, with an amount or without
+	listed  time.Duration // the age of the newest bucket's end, with an amount or without
 }
 
 type bucketAmount struct {
-	end     time.Time
+	age     time.Duration // of its end
 	covered time.Duration // 0 if the bucket does not give its times
 	amount  wire.Num
 }
 
+// noAge is the age of a bucket that does not give its times.
+const noAge = time.Duration(math.MaxInt64)
+
 // Total returns an empty total over the period.
 func (p Period) Total() Total {
 	const usualBuckets = 4
-	return Total{period: p, amounts: make([]bucketAmount, 0, usualBuckets)}
+	return Total{period: p, amounts: make([]bucketAmount, 0, usualBuckets), listed: noAge}
 }
 
 // Add includes a bucket's amount if it is known.
 func (t *Total) Add(b Bucket, amount wire.Num) {
-	a := bucketAmount{amount: amount}
+	a := bucketAmount{age: noAge, amount: amount}
 	if b.dated() {
-		a.end = instant.Earlier(b.EndTs.Time, t.period.asked)
-		a.covered = max(0, a.end.Sub(b.StartTs.Time))
+		a.age = max(0, t.period.asked.Sub(b.EndTs.Time))
+		a.covered = max(0, t.period.asked.Sub(b.StartTs.Time)-a.age)
 	}
 	if amount.Known() {
 		t.amounts = append(t.amounts, a)
 	}
-	t.listed = instant.Later(t.listed, a.end)
+	t.listed = min(t.listed, a.age)
 }
 
 // AddClosed is Add, taking the amount of a bucket that is still filling as unknown.
 func (t *Total) AddClosed(b Bucket, amount wire.Num) { t.Add(b, amount.If(t.period.Closed(b))) }
 
-// extent returns the time from the start of the oldest dated amount to the end of the newest.
-func (t *Total) extent() (start, end time.Time) {
+// extent returns the age of the newest dated amount's end, and the time from the start of the oldest until then.
+func (t *Total) extent() (newest, length time.Duration) {
+	newest = noAge
+	var oldest time.Duration
 	for _, a := range t.amounts {
-		if a.covered == 0 {
-			continue
+		if a.covered > 0 {
+			newest = min(newest, a.age)
+			oldest = max(oldest, a.age+a.covered)
 		}
-		if began := a.end.Add(-a.covered); start.IsZero() || began.Before(start) {
-			start = began
-		}
-		end = instant.Later(end, a.end)
 	}
-	return start, end
+	return newest, max(0, oldest-newest)
 }
 
 // sum returns the total, and how much of the period the buckets cover. A bucket
 // that began earlier counts by its share of time within it.
 func (t *Total) sum() (total wire.Num, covered time.Duration) {
-	_, end := t.extent()
-	start := end.Add(-t.period.Length())
+	newest, _ := t.extent()
+	length := t.period.Length()
 	for _, a := range t.amounts {
 		share := 1.0
 		if a.covered > 0 {
-			within := min(a.covered, max(0, a.end.Sub(start)))
+			within := min(a.covered, max(0, length-(a.age-newest)))
 			share = within.Seconds() / a.covered.Seconds()
 			covered += within
 		}
@@ -93,7 +97,7 @@ func (t *Total) Flow() wire.Num {
 	}
 	length := t.period.Length()
 	shortfall := length - covered
-	if _, end := t.extent(); t.listed.After(end) {
+	if newest, _ := t.extent(); t.listed < newest {
 		shortfall -= longest
 	}
 	if covered > 0 && shortfall < longest {
@@ -108,6 +112,6 @@ func (t *Total) PerSecond() wire.Num {
 	for _, a := range t.amounts {
 		total = total.PlusKnown(a.amount)
 	}
-	start, end := t.extent()
-	return total.Over(end.Sub(start).Seconds())
+	_, length := t.extent()
+	return total.Over(length.Seconds())
 }

@@ -15,8 +15,6 @@ type View struct {
 	Notes func(job, key string) (note *StoredNote, expired bool)
 	// Listed, if not nil, keeps common scopes' targets. Clear it when the inventory or a device's status changes.
 	Listed map[string][]Target
-	// Assumed, if not nil, does the same for sizing.
-	Assumed map[string]Assumption
 }
 
 // A Target is what series belong to and what falls due: the organization, a

@@ -106,6 +106,9 @@ type rarities struct {
 	Recall  schedule.Recall   `json:",omitzero"`
 }
 
+// keptBufferBytes is room for any usual chunk. The few with the inventory in them take several times as much.
+const keptBufferBytes = 512 << 10
+
 // A chunkEncoder keeps its working memory from chunk to chunk.
 type chunkEncoder struct {
 	packer            series.Packer
@@ -167,8 +170,10 @@ func (e *chunkEncoder) encode(blocks []*block) ([]byte, []span, error) {
 	w := packed.Writer(e.plain[:0])
 	w.Bytes(header)
 	w.Bytes(e.packer.Pack(runs...))
-	e.plain = w
 	e.compressed = compressor.EncodeAll(w, e.compressed[:0])
+	if cap(w) <= keptBufferBytes {
+		e.plain = w
+	}
 	return slices.Clone(e.compressed), spans, nil
 }
 

@@ -102,13 +102,15 @@ func (w *workList) endAll(job string) {
 func (w *workList) refresh(jobs []*job) {
 	view := w.agenda.View
 	w.agenda.Now = w.setup.Clock.Now()
-	view.Listed = map[string][]group.Target{}
 
 	before := view.Inventory
 	changed := w.setup.Inventory.update(view)
 	view.Inventory = w.setup.Inventory.Get()
 	if changed {
 		jobs = w.jobs
+	}
+	if changed || view.Listed == nil || w.statusesMayChange(jobs) {
+		view.Listed = map[string][]group.Target{}
 	}
 	if changed && before != nil && view.Inventory != nil {
 		w.followDevices(before)
@@ -133,6 +135,12 @@ func (w *workList) refresh(jobs []*job) {
 	for _, j := range jobs {
 		w.requeue(j)
 	}
+}
+
+// statusesMayChange reports whether a device's status has changed since the last refresh, or may in one of these jobs.
+func (w *workList) statusesMayChange(refreshing []*job) bool {
+	statuses := w.byName[group.StatusNote.Job()]
+	return statuses != nil && (statuses.notesChanged || slices.Contains(refreshing, statuses))
 }
 
 func (w *workList) requeue(j *job) {

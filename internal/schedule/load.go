@@ -47,7 +47,7 @@ func (l Load) Rate(lead time.Duration) float64 {
 // steady targets are polled like any other.
 func Estimate(j *Job, v *group.View, changeLog bool) Load {
 	load := Load{Job: j}
-	unnoted := &group.View{Config: v.Config, Inventory: v.Inventory, Assumed: v.Assumed}
+	unnoted := &group.View{Config: v.Config, Inventory: v.Inventory, Listed: v.Listed}
 	targets, each := j.Scope.Assume(unnoted)
 	if j.Kind == group.Derived || len(targets) == 0 {
 		return load
@@ -94,7 +94,7 @@ func ProfileThatFits(v *group.View, all []*group.Group, spendable float64) strin
 }
 
 func (s *Selection) sizingView(inv *inventory.Inventory) *group.View {
-	return &group.View{Config: s.Config, Inventory: inv, Assumed: map[string]group.Assumption{}}
+	return &group.View{Config: s.Config, Inventory: inv, Listed: map[string][]group.Target{}}
 }
 
 // EstimateAll predicts the load of every selected job.

@@ -14,7 +14,8 @@ type labelColumns struct {
 	columns []*packed.ColumnWriter // by name; any more are empty, and kept for their memory
 	schemas packed.ColumnWriter    // the names that each row has
 
-	lastRow []storedLabel
+	lastRow      []storedLabel
+	knownSchemas []string
 }
 
 type storedLabel struct {
@@ -48,11 +49,22 @@ func (t *labelColumns) add(set Labels) {
 		return
 	}
 	t.lastRow = t.lastRow[:nth]
-	schema := make([]byte, 0, 256)
+	t.schemas.Add(t.lastSchema())
+}
+
+// lastSchema joins the last row's names. A table has few such lists, so each is allocated once.
+func (t *labelColumns) lastSchema() string {
+	joined := make([]byte, 0, 256)
 	for _, label := range t.lastRow {
-		schema = append(append(schema, label.name...), separator...)
+		joined = append(append(joined, label.name...), separator...)
 	}
-	t.schemas.Add(string(schema))
+	for _, known := range t.knownSchemas {
+		if known == string(joined) {
+			return known
+		}
+	}
+	t.knownSchemas = append(t.knownSchemas, string(joined))
+	return t.knownSchemas[len(t.knownSchemas)-1]
 }
 
 func (t *labelColumns) column(name string) *packed.ColumnWriter {
