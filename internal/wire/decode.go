@@ -26,6 +26,8 @@ func (d *decoder) value(l *layout, into reflect.Value) error {
 	switch l.kind {
 	case textKind:
 		return d.text(into)
+	case numKind:
+		return d.num(into)
 	case structKind:
 		return d.object(l, into)
 	case sliceKind:
@@ -83,6 +85,16 @@ func textOf(raw jsontext.Value) string {
 	default:
 		return ""
 	}
+}
+
+// num is a quicker unmarshal for the commonest type.
+func (d *decoder) num(into reflect.Value) error {
+	raw, err := d.whole()
+	if err != nil {
+		return err
+	}
+	n, _ := reflect.TypeAssert[*Num](into.Addr())
+	return n.UnmarshalJSON(raw)
 }
 
 func (d *decoder) unmarshal(into reflect.Value) error {

@@ -24,7 +24,8 @@ const (
 	structKind
 	sliceKind
 	mapKind
-	unmarshalerKind // such as Num and Time
+	numKind
+	unmarshalerKind // such as Time
 )
 
 // A field is an exported field of a struct, or of one that it embeds.
@@ -43,6 +44,8 @@ func layoutOf(t reflect.Type) *layout {
 	}
 	var l *layout
 	switch {
+	case t == reflect.TypeFor[Num]():
+		l = &layout{kind: numKind}
 	case reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]()):
 		l = &layout{kind: unmarshalerKind}
 	case t.Kind() == reflect.String:

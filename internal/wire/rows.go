@@ -57,23 +57,12 @@ const keptBufferBytes = 256 << 10
 // beforeLarge is not nil, it is called once before the answer grows past a couple
 // of megabytes, so that the caller can keep large answers from piling up.
 func Read[Row any](body io.Reader, form Form, beforeLarge func() error) (Answer[Row], error) {
-	tokens := tokenizers.Get().(*jsontext.Decoder)
-	m := &meter{body: body, decodedTo: tokens.InputOffset, beforeLarge: beforeLarge}
-	tokens.Reset(m, tolerant)
-	r := rowReader[Row]{
-		decoder: decoder{tokens: tokens, meter: m, lastLength: map[*layout]int{}},
-		layout:  layoutOf(reflect.TypeFor[Row]()),
-		unwrap:  form != EnvelopeForm,
-	}
-	err := r.document()
-	if m.longestRead <= keptBufferBytes {
-		tokens.Reset(http.NoBody) // lets go of the body
-		tokenizers.Put(tokens)
-	}
-	if err == nil && form == ListForm && !r.listed {
-		err = errors.New("the answer is an object, not a list")
-	}
-	return Answer[Row]{Rows: r.rows, Values: r.values, Memory: m.memory}, err
+	var answer Answer[Row]
+	r := rowReader{rows: reflect.ValueOf(&answer.Rows).Elem(), form: form}
+	err := r.read(body, beforeLarge)
+	answer.Values = r.values
+	answer.Memory = r.meter.memory
+	return answer, err
 }
 
 // Rows is Read for a small answer of any form.
@@ -82,16 +71,35 @@ func Rows[Row any](body io.Reader) ([]Row, error) {
 	return answer.Rows, err
 }
 
-// A rowReader finds the rows in a document.
-type rowReader[Row any] struct {
+// A rowReader finds the rows in a document. It is not generic, as a copy for each row type would add a megabyte to the program.
+type rowReader struct {
 	decoder
+	form   Form
 	layout *layout
-	unwrap bool // an object with "items" is an envelope
 
-	rows   []Row
+	rows   reflect.Value // a slice
 	values []int32
 	listed bool // a list or an envelope was found
 }
+
+func (r *rowReader) read(body io.Reader, beforeLarge func() error) error {
+	r.layout = layoutOf(r.rows.Type().Elem())
+	r.lastLength = map[*layout]int{}
+	r.tokens = tokenizers.Get().(*jsontext.Decoder)
+	r.meter = &meter{body: body, decodedTo: r.tokens.InputOffset, beforeLarge: beforeLarge}
+	r.tokens.Reset(r.meter, tolerant)
+	err := r.document()
+	if r.meter.longestRead <= keptBufferBytes {
+		r.tokens.Reset(http.NoBody) // lets go of the body
+		tokenizers.Put(r.tokens)
+	}
+	if err == nil && r.form == ListForm && !r.listed {
+		return errors.New("the answer is an object, not a list")
+	}
+	return err
+}
+
+func (r *rowReader) newRow() reflect.Value { return reflect.New(r.rows.Type().Elem()).Elem() }
 
 // A place is where in the document an object is.
 type place int
@@ -102,13 +110,13 @@ const (
 	inEnvelope              // a row
 )
 
-func (r *rowReader[Row]) document() error {
+func (r *rowReader) document() error {
 	kind := r.tokens.PeekKind()
 	switch kind {
 	case '[':
 		return r.rowList(inTopList)
 	case '{':
-		return r.rowOrEnvelope(atTop, new(Row))
+		return r.rowOrEnvelope(atTop, r.newRow())
 	}
 	err := r.skip()
 	switch {
@@ -120,13 +128,13 @@ func (r *rowReader[Row]) document() error {
 	return fmt.Errorf("the answer is a JSON %v, not a list or an object", kind)
 }
 
-func (r *rowReader[Row]) rowList(at place) error {
+func (r *rowReader) rowList(at place) error {
 	r.listed = true
 	entered, err := r.enter('[')
 	if !entered {
 		return err
 	}
-	scratch := new(Row)
+	scratch := r.newRow()
 	for r.tokens.PeekKind() != ']' {
 		r.meter.beginRow()
 		if err := r.rowOrEnvelope(at, scratch); err != nil {
@@ -139,13 +147,12 @@ func (r *rowReader[Row]) rowList(at place) error {
 
 // rowOrEnvelope decodes an object's members into scratch, and keeps that as a row unless
 // one of them turns out to be an envelope's items. A null among the rows is no row.
-func (r *rowReader[Row]) rowOrEnvelope(at place, scratch *Row) error {
+func (r *rowReader) rowOrEnvelope(at place, scratch reflect.Value) error {
 	entered, err := r.enter('{')
 	if !entered {
 		return err
 	}
-	row := reflect.ValueOf(scratch).Elem()
-	row.SetZero()
+	scratch.SetZero()
 	scalarsBefore := r.scalars
 	enveloped := false
 	members := 0
@@ -158,13 +165,13 @@ func (r *rowReader[Row]) rowOrEnvelope(at place, scratch *Row) error {
 			break
 		}
 		switch name := token.String(); {
-		case name == "items" && r.unwrap && at != inEnvelope:
+		case name == "items" && r.form != EnvelopeForm && at != inEnvelope:
 			enveloped = true
 			err = r.rowList(inEnvelope)
 		case name == "errors" && at == atTop: // in a list they are the row's own, such as a port's
 			err = r.reportedErrors()
 		default:
-			err = r.member(r.layout.fieldNamed(name), row)
+			err = r.member(r.layout.fieldNamed(name), scratch)
 		}
 		if err != nil {
 			return err
@@ -176,18 +183,21 @@ func (r *rowReader[Row]) rowOrEnvelope(at place, scratch *Row) error {
 	return r.keep(scratch, r.scalars-scalarsBefore)
 }
 
-func (r *rowReader[Row]) keep(row *Row, scalars int) error {
-	if len(r.rows) >= MaxRows {
+func (r *rowReader) keep(row reflect.Value, scalars int) error {
+	length := r.rows.Len()
+	if length >= MaxRows {
 		return ErrTooManyRows
 	}
-	r.rows = append(r.rows, *row)
+	r.rows.Grow(1)
+	r.rows.SetLen(length + 1)
+	r.rows.Index(length).Set(row)
 	r.values = append(r.values, int32(scalars))
 	// A row counts twice, for the copy made as the list grows.
-	return r.meter.take(2 * int(reflect.TypeFor[Row]().Size()))
+	return r.meter.take(2 * int(row.Type().Size()))
 }
 
 // reportedErrors reads the value of "errors", and returns it as an *Errors unless it is empty.
-func (r *rowReader[Row]) reportedErrors() error {
+func (r *rowReader) reportedErrors() error {
 	raw, err := r.whole()
 	if err != nil {
 		return err

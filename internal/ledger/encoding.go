@@ -1,0 +1,213 @@
+package ledger
+
+import (
+	"slices"
+
+	"github.com/go-json-experiment/json"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/packed"
+	"meraki-collector/internal/schedule"
+	"meraki-collector/internal/series"
+)
+
+// A chunk's data is a header, with a row for each block, and then its packed samples.
+
+const (
+	flagAbsent = 1 << iota
+	flagExpired
+	flagGone
+	flagRetried
+	flagDoubted
+)
+
+// rarities are the parts of a record that few targets have.
+type rarities struct {
+	Trouble *schedule.Trouble `json:",omitzero"`
+	Cursor  *schedule.Cursor  `json:",omitzero"`
+	Recall  schedule.Recall   `json:",omitzero"`
+}
+
+// keptBufferBytes is room for any usual chunk. The few with the inventory in them take several times as much.
+const keptBufferBytes = 512 << 10
+
+// A chunkEncoder keeps its working memory from chunk to chunk.
+type chunkEncoder struct {
+	header            headerWriter
+	packer            series.Packer
+	plain, compressed []byte
+}
+
+func (e *chunkEncoder) encode(blocks []*block) ([]byte, []span, error) {
+	spans := make([]span, len(blocks))
+	runs := make([][]series.Sample, 0, 2*len(blocks))
+	at := int32(0)
+	e.header.reset()
+	for i, b := range blocks {
+		if err := e.header.add(b); err != nil {
+			return nil, nil, err
+		}
+		markers := at + int32(len(b.samples))
+		spans[i] = span{start: at, markers: markers, end: markers + int32(len(b.markers))}
+		at = spans[i].end
+		runs = append(runs, b.samples, b.markers)
+	}
+	w := packed.Writer(e.plain[:0])
+	w.Bytes(e.header.finish())
+	w.Bytes(e.packer.Pack(runs...))
+	e.plain = w
+	e.compressed = compressor.EncodeAll(w, e.compressed[:0])
+	data := slices.Clone(e.compressed)
+	if len(e.plain) > keptBufferBytes {
+		*e = chunkEncoder{}
+	}
+	return data, spans, nil
+}
+
+// A headerWriter collects the blocks' records in columns.
+type headerWriter struct {
+	blocks                           int
+	jobs, keys, notes, rare, tallies packed.ColumnWriter
+	numbers, sizes, throughs         packed.Writer
+	last                             schedule.Record
+	output                           packed.Writer
+}
+
+func (h *headerWriter) columns() []*packed.ColumnWriter {
+	return []*packed.ColumnWriter{&h.jobs, &h.keys, &h.notes, &h.rare, &h.tallies}
+}
+
+func (h *headerWriter) reset() {
+	for _, column := range h.columns() {
+		column.Reset()
+	}
+	h.blocks = 0
+	h.numbers = h.numbers[:0]
+	h.sizes = h.sizes[:0]
+	h.throughs = h.throughs[:0]
+	h.last = schedule.Record{}
+}
+
+func (h *headerWriter) add(b *block) error {
+	r := &b.record
+	var note, extra []byte
+	if r.Note != nil {
+		note = r.Note.JSON
+	}
+	if x := (rarities{r.Trouble, r.Cursor, r.Recall}); x != (rarities{}) {
+		var err error
+		extra, err = json.Marshal(x)
+		if err != nil {
+			return err
+		}
+	}
+	h.jobs.Add(b.job)
+	h.keys.Add(b.key)
+	h.notes.Add(string(note))
+	h.rare.Add(string(extra))
+	h.tallies.Add(b.tally.encoded)
+	flags := 0
+	for bit, set := range []bool{r.Absent, r.Expired, b.gone, b.retried, r.Doubted} {
+		if set {
+			flags |= 1 << bit
+		}
+	}
+	for _, n := range []int64{
+		int64(flags), r.Polled - h.last.Polled, r.Minute - h.last.Minute, int64(r.Seconds - h.last.Seconds),
+		int64(r.Digest ^ h.last.Digest), int64(r.Cost), int64(len(b.markers)),
+	} {
+		h.numbers.Int(n)
+	}
+	h.sizes.Int(int64(r.Size))
+	h.throughs.Int(r.Through - h.last.Through)
+	h.last = *r
+	h.blocks++
+	return nil
+}
+
+func (h *headerWriter) finish() []byte {
+	h.output = h.output[:0]
+	h.output.Count(h.blocks)
+	for _, column := range h.columns() {
+		h.output.Column(column)
+	}
+	h.output.Bytes(h.numbers)
+	h.output.Bytes(h.sizes)
+	h.output.Bytes(h.throughs)
+	return h.output
+}
+
+// sections returns a chunk's header, and its packed samples, both in buffer.
+func sections(data []byte, buffer *[]byte) (header *packed.Reader, samples []byte, err error) {
+	if *buffer, err = decompressor.DecodeAll(data, (*buffer)[:0]); err != nil {
+		return nil, nil, err
+	}
+	r := packed.NewReader(*buffer)
+	header, samples = r.Section(), r.Bytes()
+	return header, samples, r.Err()
+}
+
+// decodeBlocks reads a chunk's blocks without their samples, which most ticks never need.
+func decodeBlocks(data []byte, known *tallySet) ([]block, []span, error) {
+	buffer := unpackBuffers.Get().(*[]byte)
+	defer unpackBuffers.Put(buffer)
+	r, _, err := sections(data, buffer)
+	if err != nil {
+		return nil, nil, err
+	}
+	blocks := make([]block, r.Count())
+	spans := make([]span, len(blocks))
+	jobs, keys, notes, rare, tallies, numbers := r.Column(), r.Column(), r.Column(), r.Column(), r.Column(), r.Section()
+	var sizes, throughs *packed.Reader // format 1 has neither
+	if r.More() {
+		sizes = r.Section()
+	}
+	if r.More() {
+		throughs = r.Section()
+	}
+	// Equal notes of a job are shared, and so are decoded once.
+	sharedNotes := map[[2]string]*group.StoredNote{}
+	var last schedule.Record
+	at := int64(0)
+	for i := range blocks {
+		b := &blocks[i]
+		b.job, b.key = jobs.Next(), keys.Next()
+		flags := numbers.Int()
+		last = schedule.Record{
+			Polled: last.Polled + numbers.Int(), Minute: last.Minute + numbers.Int(), Seconds: last.Seconds + int32(numbers.Int()),
+			Digest: last.Digest ^ uint32(numbers.Int()), Cost: int32(numbers.Int()), Through: last.Through,
+			Absent: flags&flagAbsent != 0, Expired: flags&flagExpired != 0, Doubted: flags&flagDoubted != 0,
+		}
+		if sizes != nil {
+			last.Size = schedule.Size(sizes.Int())
+		}
+		if throughs != nil {
+			last.Through += throughs.Int()
+		}
+		b.record, b.gone, b.retried = last, flags&flagGone != 0, flags&flagRetried != 0
+		if note := notes.Next(); note != "" {
+			id := [2]string{b.job, note}
+			if sharedNotes[id] == nil {
+				sharedNotes[id] = &group.StoredNote{JSON: []byte(note)}
+			}
+			b.record.Note = sharedNotes[id]
+		}
+		if extra := rare.Next(); extra != "" {
+			var x rarities
+			if err := json.Unmarshal([]byte(extra), &x); err != nil {
+				return nil, nil, err
+			}
+			b.record.Trouble, b.record.Cursor, b.record.Recall = x.Trouble, x.Cursor, x.Recall
+		}
+		if b.tally, err = known.decode(tallies.Next()); err != nil {
+			return nil, nil, err
+		}
+		kept, markers := int64(b.tally.Kept()), numbers.Int()
+		if markers < 0 || markers > maxUnpackedBytes || at+kept+markers > maxUnpackedBytes {
+			return nil, nil, packed.ErrDamaged
+		}
+		spans[i] = span{int32(at), int32(at + kept), int32(at + kept + markers)}
+		at += kept + markers
+	}
+	return blocks, spans, r.Err()
+}
