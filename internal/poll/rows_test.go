@@ -57,7 +57,7 @@ func (*explosive) UnmarshalJSON([]byte) error { panic("in decoding") }
 type buggyRow struct {
 	Serial string
 	Panic  string
-	Decode *explosive
+	Decode explosive
 }
 
 type serialLabel struct {
@@ -115,7 +115,7 @@ func TestAnswersPastALimitFailAlone(t *testing.T) {
 		fmt.Fprintf(&distinctPorts, `{"portId":"%d","status":"Connected","errors":["a","b"]},`, i)
 	}
 	for limit, body := range map[string]string{
-		"64 MiB of memory": `[{"portId":"1","errors":[` + strings.Repeat("{},", 2_000_000) + `{}]}]`,
+		"64 MiB of memory": `[{"portId":"1","errors":[` + strings.Repeat("0,", 3_500_000) + `0]}]`,
 		"200000 series":    `[` + distinctPorts.String() + `{}]`,
 	} {
 		rig := ticktest.New(t, "tiny", "COLLECTORS__ENABLED_COLLECTORS=device", "API__MS_PORT_STATUS_USE_ORG_ENDPOINT=false")
