@@ -8,8 +8,11 @@ import (
 	"meraki-collector/internal/series"
 )
 
-// RemoteWrite is the name that the remote-write destination is stored under.
-const RemoteWrite = "remote_write"
+// The names that destinations are stored under.
+const (
+	RemoteWrite = "remote_write"
+	OTLP        = "otlp"
+)
 
 // A Destination is what is kept about one place that series are sent to. Package output works it.
 type Destination struct {
@@ -112,6 +115,8 @@ type Cut struct {
 // Health is a receiver's latest trouble.
 type Health struct {
 	Error string `json:",omitempty"` // why the last tick could not send everything
+	// Notice is what the last tick has to tell the user that lost no sample.
+	Notice string `json:",omitempty"`
 
 	// The last time that new samples were refused: when, in what words, and of which families.
 	RefusedAt time.Time `json:",omitzero"`
@@ -145,9 +150,11 @@ func waitedSince(since, now time.Time) time.Duration {
 }
 
 // Outbox sums up the chunks that some destination has not been sent.
-func (l *Ledger) Outbox() Outbox {
+func (l *Ledger) Outbox() Outbox { return l.OutboxOf(slices.Collect(maps.Values(l.Destinations))...) }
+
+// OutboxOf sums up the chunks that one of these destinations has not been sent.
+func (l *Ledger) OutboxOf(destinations ...Destination) Outbox {
 	var o Outbox
-	destinations := slices.Collect(maps.Values(l.Destinations))
 	for _, c := range slices.Backward(l.Log.chunks) {
 		if !slices.ContainsFunc(destinations, func(d Destination) bool { return d.Cursor.Undelivered(c) }) {
 			continue
