@@ -15,3 +15,21 @@ type Family struct {
 
 // A Catalogue is the families that may have series, the most valuable first.
 type Catalogue []Family
+
+// Metadata finds a series' family by the series' name.
+type Metadata map[string]Family
+
+// Metadata indexes the catalogue. A histogram's series have three names.
+func (c Catalogue) Metadata() Metadata {
+	metadata := make(Metadata, len(c))
+	for _, f := range c {
+		if f.Type != "histogram" {
+			metadata[f.Name] = f
+			continue
+		}
+		for _, suffix := range []string{"_bucket", "_count", "_sum"} {
+			metadata[f.Name+suffix] = f
+		}
+	}
+	return metadata
+}

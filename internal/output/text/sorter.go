@@ -1,0 +1,93 @@
+package text
+
+import (
+	"io"
+	"slices"
+
+	"github.com/klauspost/compress/s2"
+
+	"meraki-collector/internal/series"
+)
+
+// blockBytes of text stay in the processor's cache between being rendered and compressed.
+const blockBytes = 60 << 10
+
+// A sorter gathers lines by series name. The format wants a family in one run, and chunks are
+// cut the other way; so the lines wait compressed, in a twentieth of the room.
+type sorter struct {
+	byName map[string]*lines
+
+	// Reused from chunk to chunk.
+	labels                      []series.Range // where in rendered each sample's are
+	rendered, block, compressed []byte
+}
+
+// lines are those of one series name.
+type lines struct {
+	blocks    [][]byte // compressed
+	positions []int32  // of its samples in the chunk at hand
+}
+
+// add takes one chunk's samples.
+func (s *sorter) add(samples []series.Sample) {
+	s.renderLabels(samples)
+	var present []*lines
+	for i, sample := range samples {
+		l := s.byName[sample.Name]
+		if l == nil {
+			l = &lines{}
+			s.byName[sample.Name] = l
+		}
+		if len(l.positions) == 0 {
+			present = append(present, l)
+		}
+		l.positions = append(l.positions, int32(i))
+	}
+	for _, l := range present {
+		for n, i := range l.positions {
+			labels := s.rendered[s.labels[i].Start:s.labels[i].End]
+			s.block = series.AppendLine(s.block, samples[i].Name, labels, samples[i].Value)
+			if len(s.block) >= blockBytes || n == len(l.positions)-1 {
+				s.finishBlock(l)
+			}
+		}
+		l.positions = l.positions[:0]
+	}
+}
+
+// renderLabels renders a set once for all the samples in a row that share it.
+func (s *sorter) renderLabels(samples []series.Sample) {
+	s.labels = s.labels[:0]
+	s.rendered = s.rendered[:0]
+	var place series.Range
+	for i, sample := range samples {
+		if i == 0 || sample.Labels != samples[i-1].Labels {
+			place.Start = len(s.rendered)
+			s.rendered = sample.Labels.AppendText(s.rendered)
+			place.End = len(s.rendered)
+		}
+		s.labels = append(s.labels, place)
+	}
+}
+
+func (s *sorter) finishBlock(l *lines) {
+	s.compressed = s2.Encode(s.compressed[:cap(s.compressed)], s.block)
+	l.blocks = append(l.blocks, slices.Clone(s.compressed))
+	s.block = s.block[:0]
+}
+
+// write writes a name's lines, and frees them.
+func (s *sorter) write(w io.Writer, name string) error {
+	for _, compressed := range s.byName[name].blocks {
+		var err error
+		s.block, err = s2.Decode(s.block[:cap(s.block)], compressed)
+		if err != nil {
+			return err
+		}
+		if _, err := w.Write(s.block); err != nil {
+			return err
+		}
+	}
+	delete(s.byName, name)
+	return nil
+}
