@@ -57,7 +57,7 @@ It goes on through ticks that fail, and then exits with 1.`,
 	flags.DurationVar(&d.length, "for", 15*time.Minute, "simulated time, at a tick a minute")
 	flags.StringVar(&d.dir, "state", "", "folder to keep state in, other than that of run (default: none is kept)")
 	flags.StringVar(&d.metrics, "metrics", "", "file to save the live series in, as Prometheus text")
-	flags.BoolVar(&d.send, "send", false, "remote-write the invented series to MERAKI_EXPORTER_REMOTE_WRITE__URL")
+	flags.BoolVar(&d.send, "send", false, "send the invented series to the receivers in the settings")
 	return cmd
 }
 
@@ -140,7 +140,9 @@ func (d demo) prepare(cmd *cobra.Command, a *app.App) error {
 		return errors.New("--for must be at least 1m")
 	}
 	if !d.send {
-		cfg.RemoteWrite.URL = "" // the settings may well name the receiver of a real organization
+		// The settings may well name the receivers of a real organization.
+		cfg.RemoteWrite.URL = ""
+		cfg.OTLP.URL = ""
 	} else if err := cfg.RequireReceiver(); err != nil {
 		return fmt.Errorf("--send: %w", err)
 	}
@@ -167,13 +169,7 @@ func (d demo) collector(ctx context.Context, a *app.App) (*tick.Collector, error
 		lastTick := stored.Ticks[len(stored.Ticks)-1]
 		a.Clock = clock.NewFastForward(lastTick.Add(schedule.TickPeriod))
 	}
-	if d.send {
-		transport, err := a.NewReceiverTransport(ctx)
-		if err != nil {
-			return nil, err
-		}
-		a.ReceiverTransport = datedTransport{next: transport}
-	}
+	a.WrapReceiverTransport = withDate
 	c, err := a.Collector(ctx)
 	if err != nil {
 		return nil, err

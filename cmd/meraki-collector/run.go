@@ -4,64 +4,131 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
+	"net/http"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"meraki-collector/internal/app"
+	"meraki-collector/internal/config"
+	"meraki-collector/internal/scrape"
 	"meraki-collector/internal/state"
+	"meraki-collector/internal/tick"
 )
 
 const defaultStateDir = ".state"
 
+type runCommand struct {
+	once        bool
+	dir, listen string
+}
+
 func newRun() *cobra.Command {
-	var once bool
-	var dir string
+	var r runCommand
 	cmd := &cobra.Command{
 		Use:   "run",
 		Short: "Collect from the real API, with no AWS",
-		Long: `Run a tick each minute and remote-write the results, keeping state in a folder.
+		Long: `Run a tick each minute and send the results by remote write or OTLP, keeping state
+in a folder. With --listen, serve /metrics, /health and /ready as well; a
+receiver is then optional.
 
 With --once, poll every enabled group to the end and keep no state. The series
-go to standard output as Prometheus text or, if a URL is set, to the receiver.`,
-		Example: "  meraki-collector run --state /var/lib/meraki-collector\n  meraki-collector run --once >meraki.prom",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			a, err := loadApp(cmd)
-			if err != nil {
-				return err
-			}
-			if a.Config.Fixture == "" {
-				err = a.Config.RequireKey()
-			}
-			if err == nil && !once {
-				err = a.Config.RequireReceiver()
-			}
-			if err != nil {
-				return exitError{err, exitUsage}
-			}
-			if once {
-				return runOnce(cmd, a)
-			}
-			if a.Config.State.Table != "" || a.Config.Egress.Group != "" {
-				a.Log.Warn("run uses no AWS table, so MERAKI_EXPORTER_STATE__TABLE and MERAKI_EXPORTER_EGRESS__GROUP have no effect on it")
-			}
-			c, err := a.Collector(cmd.Context())
-			if err != nil {
-				return err
-			}
-			c.Store, err = claimStateFolder(cmd.Context(), dir, a.Config.Meraki.OrgID, state.OwnerRun)
-			if err != nil {
-				return err
-			}
-			return c.Run(cmd.Context())
-		},
+go to standard output as Prometheus text or, if one is set, to the receiver.`,
+		Example: `  meraki-collector run --state /var/lib/meraki-collector
+  meraki-collector run --listen 127.0.0.1:9099
+  meraki-collector run --once >meraki.prom`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return r.run(cmd) },
 	}
-	cmd.Flags().BoolVar(&once, "once", false, "poll everything once, then exit")
-	cmd.Flags().StringVar(&dir, "state", defaultStateDir, "folder to keep state in")
+	cmd.Flags().BoolVar(&r.once, "once", false, "poll everything once, then exit")
+	cmd.Flags().StringVar(&r.dir, "state", defaultStateDir, "folder to keep state in")
+	cmd.Flags().StringVar(&r.listen, "listen", "", "`address` to be scraped at, such as :9099 (default: nothing listens)")
 	cmd.MarkFlagsMutuallyExclusive("once", "state")
+	cmd.MarkFlagsMutuallyExclusive("once", "listen")
 	return cmd
+}
+
+func (r runCommand) run(cmd *cobra.Command) error {
+	a, err := loadApp(cmd)
+	if err != nil {
+		return err
+	}
+	if err := r.checkSettings(a.Config); err != nil {
+		return exitError{err, exitUsage}
+	}
+	if r.once {
+		return runOnce(cmd, a)
+	}
+	if a.Config.State.Table != "" || a.Config.Egress.Group != "" {
+		a.Log.Warn("run uses no AWS table, so MERAKI_EXPORTER_STATE__TABLE and MERAKI_EXPORTER_EGRESS__GROUP have no effect on it")
+	}
+	if r.listen != "" {
+		return r.serve(cmd.Context(), a)
+	}
+	return r.collect(cmd.Context(), a, nil)
+}
+
+func (r runCommand) checkSettings(cfg *config.Config) error {
+	if cfg.Fixture == "" {
+		if err := cfg.RequireKey(); err != nil {
+			return err
+		}
+	}
+	if r.listen != "" {
+		if _, _, err := net.SplitHostPort(r.listen); err != nil {
+			return fmt.Errorf("--listen must be HOST:PORT, or :PORT for every interface: %w", err)
+		}
+		return nil
+	}
+	if err := cfg.RequireReceiver(); err != nil && !r.once {
+		return fmt.Errorf("%w; or add --listen :9099, to be scraped", err)
+	}
+	return nil
+}
+
+// serve collects while it answers scrapes, until either stops.
+func (r runCommand) serve(ctx context.Context, a *app.App) error {
+	listener, err := net.Listen("tcp", r.listen)
+	if err != nil {
+		return fmt.Errorf("--listen: %w", err)
+	}
+	a.Log.Info("listening", "address", listener.Addr().String())
+	target := scrape.NewTarget(a.Clock)
+	server := scrape.NewServer(target, a.Log)
+
+	both, ctx := errgroup.WithContext(ctx)
+	both.Go(func() error {
+		defer server.Close()
+		return r.collect(ctx, a, target)
+	})
+	both.Go(func() error {
+		err := server.Serve(listener)
+		if errors.Is(err, http.ErrServerClosed) {
+			return nil
+		}
+		return fmt.Errorf("--listen: %w", err)
+	})
+	return both.Wait()
+}
+
+// collect ticks until ctx ends. The observer may be nil.
+func (r runCommand) collect(ctx context.Context, a *app.App, observer tick.Observer) error {
+	c, err := a.Collector(ctx)
+	if err != nil {
+		return err
+	}
+	c.Observer = observer
+	if !a.Config.HasReceiver() {
+		c.Destinations = nil
+	}
+	c.Store, err = claimStateFolder(ctx, r.dir, a.Config.Meraki.OrgID, state.OwnerRun)
+	if err != nil {
+		return err
+	}
+	return c.Run(ctx)
 }
 
 // A oneTickStore drops the chunks, since no later tick will read them.
@@ -77,7 +144,7 @@ func runOnce(cmd *cobra.Command, a *app.App) error {
 		return err
 	}
 	c.Store = oneTickStore{state.NewMemory()}
-	asText := a.Config.RemoteWrite.URL == ""
+	asText := !a.Config.HasReceiver()
 	if asText {
 		c.Destinations = nil
 	}

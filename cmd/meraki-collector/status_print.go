@@ -48,7 +48,12 @@ func printStatus(w io.Writer, s status.Summary) {
 	totals.add(plain, "Last tick", seconds(s.AgeSeconds)+" ago, at "+s.LastTick.Format(time.RFC3339))
 	totals.add(plain, "Series", grouped("%d", s.Series))
 	totals.add(plain, "Budget", budget)
-	totals.add(plain, "Outbox", outboxText(s.Outbox))
+	for _, d := range s.Destinations {
+		totals.add(plain, "Outbox", outboxText(d.Outbox)+" ("+d.Name+")")
+		if d.Notice != "" {
+			totals.add(yellow, "Notice", d.Notice)
+		}
+	}
 	for _, problem := range s.Problems {
 		totals.add(red, "Problem", problem)
 	}

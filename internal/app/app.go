@@ -22,7 +22,6 @@ import (
 	"meraki-collector/internal/groups"
 	"meraki-collector/internal/logging"
 	"meraki-collector/internal/meraki"
-	"meraki-collector/internal/output"
 	"meraki-collector/internal/secret"
 	"meraki-collector/internal/state"
 	"meraki-collector/internal/telemetry"
@@ -44,8 +43,10 @@ type App struct {
 	Config *config.Config
 	Clock  clock.Clock
 	Log    *slog.Logger
-	// Transports to Meraki and to the receiver; nil means the network.
+	// Transports to Meraki and to the receivers; nil means the network.
 	MerakiTransport, ReceiverTransport http.RoundTripper
+	// WrapReceiverTransport, if set, is put around each receiver's transport.
+	WrapReceiverTransport func(http.RoundTripper) http.RoundTripper
 
 	awsOnce sync.Once
 	aws     aws.Config
@@ -132,6 +133,7 @@ func (a *App) FindOrganization(ctx context.Context, client *meraki.Client) error
 }
 
 // Collector returns a collector that lacks only its Store, which depends on the organization found here.
+// If no receiver is set, its samples are only counted.
 func (a *App) Collector(ctx context.Context) (*tick.Collector, error) {
 	client, err := a.Meraki()
 	if err != nil {
@@ -140,11 +142,14 @@ func (a *App) Collector(ctx context.Context) (*tick.Collector, error) {
 	if err := a.FindOrganization(ctx, client); err != nil {
 		return nil, err
 	}
-	destination, err := a.RemoteWrite(ctx)
+	destinations, err := a.Destinations(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return &tick.Collector{Config: a.Config, Groups: groups.All(), API: client, Destinations: []*output.Destination{destination}, Clock: a.Clock, Log: a.Log}, nil
+	if len(destinations) == 0 {
+		destinations = append(destinations, a.countingDestination())
+	}
+	return &tick.Collector{Config: a.Config, Groups: groups.All(), API: client, Destinations: destinations, Clock: a.Clock, Log: a.Log}, nil
 }
 
 // UseTable gives a collector its state in DynamoDB, and its egress group if it has one.

@@ -12,55 +12,80 @@ import (
 	"meraki-collector/internal/config"
 	"meraki-collector/internal/ledger"
 	"meraki-collector/internal/output"
+	"meraki-collector/internal/output/endpoint"
+	"meraki-collector/internal/output/otlp"
 	"meraki-collector/internal/output/remotewrite"
 	"meraki-collector/internal/series"
 )
 
-// NewReceiverTransport returns the transport that reaches the receiver over the network.
-func (a *App) NewReceiverTransport(ctx context.Context) (http.RoundTripper, error) {
-	cfg := a.Config.RemoteWrite
-	return remotewrite.NewTransport(ctx, cfg.Concurrency, remotewrite.Trust{
-		CA: a.secret(cfg.CA, cfg.CASecret), Certificate: a.secret(cfg.Certificate, cfg.CertificateSecret), Key: a.secret(cfg.Key, ""),
-	})
+// Destinations returns one for each receiver in the settings.
+func (a *App) Destinations(ctx context.Context) ([]*output.Destination, error) {
+	var destinations []*output.Destination
+	if cfg := a.Config.RemoteWrite; cfg.URL != "" {
+		client, err := a.endpoint(ctx, remotewrite.Protocol, cfg.Endpoint)
+		if err != nil {
+			return nil, err
+		}
+		var sink output.Sink = remotewrite.V1{Client: client}
+		if cfg.Protocol == "2" {
+			sink = &remotewrite.V2{Client: client}
+		}
+		destinations = append(destinations, a.destination(ledger.RemoteWrite, sink, cfg.Endpoint))
+	}
+	if cfg := a.Config.OTLP; cfg.URL != "" {
+		client, err := a.endpoint(ctx, otlp.Protocol, cfg.Endpoint)
+		if err != nil {
+			return nil, err
+		}
+		sink := otlp.Metrics{
+			Client:         otlp.Client{Endpoint: client, Gzip: cfg.Compression == "gzip"},
+			CountersAsSums: cfg.Counters == "sum", StaleMarkers: cfg.StaleMarkers,
+		}
+		destinations = append(destinations, a.destination(ledger.OTLP, sink, cfg.Endpoint))
+	}
+	return destinations, nil
 }
 
-// RemoteWrite returns the destination for the remote-write URL. If none is set, its samples are only counted.
-func (a *App) RemoteWrite(ctx context.Context) (*output.Destination, error) {
-	cfg := a.Config.RemoteWrite
-	sink, err := a.remoteWriteSink(ctx)
-	if err != nil {
-		return nil, err
-	}
+// countingDestination stands in for a receiver, so that a trial shows how many samples one would get.
+func (a *App) countingDestination() *output.Destination {
+	return a.destination(ledger.RemoteWrite, output.Discard{}, a.Config.RemoteWrite.Endpoint)
+}
+
+func (a *App) destination(name string, sink output.Sink, cfg config.Endpoint) *output.Destination {
 	// The URL's user and query may be secrets, of which not even a digest is stored.
 	address, _, _ := strings.Cut(cfg.URL.Reveal(), "?")
 	address = address[strings.LastIndex(address, "@")+1:]
 	return &output.Destination{
-		Name: ledger.RemoteWrite, Sink: sink, Labels: commonLabels(a.Config),
-		ResendPeriod: output.ResendPeriod(cfg.ResendPeriod), OutboxMaxAge: cfg.OutboxMaxAge,
+		Name: name, Sink: sink, Labels: commonLabels(a.Config),
+		ResendPeriod: output.ResendPeriod(a.Config.RemoteWrite.ResendPeriod), OutboxMaxAge: a.Config.RemoteWrite.OutboxMaxAge,
 		MostSamples: cfg.MaxSamplesPerRequest, MostInFlight: cfg.Concurrency,
 		Settings: crc32.ChecksumIEEE(fmt.Append(nil, address, cfg.Tenant, cfg.MaxSamplesPerRequest, cfg.Concurrency)),
-	}, nil
+	}
 }
 
-func (a *App) remoteWriteSink(ctx context.Context) (output.Sink, error) {
-	cfg := a.Config.RemoteWrite
-	if cfg.URL == "" {
-		return output.Discard{}, nil
+func (a *App) endpoint(ctx context.Context, protocol endpoint.Protocol, cfg config.Endpoint) (*endpoint.Client, error) {
+	transport, err := a.receiverTransport(ctx, protocol, cfg)
+	if err != nil {
+		return nil, err
 	}
-	transport := a.ReceiverTransport
-	if transport == nil {
-		var err error
-		transport, err = a.NewReceiverTransport(ctx)
-		if err != nil {
-			return nil, err
-		}
+	if a.WrapReceiverTransport != nil {
+		transport = a.WrapReceiverTransport(transport)
 	}
-	return remotewrite.New(cfg, remotewrite.Credentials{
+	return endpoint.New(protocol, cfg, endpoint.Credentials{
 		Password:    a.secret(cfg.Password, cfg.PasswordSecret),
 		BearerToken: a.secret(cfg.BearerToken, cfg.BearerTokenSecret),
 		Headers:     a.secret("", cfg.HeadersSecret),
 		AWS:         a.AWS,
 	}, transport)
+}
+
+func (a *App) receiverTransport(ctx context.Context, protocol endpoint.Protocol, cfg config.Endpoint) (http.RoundTripper, error) {
+	if a.ReceiverTransport != nil {
+		return a.ReceiverTransport, nil
+	}
+	return endpoint.NewTransport(ctx, protocol, cfg.Concurrency, endpoint.Trust{
+		CA: a.secret(cfg.CA, cfg.CASecret), Certificate: a.secret(cfg.Certificate, cfg.CertificateSecret), Key: a.secret(cfg.Key, ""),
+	})
 }
 
 // commonLabels returns the labels that a scrape would have added, sorted.

@@ -18,6 +18,7 @@ type Config struct {
 	Cardinality   Cardinality
 	Monitoring    Monitoring
 	RemoteWrite   RemoteWrite
+	OTLP          OTLP
 	State         State
 	Egress        Egress
 	Fixture       string // a shape of the built-in organization; "" for the real API
@@ -126,9 +127,9 @@ type Monitoring struct {
 	LicenseWarningDays int
 }
 
-// RemoteWrite describes the receiver and how series reach it.
-type RemoteWrite struct {
-	URL                  Secret // may hold a password
+// An Endpoint says how requests reach one receiver, in any protocol.
+type Endpoint struct {
+	URL                  Secret // may hold a password; "" if the receiver is not used
 	Username             string
 	Password             Secret
 	PasswordSecret       string
@@ -143,14 +144,29 @@ type RemoteWrite struct {
 	CertificateSecret    string
 	Key                  Secret
 	SigV4Region          string
-	Job                  string
-	Instance             string // "" means the organization id
-	Labels               map[string]string
-	ResendPeriod         time.Duration
-	OutboxMaxAge         time.Duration
 	Timeout              time.Duration
 	MaxSamplesPerRequest int
 	Concurrency          int
+}
+
+// RemoteWrite describes the remote-write receiver. Its labels and periods apply to OTLP too.
+type RemoteWrite struct {
+	Endpoint
+	Protocol     string // "1" or "2"
+	Job          string
+	Instance     string // "" means the organization id
+	Labels       map[string]string
+	ResendPeriod time.Duration
+	OutboxMaxAge time.Duration
+}
+
+// OTLP describes the OTLP/HTTP receiver. Its URL is the whole one for metrics.
+type OTLP struct {
+	Endpoint
+	Signals      []string
+	Compression  string // "gzip" or "none"
+	Counters     string // "sum" or "gauge"
+	StaleMarkers bool
 }
 
 // State says where state is kept between ticks.

@@ -8,9 +8,11 @@ var ignored = []struct {
 	names  []string
 	reason string
 }{
-	{[]string{"SERVER__*", "MONITORING__LIVENESS_MAX_STALE_SECONDS", "CLIENTS__CACHE_TTL"}, "the collector pushes its series and has no web server"},
+	{[]string{"SERVER__*"}, "the collector listens only at the address of run --listen, and asks for no token there"},
+	{[]string{"MONITORING__LIVENESS_MAX_STALE_SECONDS"}, "/health fails once no tick has finished for 5 minutes"},
+	{[]string{"CLIENTS__CACHE_TTL"}, "the collector has no page of clients"},
 	{[]string{"WEBHOOKS__*"}, "the collector does not receive webhooks"},
-	{[]string{"OTEL__*"}, "the collector sends Prometheus remote write, not OTLP"},
+	{[]string{"OTEL__*"}, "the collector sends no traces and no gRPC; for metrics by OTLP/HTTP, set OTLP__ENDPOINT"},
 	{[]string{"CLIENTS__DNS_*"}, "client addresses are not looked up in DNS"},
 	{
 		[]string{"API__BATCH_SIZE", "API__DEVICE_BATCH_SIZE", "API__NETWORK_BATCH_SIZE", "API__CLIENT_BATCH_SIZE", "API__BATCH_DELAY", "API__SMOOTHING_*"},

@@ -25,7 +25,7 @@ func Default() Config {
 // Only a missing envFile gives an error that is fs.ErrNotExist. Notices are things to tell the user that stop
 // nothing. Errors and notices are one line each and hold no secret.
 func Load(environ []string, envFile string, known Known) (cfg Config, notices []string, err error) {
-	d := &draft{known: known, given: map[string]bool{}}
+	d := &draft{known: known, given: map[string]bool{}, adoptedFrom: map[string]string{}}
 	var c catalog
 	for _, s := range d.sections() {
 		c = append(c, s.settings...)
@@ -38,13 +38,17 @@ func Load(environ []string, envFile string, known Known) (cfg Config, notices []
 	if err := d.checkNames(v, c); err != nil {
 		return Config{}, nil, err
 	}
+	if err := d.adoptStandardVariables(v, environ); err != nil {
+		return Config{}, nil, err
+	}
 	for _, s := range c {
 		value, given := v[s.name]
-		if d.given[s.name] = given; !given {
+		d.given[s.name] = given
+		if !given {
 			value = s.fallback
 		}
 		if err := s.apply(value); err != nil {
-			return Config{}, nil, fmt.Errorf("%s%s %w", prefix, s.name, err)
+			return Config{}, nil, fmt.Errorf("%s %w", d.nameOf(s.name), err)
 		}
 		if s.kind.credential == nil && strings.ContainsAny(strings.TrimSpace(value), lookalikeSpaces) {
 			d.notices = append(d.notices, prefix+s.name+" holds a no-break or zero-width space, which does not match an ordinary one")
@@ -64,10 +68,18 @@ func (c Config) RequireKey() error {
 	return nil
 }
 
+// ReceiverURLs returns where series are sent.
+func (c Config) ReceiverURLs() []Secret {
+	return slices.DeleteFunc([]Secret{c.RemoteWrite.URL, c.OTLP.URL}, func(u Secret) bool { return u == "" })
+}
+
+// HasReceiver reports whether there is somewhere to send series.
+func (c Config) HasReceiver() bool { return len(c.ReceiverURLs()) > 0 }
+
 // RequireReceiver returns an error unless there is somewhere to send series.
 func (c Config) RequireReceiver() error {
-	if c.RemoteWrite.URL == "" {
-		return fmt.Errorf("no receiver: set %sREMOTE_WRITE__URL to a Prometheus remote-write endpoint", prefix)
+	if !c.HasReceiver() {
+		return fmt.Errorf("no receiver: set %[1]sREMOTE_WRITE__URL to a Prometheus remote-write endpoint, or %[1]sOTLP__ENDPOINT", prefix)
 	}
 	return nil
 }

@@ -57,6 +57,7 @@ func checkMessage(t *testing.T, err error, want string) {
 }
 
 func TestDefault(t *testing.T) {
+	endpoint := Endpoint{Timeout: 15 * time.Second, MaxSamplesPerRequest: 2000, Concurrency: 32}
 	want := Config{
 		Meraki:  Meraki{BaseURL: "https://api.meraki.com/api/v1"},
 		Logging: Logging{Level: slog.LevelInfo, Format: "json"},
@@ -74,9 +75,9 @@ func TestDefault(t *testing.T) {
 		Cardinality: Cardinality{Series: "lean", MaxSeriesPerFamily: 50000, Action: "warn"},
 		Monitoring:  Monitoring{TTLMultiplier: 2, HistogramBuckets: []float64{0.1, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300}, LicenseWarningDays: 30},
 		RemoteWrite: RemoteWrite{
-			Job: "meraki_dashboard", ResendPeriod: 2 * time.Minute, OutboxMaxAge: 30 * time.Minute, Timeout: 15 * time.Second,
-			MaxSamplesPerRequest: 2000, Concurrency: 32,
+			Endpoint: endpoint, Protocol: "1", Job: "meraki_dashboard", ResendPeriod: 2 * time.Minute, OutboxMaxAge: 30 * time.Minute,
 		},
+		OTLP:   OTLP{Endpoint: endpoint, Signals: []string{"metrics"}, Compression: "gzip", Counters: "sum", StaleMarkers: true},
 		Egress: Egress{RequestsPerSecond: 64},
 	}
 	if got := Default(); !reflect.DeepEqual(got, want) {

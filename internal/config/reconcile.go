@@ -15,7 +15,7 @@ func (d *draft) reconcile() error {
 	d.Scheduler.MaxStretchFactorSet = d.given["SCHEDULER__MAX_STRETCH_FACTOR"]
 	d.Scheduler.MaxIntervalSet = d.given["SCHEDULER__MAX_INTERVAL_SECONDS"]
 	d.resolveDisabledMetrics()
-	return cmp.Or(d.settleRoot(), d.checkCredentials(), d.settleCollectors(), d.settlePorts(), d.checkEgress())
+	return cmp.Or(d.settleRoot(), d.checkCredentials(), d.settleOTLP(), d.settleCollectors(), d.settlePorts(), d.checkEgress())
 }
 
 func (d *draft) settleRoot() error {
@@ -30,12 +30,14 @@ func (d *draft) settleRoot() error {
 }
 
 func (d *draft) checkCredentials() error {
-	const rw = "REMOTE_WRITE__"
+	const rw, otlp = "REMOTE_WRITE__", "OTLP__"
 	for _, rivals := range [][]string{
 		{"MERAKI__API_KEY", "MERAKI__API_KEY_SECRET"},
 		{rw + "PASSWORD", rw + "PASSWORD_SECRET"},
 		{rw + "TLS_CA", rw + "TLS_CA_SECRET"},
 		{rw + "TLS_CERT", rw + "TLS_CERT_SECRET"},
+		{otlp + "TLS_CA", otlp + "TLS_CA_SECRET"},
+		{otlp + "TLS_CERT", otlp + "TLS_CERT_SECRET"},
 		{rw + "USERNAME", rw + "BEARER_TOKEN", rw + "BEARER_TOKEN_SECRET", rw + "SIGV4_REGION"},
 	} {
 		if set := d.among(rivals...); len(set) > 1 {
@@ -45,8 +47,10 @@ func (d *draft) checkCredentials() error {
 	if set := d.among(rw+"PASSWORD", rw+"PASSWORD_SECRET"); len(set) > 0 && d.RemoteWrite.Username == "" {
 		return fmt.Errorf("%s needs %s%sUSERNAME", set[0], prefix, rw)
 	}
-	if d.given[rw+"TLS_KEY"] && len(d.among(rw+"TLS_CERT", rw+"TLS_CERT_SECRET")) == 0 {
-		return fmt.Errorf("%[1]s%[2]sTLS_KEY needs %[1]s%[2]sTLS_CERT", prefix, rw)
+	for _, section := range []string{rw, otlp} {
+		if d.given[section+"TLS_KEY"] && len(d.among(section+"TLS_CERT", section+"TLS_CERT_SECRET")) == 0 {
+			return fmt.Errorf("%s needs %s%sTLS_CERT", d.nameOf(section+"TLS_KEY"), prefix, section)
+		}
 	}
 	set := d.among(rw+"USERNAME", rw+"BEARER_TOKEN", rw+"BEARER_TOKEN_SECRET", rw+"SIGV4_REGION")
 	if len(set) > 0 && hasUserinfo(d.RemoteWrite.URL.Reveal()) {

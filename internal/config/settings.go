@@ -2,6 +2,7 @@ package config
 
 import (
 	"regexp"
+	"slices"
 	"time"
 )
 
@@ -26,7 +27,9 @@ type draft struct {
 	Config
 	known          Known
 	notices        []string
-	given          map[string]bool // settings that the user set
+	given          map[string]bool   // settings that the user set
+	adoptedFrom    map[string]string // by setting, the OpenTelemetry variable that filled it in
+	otlpBase       Secret
 	disabled       []string
 	portMetrics    bool
 	portUsage      time.Duration
@@ -45,7 +48,7 @@ const identifierRule = "up to 64 letters, digits, dots, dashes or underscores"
 // sections returns every setting, bound to the field of d that it fills.
 func (d *draft) sections() []section {
 	return []section{
-		d.merakiSection(), d.remoteWriteSection(), d.collectorsSection(), d.filterSection(), d.clientsSection(),
+		d.merakiSection(), d.remoteWriteSection(), d.otlpSection(), d.collectorsSection(), d.filterSection(), d.clientsSection(),
 		d.apiSection(), d.schedulerSection(), d.seriesSection(), d.runtimeSection(),
 	}
 }
@@ -63,8 +66,10 @@ func (d *draft) merakiSection() section {
 
 func (d *draft) remoteWriteSection() section {
 	w := &d.RemoteWrite
-	return section{"Remote write", "Use at most one way to authenticate: credentials in the URL, a user name and password, a bearer token, or SigV4.", []setting{
+	const intro = "Use at most one way to authenticate: credentials in the URL, a user name and password, a bearer token, or SigV4."
+	receiver := []setting{
 		{"REMOTE_WRITE__URL", "", address(&w.URL, "http", "https"), "Endpoint of the receiver, such as `https://prometheus.example.com/api/v1/write`."},
+		{"REMOTE_WRITE__PROTOCOL", "1", choice(&w.Protocol, "1", "2"), "The version of remote write. With `2`, a receiver that [lacks it](outputs.md#remote-write-20) gets 1.0."},
 		{"REMOTE_WRITE__USERNAME", "", text(&w.Username), "User name for basic authentication."},
 		{"REMOTE_WRITE__PASSWORD", "", password(&w.Password), "Password for basic authentication."},
 		{"REMOTE_WRITE__PASSWORD_SECRET", "", reference(&w.PasswordSecret), "Where the password is stored in AWS."},
@@ -74,20 +79,38 @@ func (d *draft) remoteWriteSection() section {
 		{"REMOTE_WRITE__TENANT", "", text(&w.Tenant), "Sent as `X-Scope-OrgID`, for Mimir and Cortex."},
 		{"REMOTE_WRITE__HEADERS", "", headers(&w.Headers), "Extra headers for every request, such as `THANOS-TENANT=campus`. Their values are never logged."},
 		{"REMOTE_WRITE__HEADERS_SECRET", "", reference(&w.HeadersSecret), "Where more of them are stored in AWS, in the same form."},
-		{"REMOTE_WRITE__TLS_CA", "", pemText(&w.CA), "Certificates to trust for the receiver, in place of the system's. `REMOTE_WRITE__TLS_CA_FILE` names a file."},
-		{"REMOTE_WRITE__TLS_CA_SECRET", "", reference(&w.CASecret), "Where those are stored in AWS."},
-		{"REMOTE_WRITE__TLS_CERT", "", pemText(&w.Certificate), "A client certificate, followed by its chain. It may hold its key too."},
-		{"REMOTE_WRITE__TLS_CERT_SECRET", "", reference(&w.CertificateSecret), "Where the client certificate and its key are stored in AWS, together."},
-		{"REMOTE_WRITE__TLS_KEY", "", pemText(&w.Key), "The client certificate's private key, unencrypted."},
+	}
+	series := []setting{
 		{"REMOTE_WRITE__JOB", "meraki_dashboard", text(&w.Job), "The `job` label of every series."},
 		{"REMOTE_WRITE__INSTANCE", "", text(&w.Instance), "The `instance` label of every series. Unset, it is the organization id."},
 		{"REMOTE_WRITE__LABELS", "", labels(&w.Labels, d.known.Labels), "Extra labels for every series. A name starts with a lower-case letter and is not one that the collector uses."},
 		{"REMOTE_WRITE__RESEND_SECONDS", "120", seconds(&w.ResendPeriod, 60, 130), "How often a held value is sent again, to stay inside PromQL's 5-minute lookback. Longer means fewer samples and less room for a lost tick."},
 		{"REMOTE_WRITE__OUTBOX_MAX_AGE_SECONDS", "1800", seconds(&w.OutboxMaxAge, 60, 3300), "The longest receiver outage after which polled values are still delivered."},
-		{"REMOTE_WRITE__TIMEOUT_SECONDS", "15", seconds(&w.Timeout, 1, 60), "Time allowed for one request."},
-		{"REMOTE_WRITE__MAX_SAMPLES_PER_REQUEST", "2000", integer(&w.MaxSamplesPerRequest, 1, 100_000), "Lower it if the receiver refuses large requests."},
-		{"REMOTE_WRITE__CONCURRENCY", "32", integer(&w.Concurrency, 1, 64), "The most requests in flight to the receiver. The collector starts with 4, and uses more only as the receiver's latency needs."},
-	}}
+	}
+	all := slices.Concat(receiver, tlsSettings("REMOTE_WRITE__", &w.Endpoint), series, requestSettings("REMOTE_WRITE__", &w.Endpoint))
+	return section{"Remote write", intro, all}
+}
+
+// tlsSettings returns those that every receiver has, under its section's prefix.
+func tlsSettings(section string, e *Endpoint) []setting {
+	return []setting{
+		{section + "TLS_CA", "", pemText(&e.CA), "Certificates to trust for the receiver, in place of the system's. `" + section + "TLS_CA_FILE` names a file."},
+		{section + "TLS_CA_SECRET", "", reference(&e.CASecret), "Where those are stored in AWS."},
+		{section + "TLS_CERT", "", pemText(&e.Certificate), "A client certificate, followed by its chain. It may hold its key too."},
+		{section + "TLS_CERT_SECRET", "", reference(&e.CertificateSecret), "Where the client certificate and its key are stored in AWS, together."},
+		{section + "TLS_KEY", "", pemText(&e.Key), "The client certificate's private key, unencrypted."},
+	}
+}
+
+const longestTimeoutSeconds = 60
+
+// requestSettings returns those that every receiver has, under its section's prefix.
+func requestSettings(section string, e *Endpoint) []setting {
+	return []setting{
+		{section + "TIMEOUT_SECONDS", "15", seconds(&e.Timeout, 1, longestTimeoutSeconds), "Time allowed for one request."},
+		{section + "MAX_SAMPLES_PER_REQUEST", "2000", integer(&e.MaxSamplesPerRequest, 1, 100_000), "Lower it if the receiver refuses large requests."},
+		{section + "CONCURRENCY", "32", integer(&e.Concurrency, 1, 64), "The most requests in flight to the receiver. The collector starts with 4, and uses more only as the receiver's latency needs."},
+	}
 }
 
 func (d *draft) collectorsSection() section {

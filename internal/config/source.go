@@ -22,8 +22,8 @@ func (v values) put(name, value string) {
 	}
 }
 
-// prefixed picks our variables out of NAME=value entries. Of two with one name, the later wins.
-func prefixed(environ []string) values {
+// withPrefix picks the variables that have a prefix out of NAME=value entries. Of two with one name, the later wins.
+func withPrefix(environ []string, prefix string) values {
 	v := values{}
 	for _, entry := range environ {
 		name, value, _ := strings.Cut(entry, "=")
@@ -42,14 +42,23 @@ func (v values) readFiles(c catalog) error {
 		if !ok || v[name] != "" {
 			continue
 		}
-		content, err := readText(strings.TrimSpace(path))
+		content, err := fileContent(path)
 		if err != nil {
-			// Not wrapped: callers take fs.ErrNotExist to mean that there is no .env file, and carry on.
-			return fmt.Errorf("%s%s%s names a file that cannot be used: %s", prefix, name, fileSuffix, err.Error())
+			return fmt.Errorf("%s%s%s %w", prefix, name, fileSuffix, err)
 		}
-		v.put(name, strings.TrimSpace(content))
+		v.put(name, content)
 	}
 	return nil
+}
+
+// fileContent reads the file that a variable names.
+func fileContent(path string) (string, error) {
+	content, err := readText(strings.TrimSpace(path))
+	if err != nil {
+		// Not wrapped: callers take fs.ErrNotExist to mean that there is no .env file, and carry on.
+		return "", fmt.Errorf("names a file that cannot be used: %s", err.Error())
+	}
+	return strings.TrimSpace(content), nil
 }
 
 var sectionedName = regexp.MustCompile(`^[A-Z_]+__[A-Z0-9_]+$`)
@@ -101,6 +110,9 @@ func saferPlace(name string, c catalog) string {
 	if name == "REMOTE_WRITE__URL" {
 		return "use REMOTE_WRITE__USERNAME and REMOTE_WRITE__PASSWORD_SECRET"
 	}
+	if name == "OTLP__ENDPOINT" {
+		return "put an Authorization header in OTLP__HEADERS_SECRET"
+	}
 	if _, ok := c.find(name + "_SECRET"); ok {
 		return "store it in AWS and set " + name + "_SECRET"
 	}
@@ -112,7 +124,8 @@ var variableReference = regexp.MustCompile(`\$\{[^}]*\}`)
 
 // gather merges the sources of settings: the environment, then the .env file, then NAME_FILE, then the bundle.
 func gather(environ []string, envFile string, c catalog) (v values, notices []string, err error) {
-	v = prefixed(environ)
+	v = withPrefix(environ, prefix)
+	maps.DeleteFunc(v, setByKubernetes)
 	if envFile != "" {
 		fromFile, err := readEnvFile(envFile)
 		if err != nil {

@@ -48,6 +48,8 @@ type Result struct {
 
 	// Refusal has the receiver's words, if it refused samples that were new to it.
 	Refusal error
+	// Notice is the latest Reply's that had one.
+	Notice string
 	// Err says why not everything was sent, if the receiver is to blame.
 	Err error
 }
@@ -84,7 +86,7 @@ func (d *Destination) Start(ctx context.Context, state ledger.Destination, s *le
 		destination: d, tick: tick, clock: branch, began: branch.Now(), state: state.Clone(), snapshot: s,
 		offers: make(chan *ledger.Snapshot, 1), done: make(chan struct{}),
 	}
-	delivery.sender = newSender(d, branch, &delivery.state.Limits, tick.Once)
+	delivery.sender = newSender(d, branch, &delivery.state.Limits, tick)
 	delivery.reviewLimits()
 	delivery.planEarlyResends()
 	delivery.publish()
@@ -222,6 +224,7 @@ func (d *Delivery) conclude(cancelled bool) {
 		result.Err = d.lag(now)
 	}
 
+	health.Notice = result.Notice
 	health.Error = ""
 	if result.Err != nil {
 		health.Error = result.Err.Error()

@@ -25,6 +25,8 @@ type Request struct {
 	Samples []series.Sample
 	Stamp   int64          // Unix milliseconds
 	Labels  []series.Label // sorted; added to every series
+	// Metadata has the samples' families, for the protocols that send help and type with them.
+	Metadata Metadata
 
 	Families []Family
 }
@@ -51,6 +53,10 @@ type Reply struct {
 	RetryAfter time.Duration
 	// MostSeries is the series limit, if the answer names it.
 	MostSeries int
+	// Stored is how many samples of a rejected request the receiver says it kept.
+	Stored int
+	// Notice is something to tell the user that lost no sample.
+	Notice string
 
 	Bytes int           // sent; 0 if no request was made
 	Took  time.Duration // waiting for the answer

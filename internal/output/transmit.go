@@ -1,6 +1,7 @@
 package output
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -39,6 +40,7 @@ func mayBeTheRequest(err error) bool {
 // A sender cuts batches into requests and gets them to the sink, with as many in flight as its latency calls for.
 type sender struct {
 	sink         Sink
+	metadata     Metadata
 	clock        clock.Clock
 	limits       *ledger.Limits
 	pacer        *pacer
@@ -55,11 +57,11 @@ type sender struct {
 	seriesLimit     *Reply // that the last batch met, if it did
 }
 
-func newSender(d *Destination, c clock.Clock, limits *ledger.Limits, once bool) sender {
+func newSender(d *Destination, c clock.Clock, limits *ledger.Limits, tick Tick) sender {
 	_, discards := d.Sink.(Discard)
 	return sender{
-		sink: d.Sink, clock: c, limits: limits, pacer: newPacer(limits, c.Now(), !once && !discards), mostInFlight: d.MostInFlight,
-		size: d.MostSamples, refusedAt: limits.ThrottledAt, refusedFamilies: map[string]bool{},
+		sink: d.Sink, clock: c, limits: limits, pacer: newPacer(limits, c.Now(), !tick.Once && !discards), mostInFlight: d.MostInFlight,
+		metadata: tick.Catalogue.Metadata(), size: d.MostSamples, refusedAt: limits.ThrottledAt, refusedFamilies: map[string]bool{},
 	}
 }
 
@@ -168,6 +170,7 @@ func (s *sender) launch(ctx context.Context, r request, answers chan<- request) 
 	r.epoch = s.pacer.epoch
 	message := r.part.Request
 	message.Samples = r.samples
+	message.Metadata = s.metadata
 	dated := clock.WithTime(ctx, s.clock.Now())
 	go func() {
 		r.reply = s.sink.Send(dated, message)
@@ -182,6 +185,7 @@ func (s *sender) receive(b *batch, r *request) (again bool, stop error) {
 		s.result.Requests++
 		s.result.Bytes += reply.Bytes
 	}
+	s.result.Notice = cmp.Or(reply.Notice, s.result.Notice)
 	if r.part.Families != nil { // the samples that follow will show any trouble
 		r.part.unsent = 0
 		return false, nil
@@ -203,10 +207,12 @@ func (s *sender) receive(b *batch, r *request) (again bool, stop error) {
 		s.throttles = 0
 	case Rejected:
 		r.part.refused = true
+		b.accepted += reply.Stored
+		s.result.Accepted += reply.Stored
 		if r.part.replay {
-			s.result.Replayed += len(r.samples)
+			s.result.Replayed += len(r.samples) - reply.Stored
 		} else {
-			s.result.Refused += len(r.samples)
+			s.result.Refused += len(r.samples) - reply.Stored
 			s.noteRefusal(r)
 		}
 	case TooLarge:

@@ -59,7 +59,8 @@ func (d *dispatcher) advance(ctx context.Context) bool {
 	switch {
 	case granted:
 		if !d.waitingSince.IsZero() {
-			d.setup.Metrics.TokenWait(j.Request.Operation, at.Sub(d.waitingSince))
+			late := j.next().Waited > 0 // it was due in an earlier tick
+			d.setup.Metrics.TokenWait(j.Request.Operation, at.Sub(d.waitingSince), late)
 		}
 		d.waitingSince = time.Time{}
 		d.start(ctx, j, at)

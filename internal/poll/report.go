@@ -62,6 +62,7 @@ func (w *workList) including(report telemetry.GroupReport, g *group.Group, j *jo
 
 	report.Merge(condition)
 	report.Seconds = min(seconds, cmp.Or(report.Seconds, seconds))
+	report.Unfinished = report.Unfinished || j.backlog() > 0
 	report.Deferred = report.Deferred || plan.Deferred
 	report.Stretch = max(report.Stretch, leadInterval.Seconds()/j.Lead.Floor.Seconds())
 	if g == j.Lead && j.survey != nil {

@@ -15,8 +15,6 @@ import (
 	"meraki-collector/internal/inventory"
 	"meraki-collector/internal/logging"
 	"meraki-collector/internal/meraki"
-	"meraki-collector/internal/output"
-	"meraki-collector/internal/series"
 	"meraki-collector/internal/sizing"
 )
 
@@ -59,20 +57,18 @@ type checker struct {
 	filterErr     error
 }
 
-// Run checks everything in order. If the settings could not be read, settingsErr says why and a is unused.
-func Run(ctx context.Context, a *app.App, notices []string, settingsErr error) []Result {
+// Run checks everything in order. If the settings could not be read, settingsErr says why and a is nil.
+// A collector that will be scraped needs no receiver.
+func Run(ctx context.Context, a *app.App, notices []string, settingsErr error, scraped bool) []Result {
 	c := &checker{App: a}
-	steps := []struct {
-		name, needs string
-		run         func(context.Context) (string, error)
-	}{
+	steps := []step{
 		{"settings", "", func(context.Context) (string, error) { return settings(notices, settingsErr) }},
 		{"key", "settings", c.key},
 		{"organization", "key", c.organization},
 		{"filter", "organization", c.filter},
 		{"plan", "filter", c.plan},
-		{"receiver", "settings", c.receiver},
 	}
+	steps = append(steps, c.receiverSteps(ctx, scraped)...)
 	var results []Result
 	blockedBy := map[string]string{}
 	for _, step := range steps {
@@ -187,8 +183,10 @@ func (c *checker) plan(context.Context) (string, error) {
 	if len(r.LeftOut) > 0 {
 		detail += fmt.Sprintf(", with %d families left out to stay within %d", len(r.LeftOut), r.MaxSeries)
 	}
-	if doubt := receiverDoubt(r, sizing.ReceiverAt(c.Config.RemoteWrite.URL)); doubt != "" {
-		doubts = append(doubts, doubt)
+	for _, address := range c.Config.ReceiverURLs() {
+		if doubt := receiverDoubt(r, sizing.ReceiverAt(address)); doubt != "" {
+			doubts = append(doubts, doubt)
+		}
 	}
 	if len(doubts) > 0 {
 		return "", warning{fmt.Errorf("%s; %s", detail, strings.Join(doubts, "; "))}
@@ -214,20 +212,8 @@ func receiverDoubt(r sizing.Report, receiver string) string {
 	return strings.Join(doubts, "; ")
 }
 
-func (c *checker) receiver(ctx context.Context) (string, error) {
-	if err := c.Config.RequireReceiver(); err != nil {
-		return "", SettingError{err}
-	}
-	destination, err := c.RemoteWrite(ctx)
-	if err != nil {
-		return "", SettingError{err}
-	}
-	reply := destination.Sink.Send(ctx, output.Request{
-		Samples: []series.Sample{{Name: TestSeries, Value: 1}}, Stamp: c.Clock.Now().UnixMilli(), Labels: destination.Labels,
-	})
-	err = reply.Err
-	if reply.Outcome == output.Rejected {
-		err = fmt.Errorf("the test sample was refused: %w; check MERAKI_EXPORTER_REMOTE_WRITE__URL and this machine's clock", reply.Err)
-	}
-	return "took one sample of " + TestSeries, err
+// A step finds out one thing, unless the step that it needs has failed.
+type step struct {
+	name, needs string
+	run         func(context.Context) (string, error)
 }

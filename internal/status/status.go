@@ -6,7 +6,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"time"
 
 	"meraki-collector/internal/config"
@@ -66,12 +68,13 @@ type Summary struct {
 	Devices  int      `json:"devices"`
 	Problems []string `json:"problems"` // the gravest first; none if all is well
 
-	LastTick   time.Time `json:"last_tick"`
-	AgeSeconds int       `json:"last_tick_age_seconds"`
-	Series     int       `json:"series"`
-	Budget     Budget    `json:"budget"`
-	Outbox     Outbox    `json:"outbox"`
-	Groups     []Group   `json:"groups,omitempty"`
+	LastTick     time.Time     `json:"last_tick"`
+	AgeSeconds   int           `json:"last_tick_age_seconds"`
+	Series       int           `json:"series"`
+	Budget       Budget        `json:"budget"`
+	Outbox       Outbox        `json:"outbox"`
+	Destinations []Destination `json:"destinations"` // none if the collector is only scraped
+	Groups       []Group       `json:"groups,omitempty"`
 }
 
 // Budget is in requests a second.
@@ -83,7 +86,14 @@ type Budget struct {
 	BackedOff  time.Time `json:"last_backoff,omitzero"`
 }
 
-// Outbox is what the receiver has yet to take.
+// A Destination is one receiver's condition. Its failures are among the problems.
+type Destination struct {
+	Name   string `json:"name"`
+	Outbox Outbox `json:"outbox"`
+	Notice string `json:"notice,omitempty"`
+}
+
+// Outbox is what some receiver has yet to take.
 type Outbox struct {
 	Samples    int `json:"samples"`
 	AgeSeconds int `json:"age_seconds"`
@@ -110,12 +120,16 @@ type Group struct {
 
 // Summary describes the organization and each of its groups.
 func (s *State) Summary() Summary {
-	l, outbox := s.ledger, s.ledger.Outbox()
+	l := s.ledger
 	round := func(rate float64) float64 { return math.Round(rate*100) / 100 }
 	summary := Summary{
 		OrgID: s.orgID, LastTick: s.reported.UTC(), AgeSeconds: int(s.silence().Seconds()),
 		Budget: Budget{round(l.Plan.Budget), round(l.Plan.Demand), round(l.Plan.AtFloors), l.Plan.OverBudget, l.Budget.BackedOff},
-		Outbox: Outbox{outbox.Samples, int(outbox.Age(s.now).Seconds())},
+		Outbox: s.outbox(l.Outbox()),
+	}
+	for _, name := range slices.Sorted(maps.Keys(l.Destinations)) {
+		d := l.Destinations[name]
+		summary.Destinations = append(summary.Destinations, Destination{Name: name, Outbox: s.outbox(l.OutboxOf(d)), Notice: d.Health.Notice})
 	}
 	if inv := s.view.Inventory; inv != nil {
 		summary.Name, summary.Networks, summary.Devices = inv.Org.Name, len(inv.Networks), len(inv.Devices)
@@ -139,6 +153,10 @@ func (s *State) Summary() Summary {
 	}
 	summary.Problems = s.problems()
 	return summary
+}
+
+func (s *State) outbox(o ledger.Outbox) Outbox {
+	return Outbox{Samples: o.Samples, AgeSeconds: int(o.Age(s.now).Seconds())}
 }
 
 // silence returns the time since the last tick.

@@ -238,14 +238,14 @@ func (s *State) deliveryTrouble(subject string, e evidence) (Answer, bool) {
 		return slices.DeleteFunc(slices.Clone(families), func(family string) bool { return !slices.Contains(e.families, family) })
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.ledger.Destinations)) {
-		h := s.ledger.Destinations[name].Health
+		h, receiver := s.ledger.Destinations[name].Health, telemetry.Receiver(name)
 		switch leftOut := among(h.LeftOutFamilies); {
 		case len(leftOut) > 0:
-			return answer(subject, LeftOut, "has series left out, of %s, as the receiver cannot take more than %s", telemetry.Some(leftOut), h.Limit), true
+			return answer(subject, LeftOut, "has series left out, of %s, as %s cannot take more than %s", telemetry.Some(leftOut), receiver, h.Limit), true
 		case len(among(h.Families)) > 0:
-			return answer(subject, Refused, "was in a request that the receiver refused %s ago (%s)", Span(s.now.Sub(h.RefusedAt)), h.Refusal), true
+			return answer(subject, Refused, "was in a request that %s refused %s ago (%s)", receiver, Span(s.now.Sub(h.RefusedAt)), h.Refusal), true
 		case h.Error != "" && e.series > 0:
-			return answer(subject, Undelivered, "is collected, but the receiver is not taking it: %s", h.Error), true
+			return answer(subject, Undelivered, "is collected, but %s is not taking it: %s", receiver, h.Error), true
 		}
 	}
 	return Answer{}, false

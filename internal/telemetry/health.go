@@ -94,16 +94,16 @@ func Assess(report Report, l *ledger.Ledger, now time.Time) Problems {
 		add(NothingListed, "the organization lists no device or no network; if it has some, the key's permissions do not cover them")
 	}
 	for _, name := range slices.Sorted(maps.Keys(l.Destinations)) {
-		health := l.Destinations[name].Health
+		health, receiver := l.Destinations[name].Health, Receiver(name)
 		if health.Error != "" {
-			add(DeliveryFailing, "delivery is behind: %s", health.Error)
+			add(DeliveryFailing, "delivery to %s is behind: %s", receiver, health.Error)
 		}
 		if health.LeftOut > 0 {
-			add(ReceiverLimit, "%d series are left out, as the receiver cannot take more than %s: %s; raise its limit, or set MERAKI_EXPORTER_CARDINALITY__MAX_SERIES",
-				health.LeftOut, health.Limit, Some(health.LeftOutFamilies))
+			add(ReceiverLimit, "%d series are left out, as %s cannot take more than %s: %s; raise its limit, or set MERAKI_EXPORTER_CARDINALITY__MAX_SERIES",
+				health.LeftOut, receiver, health.Limit, Some(health.LeftOutFamilies))
 		}
 		if health.Refusal != "" {
-			add(SamplesRefused, "the receiver refused samples %s ago: %s", now.Sub(health.RefusedAt).Round(time.Second), health.Refusal)
+			add(SamplesRefused, "%s refused samples %s ago: %s", receiver, now.Sub(health.RefusedAt).Round(time.Second), health.Refusal)
 		}
 	}
 	if len(late) > 0 {

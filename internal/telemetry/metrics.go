@@ -37,7 +37,7 @@ type Metrics struct {
 	// Set from the state at the end of the tick.
 	up, buildInfo, orgStatus, profile, tokens, inventorySize               *prometheus.GaugeVec
 	collectorSuccess, collectorStreak, collectorCadence, collectorSeries   *prometheus.GaugeVec
-	CollectorUtilization                                                   *prometheus.GaugeVec
+	CollectorUtilization, collectorActive                                  *prometheus.GaugeVec
 	budget, effectiveBudget, budgetUtilization, overBudget                 *prometheus.GaugeVec
 	demand, interval, stretch, shed, groupSuccess, groupAge, groupFailing  *prometheus.GaugeVec
 	groupOverdue, groupLate, problem, progress, backlog, tickSeconds       *prometheus.GaugeVec
@@ -79,7 +79,7 @@ func New(cfg *config.Config) *Metrics {
 		return v
 	}
 
-	m.up = gaugeNamed("up", "1 if the tick could collect from Meraki, else 0. It is absent when ticks stop.")
+	m.up = gaugeNamed("up", "1 if the tick could collect from Meraki, else 0. It is absent when ticks stop, and a scrape has Prometheus's own in its place.")
 	m.problem = gauge("problem", "1 for each kind of problem that keeps data from the receiver, else 0. docs/troubleshooting.md explains the kinds.", "kind")
 	m.buildInfo = gauge("build_info", "Always 1; carries the build.", "version", "commit")
 	m.orgStatus = gauge("org_collection_status", "0 while the organization refuses us, priority 1 is overdue, or an organization or inventory call is failing, else 1.", "org_id")
@@ -95,13 +95,14 @@ func New(cfg *config.Config) *Metrics {
 	m.collectorStreak = gauge("collector_failure_streak", "Ticks in a row in which every fetch of the collector failed.", "collector")
 	m.collectorCadence = gauge("collector_cadence_seconds", "The shortest interval among the collector's groups.", "collector")
 	m.CollectorUtilization = gauge("collection_utilization_ratio", "Share of the minute between the collector's first request of the tick and its last answer.", "collector")
+	m.collectorActive = gauge("collections_active", "1 if the collector had due requests left when the tick ended, so that its work goes on in the next, else 0.", "collector")
 	m.APICalls = counter("collector_api_calls_total", "Fetches, each of which may take several requests.", "collector", "endpoint")
 
 	m.APIRequests = counter("api_requests_total", "HTTP requests to Meraki, pages and retries included.", "endpoint", "method", "status_code")
 	m.APIAttempts = counter("api_request_attempts_total", "The same requests, under other label names.", "operation", "status")
 	m.APIRetries = counter("api_retry_total", "Requests that repeated a failed one.", "endpoint", "retry_reason")
-	m.TokenWaits = counter("api_rate_limiter_throttled_total", "Requests that waited for a token of our own bucket. Not a count of 429s.", "org_id", "endpoint")
-	m.TokenWaitSeconds = histogram(prefix+"api_rate_limiter_wait_seconds", "Waits for a token.", []float64{0.01, 0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10, 30, 60}, "org_id", "endpoint")
+	m.TokenWaits = counter("api_rate_limiter_throttled_total", "Requests that waited for a token of our own bucket when they were already a tick or more late. Not a count of 429s.", "org_id", "endpoint")
+	m.TokenWaitSeconds = histogram(prefix+"api_rate_limiter_wait_seconds", "Waits for a token, whether or not the request was late.", []float64{0.01, 0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10, 30, 60}, "org_id", "endpoint")
 	m.tokens = gauge("api_rate_limiter_tokens", "Tokens in the bucket at the end of polling.", "org_id")
 	m.inventorySize = gauge("inventory_cache_size", "Rows of the inventory: networks and devices before the filter, availabilities after it.", "org_id", "cache_type")
 
@@ -141,15 +142,15 @@ func New(cfg *config.Config) *Metrics {
 	m.familySeries = gauge("cardinality_family_series", "Live series of each family that has 1,000 or more.", "metric")
 	m.collectorSeries = gauge("cardinality_collector_series", "Live series of each collector.", "collector")
 
-	m.WriteRequests = counter("remote_write_requests_total", "Requests to the receiver.")
-	m.WriteBytes = counter("remote_write_bytes_total", "Compressed bytes sent to the receiver.")
-	m.WriteSamples = counter("remote_write_samples_total", "Samples that the receiver accepted, stale markers and re-sends included.")
-	m.WriteFailures = counter("remote_write_failures_total", "Times that sending stopped because the receiver failed.")
-	m.WriteDropped = counter("remote_write_dropped_samples_total", "Samples given up on: in a request that was refused, refused on a replay (and so probably stored before), expired in the outbox, or left_out for the receiver's limits.", "reason")
-	m.WritePartlyRefused = counter("remote_write_partly_refused_samples_total", "Samples in requests that met the receiver's series limit. It stores all but those of new series, and does not say how many those were.")
-	m.leftOut = gauge("remote_write_left_out_series", "Series that are not sent, as the receiver cannot take everything.")
-	m.outboxSamples = gauge("remote_write_outbox_samples", "Samples that earlier ticks had left undelivered.")
-	m.outboxAge = gauge("remote_write_outbox_age_seconds", "Age of the oldest of those samples.")
+	m.WriteRequests = counter("remote_write_requests_total", "Requests to the receiver. In each remote_write family, sent_by is otlp for the OTLP receiver, and absent for remote write.", sentByLabel)
+	m.WriteBytes = counter("remote_write_bytes_total", "Compressed bytes sent to the receiver.", sentByLabel)
+	m.WriteSamples = counter("remote_write_samples_total", "Samples that the receiver accepted, stale markers and re-sends included.", sentByLabel)
+	m.WriteFailures = counter("remote_write_failures_total", "Times that sending stopped because the receiver failed.", sentByLabel)
+	m.WriteDropped = counter("remote_write_dropped_samples_total", "Samples given up on: in a request that was refused, refused on a replay (and so probably stored before), expired in the outbox, or left_out for the receiver's limits.", "reason", sentByLabel)
+	m.WritePartlyRefused = counter("remote_write_partly_refused_samples_total", "Samples in requests that met the receiver's series limit. It stores all but those of new series, and does not say how many those were.", sentByLabel)
+	m.leftOut = gauge("remote_write_left_out_series", "Series that are not sent, as the receiver cannot take everything.", sentByLabel)
+	m.outboxSamples = gauge("remote_write_outbox_samples", "Samples that earlier ticks had left undelivered.", sentByLabel)
+	m.outboxAge = gauge("remote_write_outbox_age_seconds", "Age of the oldest of those samples.", sentByLabel)
 	m.StateUnits = counter("state_write_units_total", "Kilobytes written to state, each item rounded up, as DynamoDB bills them.")
 	m.StateLost = counter("state_lost_chunks_total", "Parts of the state that were found missing or damaged.")
 	m.chunks = gauge("state_chunks", "Chunks that the manifest names.")

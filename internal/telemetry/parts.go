@@ -25,7 +25,7 @@ var occasional = []string{
 }
 
 // vitalLabels is how many values each label has, of those that have only a fixed few.
-var vitalLabels = map[string]int{"org_id": 1, "version": 1, "commit": 1, "set": 1, "kind": len(ProblemKinds), "reason": len(dropReasons)}
+var vitalLabels = map[string]int{"org_id": 1, "version": 1, "commit": 1, "set": 1, sentByLabel: 1, "kind": len(ProblemKinds), "reason": len(dropReasons)}
 
 func (f Family) worth() group.Worth {
 	switch {
@@ -37,7 +37,7 @@ func (f Family) worth() group.Worth {
 	return group.OwnDetail
 }
 
-func (f Family) typicalSeries(groups, operations int) int {
+func (f Family) typicalSeries(groups, operations, receivers int) int {
 	const collectors, largeFamilies = 8, 20
 	switch {
 	case slices.Contains(occasional, f.Name):
@@ -45,7 +45,7 @@ func (f Family) typicalSeries(groups, operations int) int {
 	case slices.Contains(f.Labels, "endpoint"), slices.Contains(f.Labels, "operation"):
 		return operations * f.seriesPerLabelSet
 	}
-	values := map[string]int{"group": groups, "collector": collectors, "metric": largeFamilies, "metric_name": largeFamilies, "profile": 3, "cache_type": 3}
+	values := map[string]int{"group": groups, "collector": collectors, "metric": largeFamilies, "metric_name": largeFamilies, "profile": 3, "cache_type": 3, sentByLabel: receivers}
 	count := f.seriesPerLabelSet
 	for _, label := range f.Labels {
 		count *= max(1, vitalLabels[label], values[label])
@@ -61,7 +61,7 @@ func OwnParts(s *schedule.Selection, loads []schedule.Load) []schedule.Part {
 	for _, f := range New(s.Config).Families {
 		if !slices.Contains(s.Config.Cardinality.DisabledMetrics, f.Name) {
 			parts = append(parts, schedule.Part{
-				Family: f.Name, Worth: f.worth(), Estimate: float64(f.typicalSeries(groups, operations)), NamesLeftOut: f.Name == LeftOutFamily,
+				Family: f.Name, Worth: f.worth(), Estimate: float64(f.typicalSeries(groups, operations, len(s.Config.ReceiverURLs()))), NamesLeftOut: f.Name == LeftOutFamily,
 			})
 		}
 	}

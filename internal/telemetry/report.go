@@ -51,9 +51,10 @@ type GroupReport struct {
 	Newest    int    `json:",omitzero"`
 	Error     string `json:",omitempty"`
 
-	Overdue int     `json:"-"` // seconds by which its latest target is past that target's interval
-	Demand  float64 `json:"-"` // requests a second
-	Stretch float64 `json:"-"` // by the solver or a pin, in floors
+	Unfinished bool    `json:"-"` // it has due requests left for the next tick
+	Overdue    int     `json:"-"` // seconds by which its latest target is past that target's interval
+	Demand     float64 `json:"-"` // requests a second
+	Stretch    float64 `json:"-"` // by the solver or a pin, in floors
 }
 
 // Note returns the report as it is stored.

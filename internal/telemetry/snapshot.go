@@ -26,7 +26,7 @@ func (m *Metrics) Attempt(a meraki.Attempt) {
 	}
 	m.APIRequests.WithLabelValues(a.Operation, "GET", status).Inc()
 	m.APIAttempts.WithLabelValues(a.Operation, status).Inc()
-	m.TokenWait(a.Operation, a.Waited)
+	m.TokenWait(a.Operation, a.Waited, false)
 	if e := a.RetryOf; e != nil {
 		reason := string(e.Kind)
 		if e.Kind == meraki.RateLimited {
@@ -36,10 +36,11 @@ func (m *Metrics) Attempt(a meraki.Attempt) {
 	}
 }
 
-// TokenWait counts a wait for a token, if there was one to speak of.
-func (m *Metrics) TokenWait(operation string, waited time.Duration) {
+// TokenWait counts a wait for a token, if there was one to speak of. Most are only the pace of a tick
+// that has time for everything, so a request counts as throttled only if it is late.
+func (m *Metrics) TokenWait(operation string, waited time.Duration, late bool) {
 	if waited >= time.Millisecond {
-		m.TokenWaits.WithLabelValues(m.cfg.Meraki.OrgID, operation).Inc()
+		m.TokenWaits.WithLabelValues(m.cfg.Meraki.OrgID, operation).Add(flag(late))
 		m.TokenWaitSeconds.WithLabelValues(m.cfg.Meraki.OrgID, operation).Observe(waited.Seconds())
 	}
 }
@@ -73,7 +74,7 @@ type Snapshot struct {
 	Bucket    budget.Reading
 
 	// As they were when the tick began.
-	Outbox        ledger.Outbox
+	Outboxes      map[string]ledger.Outbox // by destination
 	SeriesBefore  map[string]ledger.Count
 	ManifestBytes int
 }
@@ -113,27 +114,16 @@ func (m *Metrics) Set(s Snapshot) {
 	m.setGroups(s)
 	m.setCardinality(s)
 	m.setSeriesBudget(s.Report)
+	m.setDestinations(s)
 
-	set(m.outboxSamples, s.Outbox.Samples)
-	set(m.outboxAge, s.Outbox.Age(s.Now).Round(time.Second).Seconds())
 	set(m.chunks, l.Log.Len())
-	set(m.leftOut, l.Destinations[ledger.RemoteWrite].Health.LeftOut)
 	if s.ManifestBytes > 0 {
 		set(m.manifestBytes, s.ManifestBytes)
 	}
 	// Counters that start at 0, so that increase() sees their first step.
 	m.Backoffs.WithLabelValues().Add(float64(s.Bucket.Backoffs))
-	for _, counter := range []*prometheus.CounterVec{m.WriteRequests, m.WriteBytes, m.WriteSamples, m.WriteFailures, m.WritePartlyRefused} {
-		counter.WithLabelValues()
-	}
 	m.UnannouncedChanges.WithLabelValues()
-	for _, reason := range dropReasons {
-		m.WriteDropped.WithLabelValues(reason)
-	}
 }
-
-// dropReasons is why samples can be given up on.
-var dropReasons = []string{"refused", "replayed", "expired", "left_out"}
 
 func (m *Metrics) setSeriesBudget(report Report) {
 	set(m.seriesSet, 1, m.cfg.Cardinality.Series)
@@ -152,6 +142,7 @@ func (m *Metrics) setSeriesBudget(report Report) {
 func (m *Metrics) setGroups(s Snapshot) {
 	healthy := !s.Problems.Has(CollectionFailed) && !s.Problems.Has(Priority1Overdue)
 	cadences := map[string]int{}
+	active := map[string]bool{}
 	targets, unpolled := 0, 0
 	for _, g := range s.Groups {
 		r := s.Report.Groups[g.Name]
@@ -172,6 +163,7 @@ func (m *Metrics) setGroups(s Snapshot) {
 			set(m.groupOverdue, r.Overdue, g.Name)
 		}
 		cadences[g.Collector.Label] = min(r.Seconds, cmp.Or(cadences[g.Collector.Label], r.Seconds))
+		active[g.Collector.Label] = active[g.Collector.Label] || r.Unfinished
 		targets, unpolled = targets+r.Targets, unpolled+r.Unpolled
 		healthy = healthy && (r.Failing == 0 || g.Collector != group.Organization && g.Name != group.OrgNote.Jobs()[0].Group.Name)
 	}
@@ -182,6 +174,7 @@ func (m *Metrics) setGroups(s Snapshot) {
 	for collector, cadence := range cadences {
 		runs := s.Ledger.Collectors[collector]
 		set(m.collectorCadence, cadence, collector)
+		set(m.collectorActive, flag(active[collector]), collector)
 		set(m.collectorStreak, runs.Failures, collector)
 		if runs.Succeeded > 0 {
 			set(m.collectorSuccess, runs.Succeeded, collector)

@@ -43,6 +43,7 @@ type Collector struct {
 	API          *meraki.Client
 	Destinations []*output.Destination
 	Egress       *egress.Group // nil unless a source address is shared
+	Observer     Observer      // nil unless the collector is scraped
 	Clock        clock.Clock
 	Log          *slog.Logger
 	// TickLog gets the one line of each tick, which alarms are made from. If nil, Log does.
@@ -143,6 +144,9 @@ func (c *Collector) tick(ctx context.Context, scheduled time.Time, once bool) (S
 		c.ledger = nil
 		r.abandon(storing)
 		return r.logged(err)
+	}
+	if c.Observer != nil {
+		c.Observer.TickFinished()
 	}
 	if err := c.ledger.Prune(storing); err != nil {
 		c.Log.Warn("old state could not be removed", "error", err)

@@ -1,14 +1,15 @@
 package tick
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
 	"meraki-collector/internal/instant"
 	"meraki-collector/internal/ledger"
 	"meraki-collector/internal/output"
+	"meraki-collector/internal/telemetry"
 )
 
 // resumeDestinations takes up each destination's cursor, and gives up on what has waited too long for it.
@@ -26,8 +27,9 @@ func (r *run) resumeDestinations() error {
 			}
 		}
 		if lost > 0 {
-			r.metrics.WriteDropped.WithLabelValues("expired").Add(float64(lost))
-			r.Log.Warn("samples waited too long for the receiver and were dropped, which leaves a gap", "samples", lost, "max_age", d.OutboxMaxAge.String())
+			r.metrics.WriteDropped.WithLabelValues("expired", telemetry.SentBy(d.Name)).Add(float64(lost))
+			r.Log.Warn("samples waited too long for the receiver and were dropped, which leaves a gap",
+				"destination", d.Name, "samples", lost, "max_age", d.OutboxMaxAge.String())
 		}
 		states[d.Name] = state
 	}
@@ -63,7 +65,7 @@ func (r *run) startDeliveries(ctx context.Context) {
 	const leastSendTime = 25 * time.Second
 	due := instant.Earlier(instant.Later(r.deadlines.poll, r.Clock.Now().Add(leastSendTime)), r.deadlines.send)
 	tick := output.Tick{
-		Clock: r.Clock, Catalogue: r.catalogue(), Stamp: l.Log.Stamp(r.Clock.Now()), Interrupted: l.Interrupted,
+		Clock: r.Clock, Catalogue: r.families, Stamp: l.Log.Stamp(r.Clock.Now()), Interrupted: l.Interrupted,
 		Due: due, Deadline: r.deadlines.send, Once: r.once,
 	}
 	for _, d := range r.Destinations {
@@ -86,47 +88,84 @@ func (r *run) offerCommit() {
 	}
 }
 
-// finishDeliveries waits for them all, and returns an error if one failed as a whole.
+// finishDeliveries waits for them all. It returns an error if the series are left with no way out.
 func (r *run) finishDeliveries() error {
 	var failures []error
-	for _, delivery := range r.deliveries {
+	for i, delivery := range r.deliveries {
+		name := r.Destinations[i].Name
 		result := delivery.Finish()
-		r.countDelivery(result)
-		failures = append(failures, r.judgeDelivery(result))
+		r.countDelivery(name, result)
+		if err := r.judgeDelivery(name, result); err != nil {
+			failures = append(failures, err)
+		}
 	}
 	r.noteProgress()
-	return errors.Join(failures...)
+
+	othersWork := len(failures) < len(r.deliveries) || r.Observer != nil
+	if r.once || !othersWork {
+		return inOneLine(failures...)
+	}
+	for _, err := range failures {
+		r.Log.Warn("a receiver took nothing; the other outputs go on", "error", err)
+	}
+	return nil
 }
 
-func (r *run) countDelivery(result output.Result) {
-	m := r.metrics
-	m.WriteRequests.WithLabelValues().Add(float64(result.Requests))
-	m.WriteBytes.WithLabelValues().Add(float64(result.Bytes))
-	m.WriteSamples.WithLabelValues().Add(float64(result.Accepted))
-	m.WriteFailures.WithLabelValues().Add(float64(result.Failures))
-	m.WriteDropped.WithLabelValues("refused").Add(float64(result.Refused))
-	m.WriteDropped.WithLabelValues("replayed").Add(float64(result.Replayed))
-	m.WriteDropped.WithLabelValues("left_out").Add(float64(result.LeftOut))
-	m.WritePartlyRefused.WithLabelValues().Add(float64(result.PartlyRefused))
+// inOneLine joins the errors that are not nil. Unlike errors.Join, it makes no second line.
+func inOneLine(errs ...error) error {
+	var joined error
+	for _, err := range errs {
+		if joined != nil && err != nil {
+			err = fmt.Errorf("%w; also, %w", joined, err)
+		}
+		joined = cmp.Or(err, joined)
+	}
+	return joined
+}
+
+func (r *run) countDelivery(destination string, result output.Result) {
+	m, sentBy := r.metrics, telemetry.SentBy(destination)
+	m.WriteRequests.WithLabelValues(sentBy).Add(float64(result.Requests))
+	m.WriteBytes.WithLabelValues(sentBy).Add(float64(result.Bytes))
+	m.WriteSamples.WithLabelValues(sentBy).Add(float64(result.Accepted))
+	m.WriteFailures.WithLabelValues(sentBy).Add(float64(result.Failures))
+	m.WriteDropped.WithLabelValues("refused", sentBy).Add(float64(result.Refused))
+	m.WriteDropped.WithLabelValues("replayed", sentBy).Add(float64(result.Replayed))
+	m.WriteDropped.WithLabelValues("left_out", sentBy).Add(float64(result.LeftOut))
+	m.WritePartlyRefused.WithLabelValues(sentBy).Add(float64(result.PartlyRefused))
 	r.summary.Samples += result.Accepted
 	r.summary.SentBytes += result.Bytes
 }
 
 // judgeDelivery returns an error if nothing got through, and otherwise logs any trouble.
-func (r *run) judgeDelivery(result output.Result) error {
+func (r *run) judgeDelivery(destination string, result output.Result) error {
+	log := r.Log.With("destination", destination)
+	lastNotice := r.ledger.Destinations[destination].Health.Notice
+	if result.Notice != "" && result.Notice != lastNotice {
+		log.Warn(result.Notice)
+	}
 	if result.Refusal != nil {
-		r.Log.Warn("the receiver refused samples", "at_most", result.Refused+result.PartlyRefused, "reason", result.Refusal)
+		log.Warn("the receiver refused samples", "at_most", result.Refused+result.PartlyRefused, "reason", result.Refusal)
 	}
 	nothingTaken := result.Accepted == 0
 	switch {
 	case result.Err != nil && (nothingTaken || r.once): // after --once, no later tick will send the rest
 		return result.Err
 	case result.Err != nil:
-		r.Log.Warn("not everything was sent; the rest stays in the outbox", "error", result.Err)
+		log.Warn("not everything was sent; the rest stays in the outbox", "error", result.Err)
 	case result.Refusal != nil && nothingTaken:
 		return fmt.Errorf("the receiver refused samples of every request: %w", result.Refusal)
 	}
 	return nil
+}
+
+// outboxes returns what each destination has yet to be sent, by its name.
+func (r *run) outboxes() map[string]ledger.Outbox {
+	outboxes := map[string]ledger.Outbox{}
+	for name, destination := range r.ledger.Destinations {
+		outboxes[name] = r.ledger.OutboxOf(destination)
+	}
+	return outboxes
 }
 
 func (r *run) outboxAge(now time.Time) float64 {

@@ -33,6 +33,7 @@ type run struct {
 	metrics    *telemetry.Metrics
 	bucket     *budget.Bucket
 	session    *meraki.Session
+	families   output.Catalogue
 	deliveries []*output.Delivery // one for each destination
 	poller     *poll.Poller
 	report     telemetry.Report
@@ -70,7 +71,7 @@ func (r *run) work(ctx, storing context.Context) (failure, err error) {
 	if err := l.Compact(r.Clock.Now()); err != nil {
 		return nil, err
 	}
-	before.Outbox = l.Outbox()
+	before.Outboxes = r.outboxes()
 	r.openBucket(ctx)
 	r.poller = poll.New(poll.Setup{
 		Config: r.Config, Groups: r.Groups, Selection: r.selection, Ledger: l, Inventory: &r.inventory,
@@ -85,7 +86,9 @@ func (r *run) work(ctx, storing context.Context) (failure, err error) {
 		return nil, err
 	}
 
+	r.families = r.catalogue()
 	r.startDeliveries(sending)
+	r.publish()
 	err = r.poll(ctx, storing)
 	if err == nil {
 		failure, err = r.conclude(storing, before)
@@ -104,10 +107,7 @@ func (r *run) work(ctx, storing context.Context) (failure, err error) {
 	if err := r.acknowledge(storing); err != nil {
 		return nil, err
 	}
-	if failure != nil && undelivered != nil {
-		return errors.New(failure.Error() + "; also, " + undelivered.Error()), nil
-	}
-	return errors.Join(failure, undelivered), nil
+	return inOneLine(failure, undelivered), nil
 }
 
 // shrinkToBudget commits the end of any series that the budget has no room for, before they could be sent again.
@@ -173,7 +173,7 @@ func (r *run) shouldCommit() bool {
 	return r.poller.UrgentAnswers() > r.urgentCommitted && !r.poller.UrgentPending() && r.poller.Backlog() > shortTick
 }
 
-// commit stores what has been polled so far, and has it sent.
+// commit stores what has been polled so far, and has it sent and served.
 func (r *run) commit(ctx context.Context) error {
 	if _, err := r.poller.Limit(); err != nil {
 		return err
@@ -184,6 +184,7 @@ func (r *run) commit(ctx context.Context) error {
 		return err
 	}
 	r.offerCommit()
+	r.publish()
 	return nil
 }
 

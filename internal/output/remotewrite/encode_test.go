@@ -19,7 +19,7 @@ func TestAnIndependentDecoderReadsWhatWasSent(t *testing.T) {
 	values := []float64{0, math.Copysign(0, -1), 1.5, math.MaxFloat64, math.Inf(-1), math.NaN(), series.StaleMarker}
 	texts := []string{"", "x", "Malmö \"A\"\n", strings.Repeat("m", 127), strings.Repeat("l", 2048)}
 
-	for _, stamp := range []int64{1, start.UnixMilli(), math.MaxInt64} {
+	for _, stamp := range []int64{1, someStamp, math.MaxInt64} {
 		b := requestOf(0)
 		b.Stamp = stamp
 		for _, name := range slices.Sorted(maps.Keys(common)) {
@@ -45,30 +45,47 @@ func TestAnIndependentDecoderReadsWhatWasSent(t *testing.T) {
 			b.Samples, want = append(b.Samples, s), append(want, line(labels, s.Value, stamp))
 		}
 
-		r := newRig(t, Credentials{})
-		result := r.mustSend(b)
 		slices.Sort(want)
-		if slices.Sort(r.stored); !slices.Equal(r.stored, want) {
-			t.Errorf("stamp %d: the receiver's %d samples differ from the %d sent", stamp, len(r.stored), len(want))
-		}
-		if result.Bytes != len(r.requests[0].body) {
-			t.Errorf("%+v, for %d bytes", result, len(r.requests[0].body))
+		for _, version := range versions {
+			r := &receiver{t: t, speaks: version}
+			reply := r.sink(version).Send(t.Context(), b)
+			slices.Sort(r.samples)
+			if !slices.Equal(r.samples, want) {
+				t.Errorf("%s, stamp %d: the receiver's %d samples differ from the %d sent", version, stamp, len(r.samples), len(want))
+			}
+			if reply.Outcome != output.Accepted || reply.Bytes != r.bytes || reply.Notice != "" {
+				t.Errorf("%s: %+v, for %d bytes", version, reply, r.bytes)
+			}
 		}
 	}
 }
 
 func TestHelpAndTypeAreSentAsMetadata(t *testing.T) {
-	r := newRig(t, Credentials{})
-	r.mustSend(output.Request{Families: []output.Family{{Name: "a", Type: "counter", Help: "Å."}, {Name: "b", Type: "gauge"}, {Name: "c", Type: "histogram"}}})
-	if want := []string{"a is type 1: Å.", "b is type 2: ", "c is type 3: "}; !slices.Equal(r.stored, want) {
-		t.Errorf("got %q", r.stored)
+	families := output.Catalogue{{Name: "a", Type: "counter", Help: "Å."}, {Name: "b", Type: "gauge"}, {Name: "c", Type: "histogram"}}
+	samples := []series.Sample{{Name: "a"}, {Name: "b"}, {Name: "c_sum"}}
+	for version, want := range map[string][]string{
+		v1: {"a is type 1: Å.", "b is type 2: ", "c is type 3: "},
+		v2: {"a is type 1: Å.", "b is type 2: ", "c_sum is type 3: "},
+	} {
+		r := &receiver{t: t, speaks: version}
+		sink := r.sink(version)
+		sink.Send(t.Context(), output.Request{Families: families})
+		sink.Send(t.Context(), output.Request{Samples: samples, Metadata: families.Metadata()})
+		if !slices.Equal(r.descriptions, want) {
+			t.Errorf("%s: got %q", version, r.descriptions)
+		}
 	}
 }
 
 func TestARequestOverTheSizeLimitIsNotMade(t *testing.T) {
-	r, request := newRig(t, Credentials{}), requestOf(500)
-	request.Labels = []series.Label{{Name: "long", Value: strings.Repeat("x", 2000)}}
-	if reply := r.Send(t.Context(), request); reply.Outcome != output.TooLarge || len(r.requests) > 0 {
-		t.Errorf("%+v, after %d requests", reply, len(r.requests))
+	request := requestOf(500)
+	for i := range request.Samples {
+		request.Samples[i].Labels = series.NewLabels(series.Label{Name: "long", Value: fmt.Sprintf("%02000d", i)})
+	}
+	for _, version := range versions {
+		r := &receiver{t: t, speaks: version}
+		if reply := r.sink(version).Send(t.Context(), request); reply.Outcome != output.TooLarge || len(r.requests) > 0 {
+			t.Errorf("%s: %+v, after %d requests", version, reply, len(r.requests))
+		}
 	}
 }

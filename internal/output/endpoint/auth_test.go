@@ -1,4 +1,4 @@
-package remotewrite
+package endpoint
 
 import (
 	"context"
@@ -35,7 +35,7 @@ func TestCredentialsAreSentAndNeverShown(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, c.credentials, c.setting, "TENANT=team-a")
-			r.mustSend(requestOf(1))
+			r.mustSend()
 			if got := r.requests[0].Header; got.Get("Authorization") != c.want || got.Get("X-Scope-OrgID") != "team-a" {
 				t.Errorf("headers: %v", got)
 			}
@@ -93,7 +93,7 @@ func TestRejectedCredentialIsReadAgain(t *testing.T) {
 		"Token new":     newRig(t, Credentials{Headers: storedAs(t, "Authorization=Token old", "Authorization=Token new")}),
 	} {
 		r.answerInTurn("", 401, 204)
-		r.mustSend(requestOf(1))
+		r.mustSend()
 		if got := r.requests[1].Header.Get("Authorization"); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
@@ -102,7 +102,7 @@ func TestRejectedCredentialIsReadAgain(t *testing.T) {
 
 func TestExtraHeaders(t *testing.T) {
 	r := newRig(t, Credentials{Headers: storedAs(t, "X-Api-Key=a=b")}, "HEADERS=THANOS-TENANT=campus")
-	r.mustSend(requestOf(1))
+	r.mustSend()
 	if got := r.requests[0].Header; got.Get("Thanos-Tenant") != "campus" || got.Get("X-Api-Key") != "a=b" {
 		t.Errorf("headers: %v", got)
 	}

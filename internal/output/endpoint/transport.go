@@ -1,4 +1,4 @@
-package remotewrite
+package endpoint
 
 import (
 	"context"
@@ -19,7 +19,7 @@ type Trust struct {
 }
 
 // NewTransport returns the transport that reaches a receiver over the network.
-func NewTransport(ctx context.Context, connections int, trust Trust) (*http.Transport, error) {
+func NewTransport(ctx context.Context, protocol Protocol, connections int, trust Trust) (*http.Transport, error) {
 	t := http.DefaultTransport.(*http.Transport).Clone()
 	t.MaxIdleConnsPerHost = connections
 	t.IdleConnTimeout = 30 * time.Second
@@ -28,14 +28,14 @@ func NewTransport(ctx context.Context, connections int, trust Trust) (*http.Tran
 	if trust.CA != nil {
 		roots, err := trust.roots(ctx)
 		if err != nil {
-			return nil, fmt.Errorf("%sTLS_CA: %w", settings, err)
+			return nil, fmt.Errorf("%sTLS_CA: %w", protocol.Settings, err)
 		}
 		t.TLSClientConfig.RootCAs = roots
 	}
 	if trust.Certificate != nil {
 		certificate, err := trust.clientCertificate(ctx)
 		if err != nil {
-			return nil, fmt.Errorf("%sTLS_CERT and its key: %w", settings, err)
+			return nil, fmt.Errorf("%sTLS_CERT and its key: %w", protocol.Settings, err)
 		}
 		t.TLSClientConfig.Certificates = []tls.Certificate{certificate}
 	}

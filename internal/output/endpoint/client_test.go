@@ -1,4 +1,4 @@
-package remotewrite
+package endpoint
 
 import (
 	"fmt"
@@ -16,13 +16,12 @@ import (
 	"meraki-collector/internal/output"
 )
 
-func TestProtocolHeaders(t *testing.T) {
+func TestHeaders(t *testing.T) {
 	r := newRig(t, Credentials{})
-	r.mustSend(requestOf(1))
+	r.mustSend()
 	request := r.requests[0]
 	for name, want := range map[string]string{
-		"Content-Type": "application/x-protobuf", "Content-Encoding": "snappy", "X-Prometheus-Remote-Write-Version": "0.1.0",
-		"Authorization": "", "X-Scope-OrgID": "",
+		"Content-Type": "application/x-protobuf", "Authorization": "", "X-Scope-OrgID": "",
 	} {
 		if got := request.Header.Get(name); got != want {
 			t.Errorf("%s: got %q, want %q", name, got, want)
@@ -73,7 +72,7 @@ func TestAnswers(t *testing.T) {
 			http.Error(w, c.text, c.status)
 			return nil
 		}
-		reply := r.Send(t.Context(), requestOf(3))
+		reply := r.send(t.Context())
 		if reply.Outcome != c.want || !strings.Contains(fmt.Sprint(reply.Err), c.advice) || reply.MostSeries != c.mostSeries || len(r.requests) != 1 {
 			t.Errorf("%d %s: %+v, after %d requests", c.status, c.text, reply, len(r.requests))
 		}
@@ -84,7 +83,7 @@ func TestRetryAfter(t *testing.T) {
 	for header, want := range map[string]time.Duration{"7": 7 * time.Second, start.Add(9 * time.Second).Format(http.TimeFormat): 9 * time.Second} {
 		r := newRig(t, Credentials{})
 		r.answerInTurn(header, 429)
-		if got := r.Send(clock.WithTime(t.Context(), start), requestOf(1)).RetryAfter; got != want {
+		if got := r.send(clock.WithTime(t.Context(), start)).RetryAfter; got != want {
 			t.Errorf("%q: %v", header, got)
 		}
 	}
@@ -119,8 +118,8 @@ func TestConnectionIsReused(t *testing.T) {
 	defer server.Close()
 	r := newRig(t, Credentials{}, "URL="+server.URL)
 	r.transport = server.Client().Transport
-	r.mustSend(requestOf(1))
-	r.mustSend(requestOf(1))
+	r.mustSend()
+	r.mustSend()
 	if connections.Load() != 1 {
 		t.Errorf("%d connections", connections.Load())
 	}

@@ -1,4 +1,4 @@
-package remotewrite
+package endpoint
 
 import (
 	"crypto/ecdsa"
@@ -63,11 +63,11 @@ func TestAPrivateAuthorityAndAClientCertificate(t *testing.T) {
 	} {
 		r := newRig(t, Credentials{}, "URL="+server.URL)
 		var err error
-		r.transport, err = NewTransport(t.Context(), 1, c.trust)
+		r.transport, err = NewTransport(t.Context(), testProtocol, 1, c.trust)
 		if err != nil {
 			t.Fatal(err)
 		}
-		reply := r.Send(t.Context(), requestOf(1))
+		reply := r.send(t.Context())
 		if accepted := reply.Outcome == output.Accepted; accepted != (c.advice == "") || !accepted && !strings.Contains(reply.Err.Error(), c.advice) {
 			t.Errorf("%s: %+v", name, reply)
 		}
@@ -81,7 +81,7 @@ func TestUnusablePEMNamesItsSetting(t *testing.T) {
 		"TLS_CA":   {CA: secret.Literal(otherKey)},
 		"TLS_CERT": {Certificate: secret.Literal(certificate), Key: secret.Literal(otherKey)},
 	} {
-		_, err := NewTransport(t.Context(), 1, trust)
+		_, err := NewTransport(t.Context(), testProtocol, 1, trust)
 		if err == nil || !strings.Contains(err.Error(), setting) || strings.Contains(err.Error(), otherKey[30:60]) {
 			t.Errorf("%s: %v", setting, err)
 		}

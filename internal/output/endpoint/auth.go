@@ -1,4 +1,4 @@
-package remotewrite
+package endpoint
 
 import (
 	"cmp"
@@ -30,12 +30,12 @@ func (c *Client) authorize(r *http.Request, body []byte) (used string, err error
 	switch {
 	case c.credentials.BearerToken != nil:
 		if used, err = c.credentials.BearerToken.Get(ctx); err != nil {
-			return "", fmt.Errorf("reading MERAKI_EXPORTER_REMOTE_WRITE__BEARER_TOKEN_SECRET: %w", err)
+			return "", fmt.Errorf("reading %sBEARER_TOKEN_SECRET: %w", c.protocol.Settings, err)
 		}
 		r.Header.Set("Authorization", "Bearer "+used)
 	case c.credentials.Password != nil:
 		if used, err = c.credentials.Password.Get(ctx); err != nil {
-			return "", fmt.Errorf("reading MERAKI_EXPORTER_REMOTE_WRITE__PASSWORD_SECRET: %w", err)
+			return "", fmt.Errorf("reading %sPASSWORD_SECRET: %w", c.protocol.Settings, err)
 		}
 		r.SetBasicAuth(c.username, used)
 	case c.username != "":
@@ -76,7 +76,7 @@ func (u usedSecrets) all(r *http.Request) []string {
 
 // addHeaders adds the user's own headers.
 func (c *Client) addHeaders(r *http.Request, used *usedSecrets) (err error) {
-	const setting = "MERAKI_EXPORTER_REMOTE_WRITE__HEADERS_SECRET"
+	setting := c.protocol.Settings + "HEADERS_SECRET"
 	if c.credentials.Headers != nil {
 		used.storedHeaders, err = c.credentials.Headers.Get(r.Context())
 		if err != nil {

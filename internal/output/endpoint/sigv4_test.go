@@ -1,4 +1,4 @@
-package remotewrite
+package endpoint
 
 import (
 	"crypto/hmac"
@@ -70,7 +70,7 @@ func TestManagedPrometheusIsSignedWithoutBeingAsked(t *testing.T) {
 		"receiver.example":                                      "",
 	} {
 		r := newRig(t, Credentials{AWS: awsAt("")}, "URL=https://"+host+workspace)
-		r.mustSend(requestOf(3))
+		r.mustSend()
 		got := r.requests[0]
 		if region == "" {
 			if got.Header.Get("Authorization")+got.Header.Get("X-Amz-Security-Token") != "" {
@@ -97,5 +97,5 @@ func TestSignatureHoldsOnTheWire(t *testing.T) {
 	defer server.Close()
 	r := newRig(t, Credentials{AWS: awsAt(server.URL)}, "URL="+server.URL+workspace+"?b=2&a=1", "SIGV4_REGION=ap-south-1", "TENANT=team-a")
 	r.transport = server.Client().Transport
-	r.mustSend(requestOf(3))
+	r.mustSend()
 }

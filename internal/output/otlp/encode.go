@@ -1,0 +1,96 @@
+package otlp
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	collector "go.opentelemetry.io/proto/slim/otlp/collector/metrics/v1"
+	common "go.opentelemetry.io/proto/slim/otlp/common/v1"
+	metrics "go.opentelemetry.io/proto/slim/otlp/metrics/v1"
+	resource "go.opentelemetry.io/proto/slim/otlp/resource/v1"
+	"google.golang.org/protobuf/proto"
+
+	"meraki-collector/internal/output"
+	"meraki-collector/internal/series"
+)
+
+// An encoder turns samples into an export request, so that Prometheus gets their names and labels
+// back unchanged. No metric has a unit, which would be added to its name. A histogram goes as its
+// series, each a gauge: as an OTLP histogram, its le="1.0" would come back as le="1".
+type encoder struct {
+	// Reused.
+	points              [][]byte // of each metric of the request
+	attributes, message []byte
+}
+
+var encoders = sync.Pool{New: func() any { return new(encoder) }}
+
+// encode returns a message that the next call overwrites.
+func (e *encoder) encode(r output.Request, countersAsSums bool) ([]byte, error) {
+	scope := &metrics.ScopeMetrics{} // with no name, which VictoriaMetrics would make a label
+	for i, name := range e.encodePoints(r) {
+		asSum := countersAsSums && r.Metadata[name].Type == "counter" && keepsNameAsSum(name)
+		scope.Metrics = append(scope.Metrics, newMetric(name, r.Metadata[name].Help, asSum, e.points[i]))
+	}
+	request := &collector.ExportMetricsServiceRequest{
+		ResourceMetrics: []*metrics.ResourceMetrics{{Resource: resourceOf(r.Labels), ScopeMetrics: []*metrics.ScopeMetrics{scope}}},
+	}
+	var err error
+	e.message, err = proto.MarshalOptions{}.MarshalAppend(e.message[:0], request)
+	return e.message, err
+}
+
+// encodePoints sorts the samples into e.points, and returns the name of each of its metrics.
+func (e *encoder) encodePoints(r output.Request) (names []string) {
+	positions := map[string]int{}
+	for i, s := range r.Samples {
+		if i == 0 || s.Labels != r.Samples[i-1].Labels {
+			e.attributes = appendAttributes(e.attributes[:0], s.Labels, r.Labels)
+		}
+		at, known := positions[s.Name]
+		if !known {
+			at = len(names)
+			positions[s.Name] = at
+			names = append(names, s.Name)
+			e.points = slices.Grow(e.points[:at], 1)[:at+1]
+			e.points[at] = e.points[at][:0]
+		}
+		e.points[at] = appendPoint(e.points[at], e.attributes, s.Value, r.Stamp)
+	}
+	return names
+}
+
+// newMetric returns a metric with points that are already encoded. Protobuf writes "unknown" bytes out as they are.
+func newMetric(name, help string, asSum bool, points []byte) *metrics.Metric {
+	metric := &metrics.Metric{Name: name, Description: help}
+	if asSum {
+		sum := &metrics.Sum{IsMonotonic: true, AggregationTemporality: metrics.AggregationTemporality_AGGREGATION_TEMPORALITY_CUMULATIVE}
+		sum.ProtoReflect().SetUnknown(points)
+		metric.Data = &metrics.Metric_Sum{Sum: sum}
+		return metric
+	}
+	gauge := &metrics.Gauge{}
+	gauge.ProtoReflect().SetUnknown(points)
+	metric.Data = &metrics.Metric_Gauge{Gauge: gauge}
+	return metric
+}
+
+// keepsNameAsSum reports whether Prometheus leaves a sum's name alone. It moves the word "total" to the end, or adds it.
+func keepsNameAsSum(name string) bool {
+	return strings.HasSuffix(name, "_total") && !strings.Contains(name, "_total_")
+}
+
+// resourceOf names the service, from which Prometheus makes job and instance.
+// The points have those labels too, as VictoriaMetrics does not.
+func resourceOf(labels []series.Label) *resource.Resource {
+	keys := map[string]string{"job": "service.name", "instance": "service.instance.id"}
+	service := &resource.Resource{}
+	for _, label := range labels {
+		if key := keys[label.Name]; key != "" {
+			value := &common.AnyValue{Value: &common.AnyValue_StringValue{StringValue: label.Value}}
+			service.Attributes = append(service.Attributes, &common.KeyValue{Key: key, Value: value})
+		}
+	}
+	return service
+}

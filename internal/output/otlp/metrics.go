@@ -1,0 +1,34 @@
+package otlp
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"meraki-collector/internal/output"
+	"meraki-collector/internal/series"
+)
+
+// Metrics is the output.Sink of OTLP.
+type Metrics struct {
+	Client         Client
+	CountersAsSums bool // otherwise as gauges
+	StaleMarkers   bool // are sent
+}
+
+// Send implements output.Sink.
+func (m Metrics) Send(ctx context.Context, r output.Request) output.Reply {
+	if !m.StaleMarkers {
+		r.Samples = slices.DeleteFunc(slices.Clone(r.Samples), func(s series.Sample) bool { return series.IsStale(s.Value) })
+	}
+	if len(r.Samples) == 0 {
+		return output.Reply{} // help and type need no request, as they go with the samples
+	}
+	e := encoders.Get().(*encoder)
+	defer encoders.Put(e)
+	message, err := e.encode(r, m.CountersAsSums)
+	if err != nil {
+		return output.Reply{Outcome: output.Rejected, Err: fmt.Errorf("encoding OTLP: %w", err)}
+	}
+	return m.Client.Export(ctx, message, len(r.Samples))
+}
