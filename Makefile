@@ -15,7 +15,7 @@ PLATFORMS  := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 MODULES = $(shell find . \( -name '.?*' -o -name testdata -o -path ./tools \) -prune -o -name go.mod -print | sed 's|/go.mod$$||' | sort)
 
 .DELETE_ON_ERROR:
-.PHONY: help demo build install dist invoke build-Collector deploy-fleet tools lint test vulncheck generate soak bench clean
+.PHONY: help demo build install dist image invoke build-Collector deploy-fleet tools lint test vulncheck generate soak bench clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -36,6 +36,12 @@ dist: ## Build the release archives and their checksums in dist/
 	for p in $(PLATFORMS); do GOOS=$${p%/*} GOARCH=$${p#*/} $(BUILD) -o dist/stage/$${p%/*}_$${p#*/}/ $(CLI) || exit; done
 	go run ./tools/archive -prefix meraki-collector_$(VERSION) -from dist/stage -to dist LICENSE README.md
 	rm -rf dist/stage
+
+image: ## Build the container image for amd64 and arm64 in dist/image/; needs no container engine
+	rm -rf dist/image
+	for a in amd64 arm64; do GOOS=linux GOARCH=$$a $(BUILD) -o dist/image/stage/$$a $(CLI) || exit; done
+	go run ./tools/image -version $(VERSION) -from dist/image/stage -to dist/image
+	rm -rf dist/image/stage
 
 # --- AWS ---
 

@@ -6,16 +6,17 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"path/filepath"
 	"strconv"
 	"time"
 
 	"github.com/prometheus/common/model"
 )
 
-// Receiver is a time series database that accepts remote write.
+// Receiver is a time series database that accepts remote write and OTLP.
 type Receiver struct {
 	*Server
-	WriteURL string
+	WriteURL, OTLPEndpoint string
 
 	flush string // a path that makes recent writes visible, where one is needed
 }
@@ -23,11 +24,25 @@ type Receiver struct {
 // StartPrometheus starts an empty Prometheus with default limits and any further flags.
 func StartPrometheus(t T, flags ...string) *Receiver {
 	t.Helper()
+	return startPrometheus(t, os.DevNull, flags)
+}
+
+// StartScrapingPrometheus starts one that also scrapes an address five times a second, under a job and an instance.
+func StartScrapingPrometheus(t T, address, job, instance string) *Receiver {
+	t.Helper()
+	const config = `scrape_configs: [{job_name: %q, scrape_interval: 200ms, static_configs: [{targets: [%q], labels: {instance: %q}}]}]`
+	file := filepath.Join(t.TempDir(), "prometheus.yml")
+	check(t, os.WriteFile(file, fmt.Appendf(nil, config, job, address, instance), 0o600))
+	return startPrometheus(t, file, []string{"--scrape.discovery-reload-interval=100ms"})
+}
+
+func startPrometheus(t T, configFile string, flags []string) *Receiver {
+	t.Helper()
 	addr := freeAddrs(t, 1)[0]
 	s := serve(t, addr, "/-/ready", nil, append([]string{
-		Tool(t, "bin/prometheus"), "--web.listen-address=" + addr, "--web.enable-remote-write-receiver", "--config.file=" + os.DevNull,
+		Tool(t, "bin/prometheus"), "--web.listen-address=" + addr, "--web.enable-remote-write-receiver", "--web.enable-otlp-receiver", "--config.file=" + configFile,
 	}, flags...)...)
-	return &Receiver{Server: s, WriteURL: s.URL + "/api/v1/write"}
+	return &Receiver{Server: s, WriteURL: s.URL + "/api/v1/write", OTLPEndpoint: s.URL + "/api/v1/otlp"}
 }
 
 // StartVictoriaMetrics starts an empty VictoriaMetrics that does not hide its newest samples.
@@ -37,7 +52,7 @@ func StartVictoriaMetrics(t T, flags ...string) *Receiver {
 	s := serve(t, addr, "/health", nil, append([]string{
 		Tool(t, "bin/victoria-metrics"), "-httpListenAddr=" + addr, "-search.latencyOffset=1ms", "-search.disableCache",
 	}, flags...)...)
-	return &Receiver{Server: s, WriteURL: s.URL + "/api/v1/write", flush: "/internal/force_flush"}
+	return &Receiver{Server: s, WriteURL: s.URL + "/api/v1/write", OTLPEndpoint: s.URL + "/opentelemetry", flush: "/internal/force_flush"}
 }
 
 // Query evaluates PromQL that yields an instant vector. The zero time means now.

@@ -26,8 +26,13 @@ type Server struct {
 // environment but PATH, so no real credential or proxy setting can reach it.
 func serve(t T, addr, ready string, env []string, argv ...string) *Server {
 	t.Helper()
+	return serveIn(t, t.TempDir(), addr, ready, env, argv...)
+}
+
+func serveIn(t T, dir, addr, ready string, env []string, argv ...string) *Server {
+	t.Helper()
 	s := &Server{
-		URL: "http://" + addr, t: t, argv: argv, dir: t.TempDir(), ready: ready,
+		URL: "http://" + addr, t: t, argv: argv, dir: dir, ready: ready,
 		env: append([]string{"PATH=" + os.Getenv("PATH")}, env...),
 	}
 	t.Cleanup(s.Stop)
