@@ -1,6 +1,6 @@
 AWSTemplateFormatVersion: "2010-09-09"
 Transform: AWS::Serverless-2016-10-31
-Description: Collects one Cisco Meraki organization's metrics each minute and remote-writes them.
+Description: Collects one Cisco Meraki organization's metrics each minute and sends them by remote write or OTLP.
 
 Metadata:
   cfn-lint:
@@ -10,7 +10,7 @@ Metadata:
         - W6001 # the shared table's name is exported again on purpose, under the organization's id
 
 # `sam deploy --guided` asks for every parameter, in this order. Only the first
-# three need an answer. None is a secret: secrets are passed by reference.
+# two, and RemoteWriteUrl or OtlpEndpoint, need an answer. None is a secret: secrets are passed by reference.
 Parameters:
   OrgId:
     Type: String
@@ -24,9 +24,10 @@ Parameters:
     ConstraintDescription: must be a complete Secrets Manager ARN, an SSM parameter ARN or an SSM /name
   RemoteWriteUrl:
     Type: String
-    Description: The receiver's remote-write URL. Requests to Amazon Managed Prometheus are signed with the function's role.
-    AllowedPattern: 'https?://[^/@*?\s]+(/[^*\s]*)?'
-    ConstraintDescription: must be an http or https URL with no user name or password in it
+    Description: The receiver's remote-write URL. Requests to Amazon Managed Prometheus are signed with the function's role. Leave it empty to use only OtlpEndpoint.
+    Default: ""
+    AllowedPattern: '|https?://[^/@*?\s]+(/[^*\s]*)?'
+    ConstraintDescription: must be empty, or an http or https URL with no user name or password in it
   RemoteWriteUsername:
     Type: String
     Description: The user name, if the receiver takes basic authentication.
@@ -36,6 +37,18 @@ Parameters:
   RemoteWriteSecret:
     Type: String
     Description: Where that user's password is stored or, with no user name, a bearer token.
+    Default: ""
+    AllowedPattern: '|arn:aws[a-z-]*:secretsmanager:[a-z0-9-]+:\d{12}:secret:[\w/+=.@-]+-[A-Za-z0-9]{6}|(arn:aws[a-z-]*:ssm:[a-z0-9-]+:\d{12}:parameter)?/[\w/.-]+'
+    ConstraintDescription: must be empty, a complete Secrets Manager ARN, an SSM parameter ARN or an SSM /name
+  OtlpEndpoint:
+    Type: String
+    Description: The base URL of an OTLP/HTTP receiver, in place of remote write or beside it.
+    Default: ""
+    AllowedPattern: '|https?://[^/@*?\s]+(/[^*\s]*)?'
+    ConstraintDescription: must be empty, or an http or https URL with no user name or password in it
+  OtlpHeadersSecret:
+    Type: String
+    Description: Where that receiver's headers, such as its API key, are stored, as Name=value,Name=value.
     Default: ""
     AllowedPattern: '|arn:aws[a-z-]*:secretsmanager:[a-z0-9-]+:\d{12}:secret:[\w/+=.@-]+-[A-Za-z0-9]{6}|(arn:aws[a-z-]*:ssm:[a-z0-9-]+:\d{12}:parameter)?/[\w/.-]+'
     ConstraintDescription: must be empty, a complete Secrets Manager ARN, an SSM parameter ARN or an SSM /name
@@ -50,9 +63,9 @@ Parameters:
     #   3. An entry for FIXTURE, or for a setting that the role's permissions are derived from.
     #   4. An entry that is neither blank nor NAME=value with a plain ASCII name, so that 1 and 3 miss no spelling.
     AllowedPattern: "(?is)\
-      (?!.*_(API_KEY|PASSWORD|BEARER_TOKEN|API_TOKEN|SHARED_SECRET|TLS_KEY)(_SECRET)?(_FILE)?\\W*=)\
+      (?!.*_(API_KEY|PASSWORD|BEARER_TOKEN|API_TOKEN|SHARED_SECRET|TLS_KEY)(_SECRET)?(_FILE)?\\W*=|.*OTLP__HEADERS)\
       (?!.*(//[^/;\\r\\n]*@|PRIVATE KEY|__HEADERS\\W*=[^;\\r\\n]*(AUTH|KEY|TOKEN|SECRET|PASSWORD|COOKIE)[\\w-]*\"?[ \\t]*[=:]))\
-      (?!(.*[;\\r\\n])?[ \\t]*(MERAKI_EXPORTER_)?(FIXTURE|MERAKI__ORG_ID|REMOTE_WRITE__(URL|USERNAME|(HEADERS|TLS_CA|TLS_CERT)_SECRET)|STATE__TABLE|EGRESS__GROUP)(_FILE)?[ \\t]*=)\
+      (?!(.*[;\\r\\n])?[ \\t]*(MERAKI_EXPORTER_)?(FIXTURE|MERAKI__ORG_ID|REMOTE_WRITE__(URL|USERNAME|(HEADERS|TLS_CA|TLS_CERT)_SECRET)|OTLP__(ENDPOINT|TLS_(CA|CERT)_SECRET)|STATE__TABLE|EGRESS__GROUP)(_FILE)?[ \\t]*=)\
       (?!(.*[;\\r\\n])?(?![ \\t]*([A-Z]\\w*[ \\t]*=|[;\\r\\n]|\\Z)))\
       .*"
     ConstraintDescription: must be NAME=value;NAME=value in at most 2,500 characters, with no credential, no FIXTURE and no setting that has a parameter of its own
@@ -109,8 +122,25 @@ Parameters:
     Default: ""
     AllowedPattern: '|arn:aws[a-z-]*:secretsmanager:[a-z0-9-]+:\d{12}:secret:[\w/+=.@-]+-[A-Za-z0-9]{6}|(arn:aws[a-z-]*:ssm:[a-z0-9-]+:\d{12}:parameter)?/[\w/.-]+'
     ConstraintDescription: must be empty, a complete Secrets Manager ARN, an SSM parameter ARN or an SSM /name
+  OtlpCaSecret:
+    Type: String
+    Description: Where a private authority's certificate for the OTLP receiver is stored, as PEM.
+    Default: ""
+    AllowedPattern: '|arn:aws[a-z-]*:secretsmanager:[a-z0-9-]+:\d{12}:secret:[\w/+=.@-]+-[A-Za-z0-9]{6}|(arn:aws[a-z-]*:ssm:[a-z0-9-]+:\d{12}:parameter)?/[\w/.-]+'
+    ConstraintDescription: must be empty, a complete Secrets Manager ARN, an SSM parameter ARN or an SSM /name
+  OtlpCertSecret:
+    Type: String
+    Description: Where a client certificate for the OTLP receiver and its key are stored, together, as PEM.
+    Default: ""
+    AllowedPattern: '|arn:aws[a-z-]*:secretsmanager:[a-z0-9-]+:\d{12}:secret:[\w/+=.@-]+-[A-Za-z0-9]{6}|(arn:aws[a-z-]*:ssm:[a-z0-9-]+:\d{12}:parameter)?/[\w/.-]+'
+    ConstraintDescription: must be empty, a complete Secrets Manager ARN, an SSM parameter ARN or an SSM /name
 
 Rules:
+  HasReceiver:
+    RuleCondition: !Equals [!Ref RemoteWriteUrl, ""]
+    Assertions:
+      - Assert: !Not [!Equals [!Ref OtlpEndpoint, ""]]
+        AssertDescription: Give RemoteWriteUrl, OtlpEndpoint or both.
   UsernameHasPassword:
     RuleCondition: !Not [!Equals [!Ref RemoteWriteUsername, ""]]
     Assertions:
@@ -140,6 +170,15 @@ Conditions:
   HasCertSecret: !Not [!Equals [!Ref RemoteWriteCertSecret, ""]]
   CertInSecretsManager: !Equals [!Select [2, !Split [":", !Sub "${RemoteWriteCertSecret}::"]], secretsmanager]
   CertByName: !Equals [!Select [0, !Split ["/", !Sub "${RemoteWriteCertSecret}/"]], ""]
+  HasOtlpHeadersSecret: !Not [!Equals [!Ref OtlpHeadersSecret, ""]]
+  OtlpHeadersInSecretsManager: !Equals [!Select [2, !Split [":", !Sub "${OtlpHeadersSecret}::"]], secretsmanager]
+  OtlpHeadersByName: !Equals [!Select [0, !Split ["/", !Sub "${OtlpHeadersSecret}/"]], ""]
+  HasOtlpCaSecret: !Not [!Equals [!Ref OtlpCaSecret, ""]]
+  OtlpCaInSecretsManager: !Equals [!Select [2, !Split [":", !Sub "${OtlpCaSecret}::"]], secretsmanager]
+  OtlpCaByName: !Equals [!Select [0, !Split ["/", !Sub "${OtlpCaSecret}/"]], ""]
+  HasOtlpCertSecret: !Not [!Equals [!Ref OtlpCertSecret, ""]]
+  OtlpCertInSecretsManager: !Equals [!Select [2, !Split [":", !Sub "${OtlpCertSecret}::"]], secretsmanager]
+  OtlpCertByName: !Equals [!Select [0, !Split ["/", !Sub "${OtlpCertSecret}/"]], ""]
   BasicAuth: !Not [!Equals [!Ref RemoteWriteUsername, ""]]
   ManagedPrometheus: !And
     - !Not [!Equals [!Select [0, !Split ["aps-workspaces", !Ref RemoteWriteUrl]], !Ref RemoteWriteUrl]]
@@ -192,6 +231,10 @@ Resources:
           MERAKI_EXPORTER_REMOTE_WRITE__HEADERS_SECRET: !Ref RemoteWriteHeadersSecret
           MERAKI_EXPORTER_REMOTE_WRITE__TLS_CA_SECRET: !Ref RemoteWriteCaSecret
           MERAKI_EXPORTER_REMOTE_WRITE__TLS_CERT_SECRET: !Ref RemoteWriteCertSecret
+          MERAKI_EXPORTER_OTLP__ENDPOINT: !Ref OtlpEndpoint
+          MERAKI_EXPORTER_OTLP__HEADERS_SECRET: !Ref OtlpHeadersSecret
+          MERAKI_EXPORTER_OTLP__TLS_CA_SECRET: !Ref OtlpCaSecret
+          MERAKI_EXPORTER_OTLP__TLS_CERT_SECRET: !Ref OtlpCertSecret
           MERAKI_EXPORTER_STATE__TABLE: !If [OwnTable, !Ref Table, !ImportValue "meraki-collector-fleet:name"]
           MERAKI_EXPORTER_EGRESS__GROUP: !Ref EgressGroup
           MERAKI_EXPORTER_SETTINGS: !Ref Settings
@@ -294,6 +337,36 @@ Resources:
                     - CertByName
                     - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter${RemoteWriteCertSecret}
                     - !Ref RemoteWriteCertSecret
+                - !Ref AWS::NoValue
+              - !If
+                - HasOtlpHeadersSecret
+                - Sid: OtlpHeaders
+                  Effect: Allow
+                  Action: !If [OtlpHeadersInSecretsManager, secretsmanager:GetSecretValue, ssm:GetParameter]
+                  Resource: !If
+                    - OtlpHeadersByName
+                    - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter${OtlpHeadersSecret}
+                    - !Ref OtlpHeadersSecret
+                - !Ref AWS::NoValue
+              - !If
+                - HasOtlpCaSecret
+                - Sid: OtlpCa
+                  Effect: Allow
+                  Action: !If [OtlpCaInSecretsManager, secretsmanager:GetSecretValue, ssm:GetParameter]
+                  Resource: !If
+                    - OtlpCaByName
+                    - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter${OtlpCaSecret}
+                    - !Ref OtlpCaSecret
+                - !Ref AWS::NoValue
+              - !If
+                - HasOtlpCertSecret
+                - Sid: OtlpCert
+                  Effect: Allow
+                  Action: !If [OtlpCertInSecretsManager, secretsmanager:GetSecretValue, ssm:GetParameter]
+                  Resource: !If
+                    - OtlpCertByName
+                    - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter${OtlpCertSecret}
+                    - !Ref OtlpCertSecret
                 - !Ref AWS::NoValue
               - !If
                 - ManagedPrometheus

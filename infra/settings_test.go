@@ -40,6 +40,7 @@ func TestSettingsRefusesEverySpellingOfACredentialOrFixture(t *testing.T) {
 		"MERAKI__API_KEY", "REMOTE_WRITE__PASSWORD", "REMOTE_WRITE__BEARER_TOKEN", "WEBHOOKS__SHARED_SECRET", "SERVER__API_TOKEN",
 		"MERAKI__API_KEY_SECRET", "MERAKI__ORG_ID", "REMOTE_WRITE__URL", "REMOTE_WRITE__USERNAME", "STATE__TABLE", "EGRESS__GROUP", "FIXTURE",
 		"REMOTE_WRITE__TLS_KEY", "REMOTE_WRITE__HEADERS_SECRET", "REMOTE_WRITE__TLS_CA_SECRET", "REMOTE_WRITE__TLS_CERT_SECRET",
+		"OTLP__ENDPOINT", "OTLP__HEADERS", "OTLP__HEADERS_SECRET", "OTLP__TLS_KEY", "OTLP__TLS_CA_SECRET", "OTLP__TLS_CERT_SECRET",
 	} {
 		for _, before := range []string{"", "A__B=1;", "A__B=1\n", "A__B=1\r", "A__B=1\r\n\t", "A__B=1;;", "A__B=1\n\u00a0", "A__B=1\nexport "} {
 			for _, spelling := range []string{
@@ -61,6 +62,7 @@ func TestSettingsTakesWhatTheFunctionTakes(t *testing.T) {
 		"API__REQUESTS_PROXY=http://proxy.example.com:3128;REMOTE_WRITE__LABELS=owner=noc@example.com,fixture=lamp",
 		"WEBHOOKS__REQUIRE_SECRET=true;REMOTE_WRITE__SIGV4_REGION=eu-west-1",
 		"REMOTE_WRITE__HEADERS=THANOS-TENANT=turkey,X-Site=token ring",
+		"OTLP__COUNTERS=gauge;OTLP__STALE_MARKERS=false",
 		strings.Repeat("API__TIMEOUT=20; \n", 130),
 	}
 	checkSettings(t, values, "")

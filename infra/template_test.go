@@ -19,6 +19,7 @@ const (
 	parameterARN = "arn:aws:ssm:eu-west-1:123456789012:parameter/meraki/key"
 	topicARN     = "arn:aws:sns:us-east-1:123456789012:on-call"
 	plainURL     = "https://metrics.example.com/api/v1/write"
+	otlpURL      = "https://otel.example.com:4318"
 	managedURL   = "https://aps-workspaces.eu-west-1.amazonaws.com/workspaces/ws-1234/api/v1/remote_write"
 )
 
@@ -118,6 +119,8 @@ var choices = [][]outcome{
 	},
 	{
 		{values: receiverAuth("", "", "")},
+		{given: parameters{"RemoteWriteUrl": "", "OtlpEndpoint": otlpURL},
+			values: map[string]string{variable("REMOTE_WRITE__URL"): `""`, variable("OTLP__ENDPOINT"): `"` + otlpURL + `"`}},
 		{parameters{"RemoteWriteUrl": managedURL}, receiverAuth("", "", ""),
 			map[string]string{"RemoteWrite": "[aps:RemoteWrite] on arn:aws:aps:*:*:workspace/ws-1234"}},
 		{parameters{"RemoteWriteUsername": "me", "RemoteWriteSecret": secretARN}, receiverAuth("me", secretARN, ""),
@@ -130,13 +133,23 @@ var choices = [][]outcome{
 	{
 		{values: map[string]string{variable("REMOTE_WRITE__HEADERS_SECRET"): `""`}},
 		{
-			parameters{"RemoteWriteHeadersSecret": secretARN, "RemoteWriteCaSecret": "/ca", "RemoteWriteCertSecret": parameterARN},
+			parameters{
+				"RemoteWriteHeadersSecret": secretARN, "RemoteWriteCaSecret": "/ca", "RemoteWriteCertSecret": parameterARN,
+				"OtlpEndpoint": otlpURL, "OtlpHeadersSecret": "/otlp", "OtlpCaSecret": parameterARN, "OtlpCertSecret": secretARN,
+			},
 			map[string]string{
+				variable("OTLP__ENDPOINT"):                `"` + otlpURL + `"`,
+				variable("OTLP__HEADERS_SECRET"):          `"/otlp"`,
+				variable("OTLP__TLS_CA_SECRET"):           `"` + parameterARN + `"`,
+				variable("OTLP__TLS_CERT_SECRET"):         `"` + secretARN + `"`,
 				variable("REMOTE_WRITE__HEADERS_SECRET"):  `"` + secretARN + `"`,
 				variable("REMOTE_WRITE__TLS_CA_SECRET"):   `"/ca"`,
 				variable("REMOTE_WRITE__TLS_CERT_SECRET"): `"` + parameterARN + `"`,
 			},
 			map[string]string{
+				"OtlpHeaders":     "[ssm:GetParameter] on arn:aws:ssm:us-east-1:123456789012:parameter/otlp",
+				"OtlpCa":          "[ssm:GetParameter] on " + parameterARN,
+				"OtlpCert":        "[secretsmanager:GetSecretValue] on " + secretARN,
 				"ReceiverHeaders": "[secretsmanager:GetSecretValue] on " + secretARN,
 				"ReceiverCa":      "[ssm:GetParameter] on arn:aws:ssm:us-east-1:123456789012:parameter/ca",
 				"ReceiverCert":    "[ssm:GetParameter] on " + parameterARN,
@@ -245,6 +258,9 @@ func TestParametersAreCheckedAtDeployTime(t *testing.T) {
 		{"ApiKeySecret", "0123456789abcdef0123456789abcdef01234567", "ApiKeySecret"},
 		{"ApiKeySecret", "/meraki/*", "ApiKeySecret"},
 		{"ApiKeySecret", strings.TrimSuffix(secretARN, "-AbC123"), "ApiKeySecret"},
+		{"RemoteWriteUrl", "", "HasReceiver"},
+		{"OtlpEndpoint", "https://me:password@otel.example.com", "OtlpEndpoint"},
+		{"OtlpHeadersSecret", "api-key=abc", "OtlpHeadersSecret"},
 		{"RemoteWriteUrl", "metrics.example.com/write", "RemoteWriteUrl"},
 		{"RemoteWriteUrl", "https://me:password@metrics.example.com/write", "RemoteWriteUrl"},
 		{"RemoteWriteUrl", strings.Replace(managedURL, "ws-1234", "*", 1), "RemoteWriteUrl"},

@@ -42,6 +42,9 @@ func printPlan(w io.Writer, name string, r sizing.Report) {
 			totals.add(plain, "", "within the default limits of "+l.Receiver+" ("+limit+")")
 		}
 	}
+	for _, d := range r.Destinations {
+		totals.add(plain, "Sent", grouped("by %s to %s, about %.0f kB a second", d.Name, d.PricedAs, r.SamplesPerSecond*d.BytesPerSample/1000))
+	}
 	totals.add(plain, "Lambda", grouped("%d MB (peak about %d MB), about %.0f s a tick", r.Lambda.MemoryMB, r.Lambda.PeakMB, r.Lambda.TickSeconds))
 	totals.add(plain, "Monthly cost", grouped("$%.2f: Lambda $%.2f, DynamoDB $%.2f, egress $%.2f, receiver (%s) $%.2f",
 		c.Total, c.Lambda, c.DynamoDB, c.Egress, c.PricedAs, c.Receiver))

@@ -3,6 +3,7 @@ package sizing
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 
@@ -97,31 +98,42 @@ type Cost struct {
 	Prices   Prices `json:"prices"`
 }
 
-func (p Prices) cost(f flow, l Lambda, receiver string, overInternet bool) Cost {
+func (p Prices) cost(f flow, l Lambda, destinations []Destination) Cost {
 	const million, gigabyte = 1e6, 1 << 30
 	tick := schedule.TickPeriod.Seconds()
 	ticks, samples := secondsInMonth/tick, f.samples*secondsInMonth
 	c := Cost{
 		Lambda:   round(ticks * (l.TickSeconds*float64(l.MemoryMB)/1024*p.LambdaGBSecond + p.LambdaMillionRequests/million)),
 		DynamoDB: round(ticks * (writeUnitsPerTick + (writeUnitsPerCall*f.calls+writeUnitsPerPolledSeries*f.polled)*tick) / million * p.MillionWriteUnits),
-		PricedAs: receiver, Prices: p, Note: "an estimate, from prices dated " + p.Date,
+		Prices:   p, Note: "an estimate, from prices dated " + p.Date,
 	}
-	if overInternet {
-		c.Egress = round(samples * wireBytesPerSample / gigabyte * p.EgressGB)
-	}
-	switch receiver {
-	case Managed:
-		first := min(samples/million, p.ManagedFirstTier)
-		c.Receiver = first*p.ManagedMillionSamples + (samples/million-first)*p.ManagedLaterMillionSamples
-	case Grafana:
-		billed := math.Max(f.series, f.samples*60) // a series includes one sample a minute
-		if billed > grafanaFreeSeries {
-			c.Receiver = p.GrafanaMonth + (billed-grafanaFreeSeries)/1000*p.GrafanaThousandSeries
+	var receivers []string
+	for _, d := range destinations {
+		if d.OverInternet {
+			c.Egress += samples * d.BytesPerSample / gigabyte * p.EgressGB
 		}
-	case Mimir, SelfHosted:
-		c.Receiver = f.series / 1000 * p.SelfHostedThousandSeries
+		c.Receiver += p.receiverCost(f, d.PricedAs)
+		receivers = append(receivers, d.PricedAs)
 	}
+	c.PricedAs = strings.Join(receivers, " and ")
+	c.Egress = round(c.Egress)
 	c.Receiver = round(c.Receiver)
 	c.Total = round(c.Lambda + c.DynamoDB + c.Egress + c.Receiver)
 	return c
+}
+
+func (p Prices) receiverCost(f flow, receiver string) float64 {
+	switch receiver {
+	case Managed:
+		millions := f.samples * secondsInMonth / 1e6
+		first := min(millions, p.ManagedFirstTier)
+		return first*p.ManagedMillionSamples + (millions-first)*p.ManagedLaterMillionSamples
+	case Grafana:
+		billed := math.Max(f.series, f.samples*60) // a series includes one sample a minute
+		if billed <= grafanaFreeSeries {
+			return 0
+		}
+		return p.GrafanaMonth + (billed-grafanaFreeSeries)/1000*p.GrafanaThousandSeries
+	}
+	return f.series / 1000 * p.SelfHostedThousandSeries
 }

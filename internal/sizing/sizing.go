@@ -44,6 +44,8 @@ type Report struct {
 	SamplesPerSecond float64  `json:"samples_per_second"`
 	Limits           []Limit  `json:"receiver_limits"`
 
+	Destinations []Destination `json:"destinations"`
+
 	MaxSeries int                `json:"max_series,omitzero"` // the series budget
 	LeftOut   []schedule.LeftOut `json:"left_out,omitempty"`  // for it, the most valuable first
 
@@ -75,7 +77,7 @@ type Input struct {
 	Groups    []*group.Group
 	Inventory *inventory.Inventory
 	Prices    Prices
-	Receiver  string // one of Receivers, to price; "" goes by the remote-write URL
+	Receiver  string // one of Receivers, to price; "" goes by each receiver's URL
 }
 
 // A solution is the plan that a tick would make, and what it was made from.
@@ -157,9 +159,8 @@ func (s solution) report(in Input) Report {
 	r.Calls, r.Sweep, r.SweepSeconds = round(total.calls*window), round(total.sweep), math.Ceil(total.sweep/s.Budget)
 	r.Series, r.OwnSeries, r.SamplesPerSecond = int(math.Round(total.series)), int(own.series), round(total.samples)
 	r.Limits, r.Lambda = limitsFor(total), lambdaFor(total, len(in.Inventory.Devices), budget.Configured(in.Config))
-	address := in.Config.RemoteWrite.URL
-	receiver := cmp.Or(in.Receiver, ReceiverAt(address), Managed)
-	r.Cost = in.Prices.cost(total, r.Lambda, receiver, overInternet(receiver, address))
+	r.Destinations = destinationsOf(in)
+	r.Cost = in.Prices.cost(total, r.Lambda, r.Destinations)
 	return r
 }
 
