@@ -4,7 +4,7 @@ groups:
   - name: meraki-collector
     interval: 1m
     rules:
-      # Nothing scrapes a collector, so when it stops its series just end. This
+      # When a collector that pushes stops, its series just end. This
       # compares the organizations heard lately with those heard now.
       - alert: MerakiCollectorSilent
         expr: |
@@ -23,8 +23,11 @@ groups:
         annotations:
           summary: "No Meraki collector is reporting."
 
+      # Not up == 0: for a collector that is scraped, up says only that it answers.
       - alert: MerakiCollectionFailing
-        expr: meraki_exporter_org_collection_status and on (job, instance) up == 0
+        expr: |
+          meraki_exporter_org_collection_status
+          and on (job, instance) meraki_exporter_problem{kind="collection_failed"} == 1
         for: 5m
         labels: {severity: critical}
         annotations:
@@ -34,7 +37,7 @@ groups:
       - alert: MerakiDataMissing
         expr: |
           meraki_exporter_problem{kind=~"priority1_overdue|priority1_left_out|key_permissions|nothing_listed"} == 1
-          unless on (job, instance) up == 0
+          unless on (job, instance) meraki_exporter_problem{kind="collection_failed"} == 1
         for: 5m
         labels: {severity: critical}
         annotations:
@@ -49,7 +52,7 @@ groups:
         expr: |
           meraki_exporter_scheduler_group_overdue_seconds > meraki_exporter_scheduler_interval_seconds + 300
           unless max_over_time(meraki_exporter_scheduler_group_shed[30m]) == 1
-          unless on (job, instance) up == 0
+          unless on (job, instance) meraki_exporter_problem{kind="collection_failed"} == 1
         for: 10m
         labels: {severity: warning}
         annotations:
@@ -60,7 +63,7 @@ groups:
         expr: |
           meraki_exporter_scheduler_group_failing_targets > 0
           unless meraki_exporter_scheduler_group_data_age_seconds
-          unless on (job, instance) up == 0
+          unless on (job, instance) meraki_exporter_problem{kind="collection_failed"} == 1
         for: 30m
         labels: {severity: warning}
         annotations:

@@ -34,8 +34,9 @@ tests:
   - name: a refused key is one alert, not one for each group, and other jobs are ignored
     interval: 1m
     input_series:
-      - {series: 'up{job="m",instance="1"}', values: 0x40}
-      - {series: 'up{job="m",instance="2"}', values: 1x40}
+      - {series: 'meraki_exporter_problem{job="m",instance="1",kind="collection_failed"}', values: 1x40}
+      - {series: 'meraki_exporter_problem{job="m",instance="2",kind="collection_failed"}', values: 0x40}
+      - {series: 'up{job="m",instance="1"}', values: 1x40} # as when it is scraped
       - {series: 'up{job="node",instance="2"}', values: 0x40}
       - {series: 'meraki_exporter_org_collection_status{job="m",instance="1",org_id="1"}', values: 0x40}
       - {series: 'meraki_exporter_org_collection_status{job="m",instance="2",org_id="2"}', values: 0x40}
@@ -161,8 +162,8 @@ tests:
   - name: priority 1 is overdue while ticks succeed
     interval: 1m
     input_series:
-      - {series: 'up{job="m",instance="1"}', values: 1x20}
-      - {series: 'up{job="m",instance="2"}', values: 0x20}
+      - {series: 'meraki_exporter_problem{job="m",instance="1",kind="collection_failed"}', values: 0x20}
+      - {series: 'meraki_exporter_problem{job="m",instance="2",kind="collection_failed"}', values: 1x20}
       - {series: 'meraki_exporter_problem{job="m",instance="1",kind="priority1_overdue"}', values: 0x4 1x15}
       - {series: 'meraki_exporter_problem{job="m",instance="1",kind="fetches_failing"}', values: 1x20}
       - {series: 'meraki_exporter_problem{job="m",instance="2",kind="priority1_overdue"}', values: 1x20}
