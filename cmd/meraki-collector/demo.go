@@ -220,5 +220,5 @@ func saveText(path string, c *tick.Collector) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(c.WriteText(guardTerminal(file)), file.Close())
+	return errors.Join(printSeries(guardTerminal(file), c), file.Close())
 }

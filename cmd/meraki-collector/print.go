@@ -14,7 +14,9 @@ import (
 	"golang.org/x/text/message"
 
 	"meraki-collector/internal/logging"
+	"meraki-collector/internal/output/text"
 	"meraki-collector/internal/status"
+	"meraki-collector/internal/tick"
 )
 
 // grouped formats as fmt.Sprintf does, with commas between thousands.
@@ -30,6 +32,15 @@ func printJSON(w io.Writer, value any) error {
 		_, err = fmt.Fprintf(w, "%s\n", text)
 	}
 	return err
+}
+
+// printSeries writes the live series as Prometheus text.
+func printSeries(w io.Writer, c *tick.Collector) error {
+	snapshot, catalogue, err := c.LiveSeries()
+	if err != nil {
+		return err
+	}
+	return text.Write(w, snapshot, catalogue)
 }
 
 // A colour is the parameter of an ANSI escape sequence.

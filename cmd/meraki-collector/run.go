@@ -153,7 +153,7 @@ func runOnce(cmd *cobra.Command, a *app.App) error {
 		return err
 	}
 	if asText {
-		if err := c.WriteText(cmd.OutOrStdout()); err != nil {
+		if err := printSeries(cmd.OutOrStdout(), c); err != nil {
 			return err
 		}
 	}

@@ -33,6 +33,7 @@ func TestEndToEnd(t *testing.T) {
 		for name, run := range map[string]func(*testing.T){
 			"devices change":         s.devicesChange,
 			"VictoriaMetrics":        s.victoriaMetrics,
+			"OTLP alone":             s.otlpAlone,
 			"wrong settings":         s.wrongSettings,
 			"fixture needs no AWS":   s.fixtureNeedsNoAWS,
 			"killed while polling":   s.killedWhilePolling,

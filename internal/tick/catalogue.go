@@ -3,12 +3,11 @@ package tick
 import (
 	"cmp"
 	"errors"
-	"io"
 	"time"
 
 	"meraki-collector/internal/group"
+	"meraki-collector/internal/ledger"
 	"meraki-collector/internal/output"
-	"meraki-collector/internal/output/text"
 	"meraki-collector/internal/telemetry"
 )
 
@@ -36,10 +35,10 @@ func (c *Collector) catalogue() output.Catalogue {
 	return catalogue
 }
 
-// WriteText writes the live series as Prometheus text, without job and instance, as a scrape would find them.
-func (c *Collector) WriteText(w io.Writer) error {
+// LiveSeries returns the live series as the last tick left them, and their families.
+func (c *Collector) LiveSeries() (*ledger.Snapshot, output.Catalogue, error) {
 	if c.ledger == nil {
-		return errors.New("there are no series: no tick has been committed")
+		return nil, nil, errors.New("there are no series: no tick has been committed")
 	}
-	return text.Write(w, c.ledger.Snapshot(), c.catalogue())
+	return c.ledger.Snapshot(), c.catalogue(), nil
 }
