@@ -43,6 +43,7 @@ func TestDemoSendsNothingUnlessAsked(t *testing.T) {
 
 	// Reading the token from AWS would count as a call.
 	settings := "MERAKI_EXPORTER_REMOTE_WRITE__URL=" + w.url + "/write\nMERAKI_EXPORTER_REMOTE_WRITE__BEARER_TOKEN_SECRET=/token\n"
+	w.set("OTLP__ENDPOINT=$URL")
 	if err := os.WriteFile(".env", []byte(settings), 0o600); err != nil {
 		t.Fatal(err)
 	}

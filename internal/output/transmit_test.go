@@ -152,3 +152,20 @@ func TestAChunkThatAlwaysFailsBlocksNoOther(t *testing.T) {
 		}
 	})
 }
+
+func TestAPartlyStoredRequestIsCountedAndNotSentAgain(t *testing.T) {
+	withRig(t, func(r *rig) {
+		tries := 0
+		r.refuse = func(request Request) Reply {
+			if !has(request, urgent) {
+				return Reply{}
+			}
+			tries++
+			return Reply{Outcome: Rejected, Err: errors.New("too old"), Stored: len(request.Samples) - 3, Bytes: 1}
+		}
+		const all = 100 + 10 + 10 + 1
+		if result := r.tick(r.fleet(10, 1)); result.Refused != 3 || result.Accepted != all-3 || tries != 1 {
+			t.Errorf("got %+v, after %d tries", result, tries)
+		}
+	})
+}

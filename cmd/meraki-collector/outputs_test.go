@@ -1,0 +1,52 @@
+package main
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+)
+
+// bothReceivers sets a receiver that lacks remote write 2.0, and one for OTLP.
+func (w *world) bothReceivers(otlpStatus int) {
+	w.set("REMOTE_WRITE__URL=$URL/write", "REMOTE_WRITE__PROTOCOL=2", "OTLP__ENDPOINT=$URL", "COLLECTORS__PROFILE=availability")
+	w.answer("/v1/metrics", otlpStatus, "")
+}
+
+func TestCheckTriesEachReceiver(t *testing.T) {
+	w := newWorld(t)
+	stdout, _ := w.run(0, "check --scraped")
+	wantText(t, stdout, "ok receiver none is set", "run --listen")
+
+	w.bothReceivers(http.StatusOK)
+	stdout, _ = w.run(0, "check")
+	wantText(t, stdout, "warning receiver took one sample", "gets 1.0", "ok otlp took one sample")
+
+	w.bothReceivers(http.StatusUnauthorized)
+	stdout, _ = w.run(exitFailed, "check")
+	wantText(t, stdout, "failed otlp", "MERAKI_EXPORTER_OTLP__* credentials")
+}
+
+func TestStatusShowsEachReceiver(t *testing.T) {
+	w := newWorld(t)
+	w.bothReceivers(http.StatusNotFound)
+	w.set("LOGGING__LEVEL=WARNING")
+	_, stderr := w.run(0, "demo --shape tiny --for 3m --state s --send")
+	if count := strings.Count(stderr, "gets 1.0"); count != 1 {
+		t.Errorf("the fall back was logged %d times:\n%s", count, stderr)
+	}
+	stdout, _ := w.run(exitIncomplete, "status --state s")
+	wantText(t, stdout, "empty (remote_write)", "Notice the receiver does not take remote write 2.0", "old (otlp)", "delivery to the OTLP receiver is behind")
+}
+
+func TestRunOnceFailsIfEitherReceiverDoes(t *testing.T) {
+	w := newWorld(t)
+	w.bothReceivers(http.StatusNotFound)
+	w.fails(exitFailed, "run --once", "MERAKI_EXPORTER_OTLP__ENDPOINT")
+}
+
+func TestABadListenAddressIsNamed(t *testing.T) {
+	w := newWorld(t)
+	w.fails(exitUsage, "run", "--listen")
+	w.fails(exitUsage, "run --listen 9099", "HOST:PORT")
+	w.fails(exitFailed, "run --listen "+strings.TrimPrefix(w.url, "http://"), "--listen") // it is taken
+}
