@@ -71,7 +71,7 @@ func (s *sorter) renderLabels(samples []series.Sample) {
 }
 
 func (s *sorter) finishBlock(l *lines) {
-	s.compressed = s2.Encode(s.compressed[:cap(s.compressed)], s.block)
+	s.compressed = s2.EncodeSnappy(s.compressed[:cap(s.compressed)], s.block)
 	l.blocks = append(l.blocks, slices.Clone(s.compressed))
 	s.block = s.block[:0]
 }
