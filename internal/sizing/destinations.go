@@ -7,11 +7,11 @@ import (
 	"meraki-collector/internal/ledger"
 )
 
-// Bytes that a sample takes on the wire, a little above what the large organization's do.
+// Bytes that a sample takes on the wire, a little above those of a large organization's steady ticks.
 const (
-	remoteWrite2Bytes = 9
-	otlpGzipBytes     = 8
-	otlpPlainBytes    = 280
+	remoteWrite2Bytes = 11
+	otlpGzipBytes     = 10
+	otlpPlainBytes    = 210
 )
 
 // A Destination is one place that the series are sent to. Each gets them all.

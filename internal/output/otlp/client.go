@@ -33,18 +33,22 @@ type Client struct {
 	Gzip     bool
 }
 
-// Export sends an encoded export request that has this many items, such as data points. It keeps no part of message.
-func (c Client) Export(ctx context.Context, message []byte, items int) output.Reply {
-	if len(message) > maxMessageBytes {
-		return output.Reply{Outcome: output.TooLarge, Err: fmt.Errorf("one item takes over %d bytes", maxMessageBytes)}
+// Body makes a request's body from an encoded export request, of which it keeps no part. It returns false if that is too large.
+func (c Client) Body(message []byte) (body []byte, fits bool) {
+	switch {
+	case len(message) > maxMessageBytes:
+		return nil, false
+	case c.Gzip:
+		return compress(message), true
 	}
+	return bytes.Clone(message), true
+}
+
+// Export sends a body that has this many items, such as data points.
+func (c Client) Export(ctx context.Context, body []byte, items int) output.Reply {
 	header := http.Header{"Content-Type": {protobufType}}
-	var body []byte
 	if c.Gzip {
 		header.Set("Content-Encoding", "gzip")
-		body = compress(message)
-	} else {
-		body = bytes.Clone(message) // a transport may still be reading it after the answer
 	}
 	answer := c.Endpoint.Post(ctx, header, body)
 	if answer.Succeeded() {

@@ -1,7 +1,6 @@
 package otlp
 
 import (
-	"slices"
 	"strings"
 	"sync"
 
@@ -20,18 +19,25 @@ import (
 // series, each a gauge: as an OTLP histogram, its le="1.0" would come back as le="1".
 type encoder struct {
 	// Reused.
-	points              [][]byte // of each metric of the request
-	attributes, message []byte
+	places                      []series.Range // where in attributes each sample's are
+	attributes, points, message []byte
 }
 
 var encoders = sync.Pool{New: func() any { return new(encoder) }}
 
 // encode returns a message that the next call overwrites.
 func (e *encoder) encode(r output.Request, countersAsSums bool) ([]byte, error) {
+	e.encodeAttributes(r)
+	e.points = e.points[:0]
 	scope := &metrics.ScopeMetrics{} // with no name, which VictoriaMetrics would make a label
-	for i, name := range e.encodePoints(r) {
+	for _, positions := range groupByName(r.Samples) {
+		start := len(e.points)
+		for _, i := range positions {
+			e.points = appendPoint(e.points, e.attributes[e.places[i].Start:e.places[i].End], r.Samples[i].Value, r.Stamp)
+		}
+		name := r.Samples[positions[0]].Name
 		asSum := countersAsSums && r.Metadata[name].Type == "counter" && keepsNameAsSum(name)
-		scope.Metrics = append(scope.Metrics, newMetric(name, r.Metadata[name].Help, asSum, e.points[i]))
+		scope.Metrics = append(scope.Metrics, newMetric(name, r.Metadata[name].Help, asSum, e.points[start:]))
 	}
 	request := &collector.ExportMetricsServiceRequest{
 		ResourceMetrics: []*metrics.ResourceMetrics{{Resource: resourceOf(r.Labels), ScopeMetrics: []*metrics.ScopeMetrics{scope}}},
@@ -41,24 +47,34 @@ func (e *encoder) encode(r output.Request, countersAsSums bool) ([]byte, error) 
 	return e.message, err
 }
 
-// encodePoints sorts the samples into e.points, and returns the name of each of its metrics.
-func (e *encoder) encodePoints(r output.Request) (names []string) {
-	positions := map[string]int{}
+// encodeAttributes encodes a label set once for all the samples in a row that share it.
+func (e *encoder) encodeAttributes(r output.Request) {
+	e.places = e.places[:0]
+	e.attributes = e.attributes[:0]
+	var place series.Range
 	for i, s := range r.Samples {
 		if i == 0 || s.Labels != r.Samples[i-1].Labels {
-			e.attributes = appendAttributes(e.attributes[:0], s.Labels, r.Labels)
+			place.Start = len(e.attributes)
+			e.attributes = appendAttributes(e.attributes, s.Labels, r.Labels)
+			place.End = len(e.attributes)
 		}
-		at, known := positions[s.Name]
-		if !known {
-			at = len(names)
-			positions[s.Name] = at
-			names = append(names, s.Name)
-			e.points = slices.Grow(e.points[:at], 1)[:at+1]
-			e.points[at] = e.points[at][:0]
-		}
-		e.points[at] = appendPoint(e.points[at], e.attributes, s.Value, r.Stamp)
+		e.places = append(e.places, place)
 	}
-	return names
+}
+
+// groupByName returns the positions of each name's samples.
+func groupByName(samples []series.Sample) (groups [][]int32) {
+	groupOf := map[string]int{}
+	for i, s := range samples {
+		group, known := groupOf[s.Name]
+		if !known {
+			group = len(groups)
+			groupOf[s.Name] = group
+			groups = append(groups, nil)
+		}
+		groups[group] = append(groups[group], int32(i))
+	}
+	return groups
 }
 
 // newMetric returns a metric with points that are already encoded. Protobuf writes "unknown" bytes out as they are.

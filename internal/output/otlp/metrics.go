@@ -24,11 +24,24 @@ func (m Metrics) Send(ctx context.Context, r output.Request) output.Reply {
 	if len(r.Samples) == 0 {
 		return output.Reply{} // help and type need no request, as they go with the samples
 	}
+	body, fits, err := m.body(r)
+	switch {
+	case err != nil:
+		return output.Reply{Outcome: output.Rejected, Err: fmt.Errorf("encoding OTLP: %w", err)}
+	case !fits:
+		return output.Reply{Outcome: output.TooLarge, Err: fmt.Errorf("one sample takes over %d bytes", maxMessageBytes)}
+	}
+	return m.Client.Export(ctx, body, len(r.Samples))
+}
+
+// body gives the encoder back before the request is made, or each one in flight would hold its buffers.
+func (m Metrics) body(r output.Request) (body []byte, fits bool, err error) {
 	e := encoders.Get().(*encoder)
 	defer encoders.Put(e)
 	message, err := e.encode(r, m.CountersAsSums)
 	if err != nil {
-		return output.Reply{Outcome: output.Rejected, Err: fmt.Errorf("encoding OTLP: %w", err)}
+		return nil, false, err
 	}
-	return m.Client.Export(ctx, message, len(r.Samples))
+	body, fits = m.Client.Body(message)
+	return body, fits, nil
 }
