@@ -19,21 +19,21 @@ import (
 // series, each a gauge: as an OTLP histogram, its le="1.0" would come back as le="1".
 type encoder struct {
 	// Reused.
-	places                      []series.Range // where in attributes each sample's are
-	attributes, points, message []byte
+	attributes      series.RenderedLabels
+	points, message []byte
 }
 
 var encoders = sync.Pool{New: func() any { return new(encoder) }}
 
 // encode returns a message that the next call overwrites.
 func (e *encoder) encode(r output.Request, countersAsSums bool) ([]byte, error) {
-	e.encodeAttributes(r)
+	e.attributes.Render(r.Samples, func(set series.Labels, out []byte) []byte { return appendAttributes(out, set, r.Labels) })
 	e.points = e.points[:0]
 	scope := &metrics.ScopeMetrics{} // with no name, which VictoriaMetrics would make a label
 	for _, positions := range groupByName(r.Samples) {
 		start := len(e.points)
 		for _, i := range positions {
-			e.points = appendPoint(e.points, e.attributes[e.places[i].Start:e.places[i].End], r.Samples[i].Value, r.Stamp)
+			e.points = appendPoint(e.points, e.attributes.Of(i), r.Samples[i].Value, r.Stamp)
 		}
 		name := r.Samples[positions[0]].Name
 		asSum := countersAsSums && r.Metadata[name].Type == "counter" && keepsNameAsSum(name)
@@ -45,21 +45,6 @@ func (e *encoder) encode(r output.Request, countersAsSums bool) ([]byte, error) 
 	var err error
 	e.message, err = proto.MarshalOptions{}.MarshalAppend(e.message[:0], request)
 	return e.message, err
-}
-
-// encodeAttributes encodes a label set once for all the samples in a row that share it.
-func (e *encoder) encodeAttributes(r output.Request) {
-	e.places = e.places[:0]
-	e.attributes = e.attributes[:0]
-	var place series.Range
-	for i, s := range r.Samples {
-		if i == 0 || s.Labels != r.Samples[i-1].Labels {
-			place.Start = len(e.attributes)
-			e.attributes = appendAttributes(e.attributes, s.Labels, r.Labels)
-			place.End = len(e.attributes)
-		}
-		e.places = append(e.places, place)
-	}
 }
 
 // groupByName returns the positions of each name's samples.

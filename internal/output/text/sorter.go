@@ -18,8 +18,8 @@ type sorter struct {
 	byName map[string]*lines
 
 	// Reused from chunk to chunk.
-	labels                      []series.Range // where in rendered each sample's are
-	rendered, block, compressed []byte
+	labels            series.RenderedLabels
+	block, compressed []byte
 }
 
 // lines are those of one series name.
@@ -30,7 +30,7 @@ type lines struct {
 
 // add takes one chunk's samples.
 func (s *sorter) add(samples []series.Sample) {
-	s.renderLabels(samples)
+	s.labels.Render(samples, series.Labels.AppendText)
 	var present []*lines
 	for i, sample := range samples {
 		l := s.byName[sample.Name]
@@ -45,28 +45,12 @@ func (s *sorter) add(samples []series.Sample) {
 	}
 	for _, l := range present {
 		for n, i := range l.positions {
-			labels := s.rendered[s.labels[i].Start:s.labels[i].End]
-			s.block = series.AppendLine(s.block, samples[i].Name, labels, samples[i].Value)
+			s.block = series.AppendLine(s.block, samples[i].Name, s.labels.Of(i), samples[i].Value)
 			if len(s.block) >= blockBytes || n == len(l.positions)-1 {
 				s.finishBlock(l)
 			}
 		}
 		l.positions = l.positions[:0]
-	}
-}
-
-// renderLabels renders a set once for all the samples in a row that share it.
-func (s *sorter) renderLabels(samples []series.Sample) {
-	s.labels = s.labels[:0]
-	s.rendered = s.rendered[:0]
-	var place series.Range
-	for i, sample := range samples {
-		if i == 0 || sample.Labels != samples[i-1].Labels {
-			place.Start = len(s.rendered)
-			s.rendered = sample.Labels.AppendText(s.rendered)
-			place.End = len(s.rendered)
-		}
-		s.labels = append(s.labels, place)
 	}
 }
 
