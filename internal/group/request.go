@@ -29,6 +29,7 @@ type Request struct {
 
 	FirstPageOnly bool
 	Backwards     bool // later pages are behind rel=prev
+	AlwaysLinks   bool // every page links to a next one, so a short page is the last
 	KeepEnvelope  bool // the row is the whole {items, meta} object
 	MayBeBare     bool // a paged answer may be one row, with no list around it
 	// Gather makes a listing read all its pages before any is used. It is needed

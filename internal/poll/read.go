@@ -124,8 +124,9 @@ func (r *read) addPage(page group.Page, next string) error {
 		c.BlankPages = 0
 	}
 
-	// Going backwards there is always a link, and a short page is the end. So is a 204 in either direction.
-	if page == nil || next == "" || j.Request.FirstPageOnly || j.Request.Backwards && rows < j.Request.PerPage {
+	// Where there is always a link, a short page is the end. So is a 204 in either direction.
+	alwaysLinks := j.Request.Backwards || j.Request.AlwaysLinks
+	if page == nil || next == "" || j.Request.FirstPageOnly || alwaysLinks && rows < j.Request.PerPage {
 		c.Next = ""
 		r.finished = true
 		return nil

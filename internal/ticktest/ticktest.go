@@ -31,6 +31,8 @@ type Rig struct {
 	Org *fixture.Org
 	// ReceiverTransport, if set before Restart, gets the remote writes; set REMOTE_WRITE__URL too.
 	ReceiverTransport http.RoundTripper
+	// Intercept, if set, sees each request to Meraki first. It returns nil for one that it leaves alone.
+	Intercept func(*http.Request) *http.Response
 
 	t         testing.TB
 	shape     string
@@ -98,6 +100,11 @@ func (r *Rig) RoundTrip(request *http.Request) (*http.Response, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.requests = append(r.requests, request.URL)
+	if r.Intercept != nil {
+		if response := r.Intercept(request); response != nil {
+			return response, nil
+		}
+	}
 	for i := range len(request.URL.Path) + 1 {
 		if answer := r.answers[request.URL.Path[i:]]; answer != nil {
 			if status, body := answer(request); status != 0 {

@@ -170,7 +170,8 @@ func (r *rowReader[Row]) object(dec *jsontext.Decoder) error {
 			return err
 		}
 		name := string(raw)
-		if r.unwrap && name == `"items"` {
+		// A network's event log is the one list whose envelope has a name of its own for it.
+		if r.unwrap && (name == `"items"` || name == `"events"`) {
 			enveloped, r.listed = true, true
 			if dec.PeekKind() == '[' {
 				if err := r.list(dec); err != nil {
