@@ -25,6 +25,8 @@ type Out struct {
 	Repeats int   // series emitted twice, whose later values were left out
 	Err     error // the target's answer is unusable
 
+	// Unreadable counts the new rows of a log that could not be understood.
+	Unreadable int
 	// Through is the end of the newest bucket that NewReadings used.
 	Through time.Time
 
@@ -60,6 +62,7 @@ func NewOut(orgID string, wanted map[*Family]Reach) *Out {
 func (o *Out) Reset() {
 	o.Samples, o.Note, o.Repeats, o.Err = o.Samples[:0], nil, 0, nil
 	o.Ports = nil
+	o.Unreadable = 0
 	o.Through = time.Time{}
 	clear(o.recent[:])
 	if len(o.seen) > 1024 { // too large to clear for each of thousands of small targets

@@ -50,6 +50,9 @@ func (e *emitter) fromRows(j *job, in group.In, rows group.Page) bool {
 	e.room -= len(e.out.Samples)
 	e.setup.Metrics.DropRows(j.Lead, telemetry.Duplicate, e.out.Repeats)
 	e.setup.Metrics.DropRows(j.Lead, telemetry.NoOwner, e.check(j, in))
+	if e.out.Unreadable > 0 {
+		e.setup.Log.Warn("rows of a log could not be read, so its counters are too low", "group", j.Lead.Name, "target", in.Key, "rows", e.out.Unreadable)
+	}
 	return true
 }
 
