@@ -103,8 +103,12 @@ type Changes struct {
 	Org        time.Time // a setting of the organization itself
 	AnyNetwork time.Time // a change that names no network, but can touch any
 
-	Recent []RecentChange // the last day's rows
+	Recent   []RecentChange // the last day's rows
+	Counters Counters[ChangedPage]
 }
+
+// A ChangedPage is a page of the dashboard in a network, or in none.
+type ChangedPage struct{ Network, Page string }
 
 // A RecentChange counts a network's rows with one timestamp.
 type RecentChange struct {

@@ -30,7 +30,7 @@ func (c *Collector) catalogue() output.Catalogue {
 	}
 	for _, f := range group.ByWorth(c.Groups) {
 		if c.selection.Families[f] != group.Unwanted {
-			catalogue = append(catalogue, output.Family{Name: f.Name, Help: f.Help, Type: "gauge", Essential: urgent[f.Group], Interval: intervals[f.Group]})
+			catalogue = append(catalogue, output.Family{Name: f.Name, Help: f.Help, Type: f.Type(), Essential: urgent[f.Group], Interval: intervals[f.Group]})
 		}
 	}
 	return catalogue
