@@ -190,9 +190,7 @@ func TestLeanLosesNoFact(t *testing.T) {
 		now := time.Now()
 		values := 0
 		for _, f := range group.ByWorth(groups.All()) {
-			if !f.LeanOnly {
-				values += sameButForZeros(t, f.Name, query(t, all, f.Name, now), query(t, lean, f.Name, now))
-			}
+			values += sameButForZeros(t, f.Name, query(t, all, f.Name, now), query(t, lean, f.Name, now))
 		}
 		recorded := len(query(t, lean, `{__name__=~"meraki_ms_.*"}`, now)) - sent
 		t.Logf("%d values, with %d series recorded", values, recorded)

@@ -17,7 +17,6 @@ type Family struct {
 	Group      *Group
 
 	Omissions []Omission // what the lean set leaves out of it
-	LeanOnly  bool
 
 	fields    []labelField // sorted by name
 	portField []int        // where port_id is in the label struct; nil if it has none

@@ -33,17 +33,10 @@ func (m Metric[L]) LeanOmits(omissions ...Omission) Metric[L] {
 	return m
 }
 
-// OnlyInLean declares a family that carries the one fact which some omission would
-// otherwise lose. The full set has no need of it.
-func (m Metric[L]) OnlyInLean() Metric[L] {
-	m.LeanOnly = true
-	return m
-}
-
 // InSet reports whether the lean set, or else the full one, has any of the family.
 func (f *Family) InSet(lean bool) bool {
 	if !lean {
-		return !f.LeanOnly
+		return true
 	}
 	for _, o := range f.Omissions {
 		if o.Kind == WholeFamily {

@@ -88,8 +88,6 @@ func (s *State) whyMetric(f *group.Family) Answer {
 		return a
 	}
 	switch {
-	case !f.InSet(s.report.Lean) && f.LeanOnly:
-		return answer(name, Derivable, "is sent only with MERAKI_EXPORTER_CARDINALITY__SERIES=lean")
 	case !f.InSet(s.report.Lean):
 		return answer(name, Derivable, "is not in the lean set: query %s, or set MERAKI_EXPORTER_CARDINALITY__SERIES=all", f.Omissions[0].PromQL())
 	case report.Off != "" && !slices.Contains(s.report.Disabled, name):

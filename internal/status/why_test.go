@@ -180,7 +180,6 @@ func TestWhyNotInTheLeanSet(t *testing.T) {
 	s := read(t, ticked(t), 0)
 	wantAnswer(t, s, "meraki_ms_port_packets_rate_crcerrors", status.Derivable, "query meraki_ms_port_packets_crcerrors_count / 300")
 	wantAnswer(t, s, "meraki_ms_port_packets_collisions_count", status.Fine, "no series; the lean set")
-	wantAnswer(t, read(t, ticked(t, "CARDINALITY__SERIES=all"), 0), "meraki_ms_port_disabled", status.Derivable, "SERIES=lean")
 }
 
 func TestWhyLeftOutByAFinerLever(t *testing.T) {
