@@ -1,11 +1,14 @@
 package group
 
 import (
+	"cmp"
 	"hash/fnv"
 	"net/url"
 	"slices"
 	"strconv"
 	"time"
+
+	"meraki-collector/internal/instant"
 )
 
 // LogOverlap is how late a row may appear in a log and still be found. Meraki
@@ -20,6 +23,8 @@ type Log[Row any] struct {
 	// CatchUp is the longest pause that is made up in full. After a longer one,
 	// a read looks back only this far.
 	CatchUp time.Duration
+	// StartParam is the parameter that says where a read starts, if that is not t0.
+	StartParam string
 	// Identify describes a row to the cursor.
 	Identify func(Row) LogEntry
 }
@@ -59,8 +64,11 @@ type LogNews[Row any] struct {
 func (l Log[Row]) Query(cursor LogCursor, now time.Time) url.Values {
 	// Some operations leave out a row that is stamped exactly t0.
 	t0 := l.start(cursor, now).Add(-time.Second)
-	return url.Values{"t0": {t0.UTC().Format(time.RFC3339)}}
+	return url.Values{cmp.Or(l.StartParam, "t0"): {t0.UTC().Format(time.RFC3339)}}
 }
+
+// Window tells the solver how far apart two reads can be and still miss no row. It adds no parameter to a request.
+func (l Log[Row]) Window() Window { return Window{Longest: l.CatchUp} }
 
 // start returns the time of the oldest row that a read takes.
 func (l Log[Row]) start(cursor LogCursor, now time.Time) time.Time {
@@ -106,9 +114,9 @@ func (l Log[Row]) Advance(cursor LogCursor, now time.Time, rows []Row) (LogNews[
 // minute, so that the window holds all of a tally's rows.
 func nextWindow(previousRead, now time.Time, empty bool) time.Time {
 	read := now
-	// An empty answer can be a stray one. After a pause no overlap would make up for it, so the time is read once more.
-	if empty && now.Sub(previousRead) > LogOverlap {
-		read = previousRead
+	// An empty answer can be a stray one, so its time is read once more.
+	if empty {
+		read = instant.Earlier(now, previousRead)
 	}
 	return read.Add(-LogOverlap).Truncate(time.Minute)
 }

@@ -37,7 +37,7 @@ var leading = []string{
 	DeviceUp, "meraki_org_info", "meraki_alerts_by_severity", "meraki_mx_uplink_info", "meraki_mg_uplink_status_info",
 	"meraki_device_status_info", "meraki_network_info",
 
-	"meraki_mr_clients_connected", "meraki_ms_port_disabled", "meraki_ms_port_status",
+	"meraki_mr_clients_connected", "meraki_ms_port_disabled", "meraki_ms_port_uplink", "meraki_ms_port_status",
 	"meraki_ap_channel_utilization_5ghz_percent", "meraki_ap_channel_utilization_2_4ghz_percent", "meraki_ap_channel_utilization_6ghz_percent",
 
 	"meraki_ms_port_error_active", "meraki_ms_port_warning_active", "meraki_ms_port_traffic_bytes_per_second",
@@ -55,7 +55,7 @@ var lesser = []string{
 	"meraki_mr_port_poe_info", "meraki_mr_port_link_negotiation_info", "meraki_mr_aggregation_enabled", "meraki_mr_aggregation_speed_mbps",
 	"meraki_mr_packets_downstream_count", "meraki_mr_packets_downstream_lost_count",
 	"meraki_mr_packets_upstream_count", "meraki_mr_packets_upstream_lost_count",
-	"meraki_mr_connection_stats_count", "meraki_mr_device_latency_seconds",
+	"meraki_mr_connection_stats_count", "meraki_mr_device_latency_seconds", "meraki_device_info",
 }
 
 // NamedByWorth lists the families that this file names, so that a test can see that they exist.

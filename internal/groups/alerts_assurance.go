@@ -2,9 +2,11 @@ package groups
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"meraki-collector/internal/group"
+	"meraki-collector/internal/wire"
 )
 
 var alertsAssurance = register(group.Group{
@@ -22,6 +24,12 @@ type (
 		Category   string `label:"category_type"`
 		DeviceType string `label:"device_type"`
 	}
+	alertDeviceLabels struct {
+		serialLabels
+		alertSeverityLabels
+		Type     string `label:"alert_type"`
+		Category string `label:"category_type"`
+	}
 	alertCategoryLabels struct {
 		networkLabels
 		alertSeverityLabels
@@ -34,12 +42,33 @@ var (
 	alertsBySeverity = group.Gauge[alertSeverityLabels](alertsAssurance, "meraki_alerts_by_severity", "Open alerts by severity, zeros included.")
 	alertsByNetwork  = group.Gauge[networkLabels](alertsAssurance, "meraki_alerts_by_network", "Open alerts in each network that has any.")
 	alertsByCategory = group.Gauge[alertCategoryLabels](alertsAssurance, "meraki_network_health_alerts", "Open alerts, by network, category and severity.")
+	alertsByDevice   = group.Gauge[alertDeviceLabels](alertsAssurance, "meraki_alerts_by_device",
+		"Open alerts, by the device that they name. One that names several counts for each; one that names none has no serial.")
+	alertsStarted = group.Gauge[alertDeviceLabels](alertsAssurance, "meraki_alerts_start_timestamp_seconds",
+		"When the oldest of the open alerts with these labels started, in Unix seconds.")
 )
 
 type alertRow struct {
 	ID, Type, CategoryType, Severity, DeviceType string
 	ResolvedAt, DismissedAt                      string
 	Network                                      idRef
+	StartedAt                                    wire.Time
+	Scope                                        struct{ Devices []serialRef }
+}
+
+// serials lists each device that the alert names, or "" if there is none.
+func (r alertRow) serials() []string {
+	var serials []string
+	for _, d := range r.Scope.Devices {
+		// A device is listed once for each of its ports that is affected.
+		if d.Serial != "" && !slices.Contains(serials, d.Serial) {
+			serials = append(serials, d.Serial)
+		}
+	}
+	if len(serials) == 0 {
+		return []string{""}
+	}
+	return serials
 }
 
 // alertsPerDevice is what sizing assumes to be open.
@@ -55,10 +84,14 @@ var _ = group.Poll(group.Job{
 		alertsBySeverity.Family: group.About(4),
 		alertsActive.Family:     group.PerDevice(0.9 * alertsPerDevice),
 		alertsByCategory.Family: group.PerDevice(0.9 * alertsPerDevice),
+		alertsByDevice.Family:   group.PerDevice(alertsPerDevice),
+		alertsStarted.Family:    group.PerDevice(alertsPerDevice),
 		alertsByNetwork.Family:  group.PerDevice(0.7 * alertsPerDevice),
 	},
 }, func(in group.In, rows []alertRow, out *group.Out) {
 	active, byNetwork, byCategory := map[alertLabels]int{}, map[networkLabels]int{}, map[alertCategoryLabels]int{}
+	byDevice := map[alertDeviceLabels]int{}
+	started := earliestTimes[alertDeviceLabels]{}
 	other := alertSeverityLabels{"other"}
 	bySeverity := map[alertSeverityLabels]int{{"critical"}: 0, {"warning"}: 0, {"informational"}: 0, other: 0}
 	seen := map[string]bool{} // a new alert can push a row on to the next page as well
@@ -72,6 +105,11 @@ var _ = group.Poll(group.Job{
 		active[alertLabels{where, severity, orUnknown(row.Type), category, cmp.Or(row.DeviceType, "none")}]++
 		byNetwork[where]++
 		byCategory[alertCategoryLabels{where, severity, category}]++
+		for _, serial := range row.serials() {
+			labels := alertDeviceLabels{serialLabels{where.NetworkID, serial}, severity, orUnknown(row.Type), category}
+			byDevice[labels]++
+			started.add(labels, row.StartedAt)
+		}
 		if _, listed := bySeverity[severity]; !listed {
 			severity = other
 		}
@@ -81,4 +119,6 @@ var _ = group.Poll(group.Job{
 	alertsActive.AddCounts(out, active)
 	alertsByNetwork.AddCounts(out, byNetwork)
 	alertsByCategory.AddCounts(out, byCategory)
+	alertsByDevice.AddCounts(out, byDevice)
+	started.emit(alertsStarted, out)
 })

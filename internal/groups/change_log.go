@@ -74,6 +74,7 @@ func emitChanges(in group.In, rows []changeRow, out *group.Out) {
 	next := last
 	next.LogCursor = cursor
 	next.Recent = recentChanges(last.Recent, news.New, in.Now)
+	next.Counters = countChanges(in, last, news.New)
 	next.Networks = map[string]time.Time{}
 	maps.Copy(next.Networks, last.Networks)
 	maps.DeleteFunc(next.Networks, func(_ string, mark time.Time) bool { return in.Now.Sub(mark) > changeMarkLife })

@@ -18,7 +18,8 @@ const metricsIntro = `# Metrics
 
 <!-- Generated from the code by ` + "`make generate`" + `. -->
 
-Every series about the organization is a gauge with an ` + "`org_id`" + ` label. Remote write adds ` + "`job`" + `,
+Every series about the organization has an ` + "`org_id`" + ` label, and is a gauge unless its name ends in ` + "`_total`" + `: those are
+[counters](series.md#counters). Remote write adds ` + "`job`" + `,
 ` + "`instance`" + ` and any extra labels. A value that Meraki does not give has no series, and a label
 whose value is empty is left out. [scheduling.md](scheduling.md) explains priorities and floors.
 `

@@ -43,7 +43,7 @@ func TestGolden(t *testing.T) {
 		t.Run(g.Name, func(t *testing.T) {
 			var got strings.Builder
 			for _, f := range g.Families {
-				if len(byFamily[f.Name]) == 0 && !f.LeanOnly {
+				if len(byFamily[f.Name]) == 0 {
 					t.Errorf("the fixture gives %s no sample", f.Name)
 				}
 				for _, s := range byFamily[f.Name] {

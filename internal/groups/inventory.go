@@ -56,7 +56,7 @@ var _ = group.Poll(group.Job{
 
 type deviceRow struct {
 	Serial, Name, Model, ProductType, NetworkID, Firmware, MAC string
-	SwitchProfileID                                            string
+	SwitchProfileID, LANIP                                     string
 	Tags                                                       []string
 }
 
@@ -69,13 +69,10 @@ var _ = group.Poll(group.Job{
 	for _, row := range rows {
 		d := inventory.Device{
 			Serial: row.Serial, Name: row.Name, Model: row.Model, NetworkID: row.NetworkID, Firmware: row.Firmware, Tags: row.Tags,
-			Product: row.ProductType, SwitchProfile: row.SwitchProfileID,
+			Product: row.ProductType, SwitchProfile: row.SwitchProfileID, MAC: row.MAC, LANIP: row.LANIP,
 		}
 		if d.Product == "" {
 			d.Product = inventory.ProductOfModel(d.Model)
-		}
-		if d.Product == inventory.Appliance {
-			d.MAC = row.MAC // security events name an appliance by nothing else
 		}
 		if d.Serial != "" {
 			devices = append(devices, d)

@@ -3,6 +3,7 @@ package groups
 import (
 	"cmp"
 
+	"meraki-collector/internal/group"
 	"meraki-collector/internal/inventory"
 )
 
@@ -36,6 +37,18 @@ func serial(d *inventory.Device) serialLabels { return serialLabels{d.NetworkID,
 func device(d *inventory.Device) deviceLabels { return deviceLabels{serial(d), d.Model, d.Type()} }
 
 func orUnknown(text string) string { return cmp.Or(text, "unknown") }
+
+// networkMember returns the target network's device with this serial, or nil.
+// A network's history goes on naming devices that have left it.
+func networkMember(in group.In, serial string) *inventory.Device {
+	if d := in.Inventory.Device(serial); d != nil && d.NetworkID == in.Network.ID {
+		return d
+	}
+	return nil
+}
+
+// networkOrNone reports whether an id is that of a selected network, or is empty.
+func networkOrNone(in group.In, id string) bool { return id == "" || in.Inventory.Network(id) != nil }
 
 // idRef is how rows refer to a network.
 type idRef struct{ ID string }

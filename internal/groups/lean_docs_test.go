@@ -42,8 +42,6 @@ func leanSection() string {
 
 func leanRemark(f *group.Family) string {
 	switch {
-	case f.LeanOnly:
-		return " Only in `lean`."
 	case !f.InSet(true):
 		return " [Not in `lean`](#what-lean-leaves-out)."
 	case len(f.Omissions) > 0:

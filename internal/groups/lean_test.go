@@ -67,7 +67,7 @@ func TestLeanLeavesOutOnlyWhatIsDeclared(t *testing.T) {
 		for _, f := range g.Families {
 			all, lean := rigs["all"].Series(f.Name), rigs["lean"].Series(f.Name)
 			added := slices.ContainsFunc(lean, func(s series.Sample) bool { return !slices.Contains(all, s) })
-			if added != f.LeanOnly || len(lean) < len(all) != (len(f.Omissions) > 0) {
+			if added || len(lean) < len(all) != (len(f.Omissions) > 0) {
 				t.Errorf("%s declares %d omissions, and has %v in lean for %v in all", f.Name, len(f.Omissions), lean, all)
 			}
 		}
@@ -80,7 +80,7 @@ func TestUplinksOnly(t *testing.T) {
 		rig.Ticks(1)
 		for port, want := range map[string][]string{
 			"1": {"meraki_ms_port_packets_count", "meraki_ms_port_traffic_bytes_per_second", "meraki_ms_port_neighbor_present", "meraki_ms_port_status"},
-			"2": {"meraki_ms_port_info", "meraki_ms_port_status"},
+			"2": {"meraki_ms_port_info", "meraki_ms_port_link_changes_total", "meraki_ms_port_status"},
 		} {
 			var got []string
 			for _, s := range rig.Series("", "serial=QFMS-0000-0001", "port_id="+port, "lag_id=") {

@@ -48,7 +48,7 @@ var _ = group.Poll(group.Job{
 			count := row.counts()[i]
 			count = count.If(count.Float() >= 0)
 			total = total.Plus(count)
-			if d := wirelessMember(in, row.Serial); d != nil {
+			if d := networkMember(in, row.Serial); d != nil {
 				mrConnections.Add(out, mrConnectionLabels{device(d), outcome}, in.Period.PerSpan(count))
 			}
 		}

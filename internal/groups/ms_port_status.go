@@ -7,7 +7,6 @@ import (
 
 	"meraki-collector/internal/config"
 	"meraki-collector/internal/group"
-	"meraki-collector/internal/inventory"
 	"meraki-collector/internal/wire"
 )
 
@@ -42,17 +41,15 @@ type (
 		wiredPortLabels
 		Status string `label:"status"`
 	}
-	msNeighborLabels struct {
-		wiredPortLabels
-		Protocol string `label:"type"`
-	}
 )
 
 var (
 	msPortUp = group.Gauge[msLinkLabels](msPortStatus, "meraki_ms_port_status",
 		"1 if the port is connected; 0 if it is disconnected or disabled.").ForEveryPort()
 	msPortDisabled = group.Gauge[msErrorLabels](msPortStatus, "meraki_ms_port_disabled",
-		"1 for each port that is disabled; error_type is Meraki's word for that, if it gives one.").ForEveryPort().OnlyInLean()
+		"1 for each port that is disabled; error_type is Meraki's word for that, if it gives one.").ForEveryPort()
+	msPortUplink = group.Gauge[wiredPortLabels](msPortStatus, "meraki_ms_port_uplink",
+		"1 for each port that Meraki marks as the switch's uplink. A port that is down may lose the mark.").ForEveryPort()
 	msPortInfo = group.Gauge[msPortNameLabels](msPortStatus, "meraki_ms_port_info",
 		"Always 1; join on serial and port_id for the port's name.").ForEveryPort()
 	msPortError = group.Gauge[msErrorLabels](msPortStatus, "meraki_ms_port_error_active",
@@ -73,8 +70,6 @@ var (
 	})
 	msPortAuth = group.Gauge[msAuthLabels](msPortStatus, "meraki_ms_port_8021x_status",
 		"Always 1; carries the port's Secure Port authentication status.")
-	msPortNeighbor = group.Gauge[msNeighborLabels](msPortStatus, "meraki_ms_port_neighbor_present",
-		"1 for each protocol, CDP or LLDP, by which the port heard a neighbour within an hour.")
 )
 
 // msPortsDown is PromQL for a 0 with the labels of each port that is not connected.
@@ -111,6 +106,7 @@ func msStatusFills(more group.Fills) group.Fills {
 	fills := group.Fills{
 		msPortUp.Family:       group.PerPort(1),
 		msPortDisabled.Family: group.PerPort(0.05),
+		msPortUplink.Family:   group.About(msTypicalUplinks),
 		msPortError.Family:    group.IfLean(msFaultyPorts, func(in group.In) float64 { return msFaultyPorts(in) + unplugged(in) }),
 		msPortWarning.Family:  msFaultyPorts,
 		msPortSTPState.Family: msBusyPorts,
@@ -119,11 +115,6 @@ func msStatusFills(more group.Fills) group.Fills {
 	}
 	maps.Copy(fills, more)
 	return fills
-}
-
-// An uplink hears its neighbour by both protocols, and so do a few of the other ports.
-func msNeighborSeries(in group.In) float64 {
-	return max(2*msTypicalUplinks, msPerConnectedPort(0.4)(in))
 }
 
 var _ = group.PollShared(group.Job{
@@ -149,7 +140,7 @@ var _ = group.Poll(group.Job{
 	Group: msPortStatus, Part: "status", When: func(c *config.Config) bool { return !msStatusByOrg(c) },
 	Scope: msSwitches, Leaves: group.PortsNote.Topic, NeverAbsent: true,
 	Request: group.Request{Operation: "getDeviceSwitchPortsStatuses", Path: "/devices/{serial}/switch/ports/statuses", Query: msLastHour},
-	Fills:   msStatusFills(group.Fills{msPortNeighbor.Family: msNeighborSeries}),
+	Fills:   msStatusFills(msNeighborFills),
 }, func(in group.In, rows []msPortStatusRow, out *group.Out) {
 	ports := make([]msPortState, len(rows))
 	for i, row := range rows {
@@ -157,9 +148,13 @@ var _ = group.Poll(group.Job{
 	}
 	msEmitStatus(in, ports, out)
 	for _, row := range rows {
-		if row.PortID != "" {
-			msEmitNeighbors(wiredPortLabels{device(in.Device), row.PortID}, len(row.CDP), len(row.LLDP), out)
+		heard := msNeighbor{
+			cdp: len(row.CDP) > 0, lldp: len(row.LLDP) > 0,
+			systemName: cmp.Or(row.LLDP["systemName"], row.CDP["systemName"]),
+			chassisID:  row.LLDP["chassisId"],
+			deviceID:   row.CDP["deviceId"],
 		}
+		msEmitNeighbor(in, row.PortID, row.IsUplink.True(), heard, out)
 	}
 })
 
@@ -186,6 +181,7 @@ func msEmitStatus(in group.In, ports []msPortState, out *group.Out) {
 		port := wiredPortLabels{device(in.Device), p.PortID}
 		// Every port keeps this series: an alert on a lost link needs the 0.
 		msPortUp.Add(out, msLinkLabels{port, p.Speed, p.Duplex}, wire.Is(p.Status, "Connected"))
+		msPortUplink.Add(out, port, p.IsUplink.If(p.IsUplink.True()))
 		msEmitErrors(port, p, out)
 		for _, text := range p.Warnings {
 			msPortWarning.Add(out, msWarningLabels{port, text}, wiredNamed(text))
@@ -235,38 +231,3 @@ var _ = group.PollShared(group.Job{
 		msPortInfo.Add(out, msPortNameLabels{serial(in.Device), p.PortID, cmp.Or(p.Name, "Port "+p.PortID)}, wiredNamed(p.PortID))
 	}
 })
-
-type msTopologyRow struct {
-	serialRef
-	Ports []struct {
-		PortID    string
-		CDP, LLDP []struct{}
-	}
-}
-
-var _ = group.PollShared(group.Job{
-	Group: msPortStatus, Part: "neighbors", When: msStatusByOrg, Scope: group.Devices(inventory.Switch).Reachable(), Every: time.Hour,
-	Request: group.Request{
-		Operation: "getOrganizationSwitchPortsTopologyDiscoveryByDevice",
-		Path:      "/organizations/{organizationId}/switch/ports/topology/discovery/byDevice",
-		Query:     msLastHour,
-		PerPage:   20,
-		Batch:     group.Serials(20),
-	},
-	Fills: group.Fills{msPortNeighbor.Family: msNeighborSeries},
-}, msTopologyRow.owner, func(in group.In, rows []msTopologyRow, out *group.Out) {
-	for _, p := range rows[0].Ports {
-		if p.PortID != "" {
-			msEmitNeighbors(wiredPortLabels{device(in.Device), p.PortID}, len(p.CDP), len(p.LLDP), out)
-		}
-	}
-})
-
-func msEmitNeighbors(port wiredPortLabels, cdpFields, lldpFields int, out *group.Out) {
-	if cdpFields > 0 {
-		msPortNeighbor.Info(out, msNeighborLabels{port, "cdp"})
-	}
-	if lldpFields > 0 {
-		msPortNeighbor.Info(out, msNeighborLabels{port, "lldp"})
-	}
-}

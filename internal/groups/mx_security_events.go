@@ -1,10 +1,8 @@
 package groups
 
 import (
-	"cmp"
 	"net/url"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -18,12 +16,22 @@ var mxSecurityEvents = register(group.Group{
 	Name: "mx_security_events", Priority: group.Health, Floor: 5 * time.Minute, Collector: group.Device,
 })
 
-type mxEventLabels struct {
-	Type string `label:"event_type"`
-}
+type (
+	mxEventLabels struct {
+		Type string `label:"event_type"`
+	}
+	mxNetworkEventLabels struct {
+		networkLabels
+		mxEventLabels
+	}
+)
 
-var mxEvents = group.Gauge[mxEventLabels](mxSecurityEvents, "meraki_mx_security_events_count",
-	"Security events that Meraki has shown since the previous poll (5 minutes by default), by type; absent for a type with none.")
+var (
+	mxEvents = group.Gauge[mxEventLabels](mxSecurityEvents, "meraki_mx_security_events_count",
+		"Security events that Meraki has shown since the previous poll (5 minutes by default), by type; absent for a type with none.")
+	mxEventsTotal = group.Counter[mxNetworkEventLabels](mxSecurityEvents, "meraki_mx_security_events_total",
+		"Security events, by type. Those that name no appliance have no network_id.")
+)
 
 type mxEventRow struct {
 	Ts                              wire.Time
@@ -39,12 +47,16 @@ func (r mxEventRow) identify() group.LogEntry {
 	}
 }
 
-type mxEventCursor struct{ group.LogCursor }
+type mxEventHistory struct {
+	group.LogCursor
+	Counters group.Counters[mxNetworkEventLabels]
+}
 
 // UnmarshalJSON also takes the first release's note: the time up to which, inclusive, it had counted.
-func (c *mxEventCursor) UnmarshalJSON(raw []byte) error {
+func (c *mxEventHistory) UnmarshalJSON(raw []byte) error {
 	if raw[0] == '{' {
-		return json.Unmarshal(raw, &c.LogCursor)
+		type fields mxEventHistory // without this method
+		return json.Unmarshal(raw, (*fields)(c))
 	}
 	var counted time.Time
 	err := json.Unmarshal(raw, &counted)
@@ -52,43 +64,58 @@ func (c *mxEventCursor) UnmarshalJSON(raw []byte) error {
 	return err
 }
 
-var mxEventCursorNote = group.NewNote[mxEventCursor]()
+var mxEventHistoryNote = group.NewNote[mxEventHistory]()
 
 var _ = group.Poll(group.Job{
-	Group: mxSecurityEvents, Scope: group.Org(inventory.Appliance), Leaves: mxEventCursorNote.Topic,
+	Group: mxSecurityEvents, Scope: group.Org(inventory.Appliance), Leaves: mxEventHistoryNote.Topic,
 	Request: group.Request{
 		Operation: "getOrganizationApplianceSecurityEvents",
 		Path:      "/organizations/{organizationId}/appliance/security/events",
 		Params: func(in group.In) url.Values {
-			last, _ := mxEventCursorNote.Get(in, group.OrgKey)
+			last, _ := mxEventHistoryNote.Get(in, group.OrgKey)
 			return countedLog(in, mxEventRow.identify).Query(last.LogCursor, in.Now)
 		},
 		PerPage: 1000,
 	},
-	Series: group.About(2),
+	Fills: group.Fills{mxEvents.Family: group.About(2)},
 }, func(in group.In, rows []mxEventRow, out *group.Out) {
-	last, _ := mxEventCursorNote.Get(in, group.OrgKey)
+	last, _ := mxEventHistoryNote.Get(in, group.OrgKey)
 	news, next := countedLog(in, mxEventRow.identify).Advance(last.LogCursor, in.Now, mxSelectedEvents(in, rows))
 	counts := map[mxEventLabels]int{}
+	byNetwork := map[mxNetworkEventLabels]int{}
 	for _, row := range news.New {
-		counts[mxEventLabels{orUnknown(row.EventType)}]++
+		eventType := mxEventLabels{orUnknown(row.EventType)}
+		counts[eventType]++
+		byNetwork[mxNetworkEventLabels{networkLabels{row.networkID(in)}, eventType}]++
 	}
 	mxEvents.AddCounts(out, counts)
-	mxEventCursorNote.Leave(out, mxEventCursor{next})
+	exists := func(labels mxNetworkEventLabels) bool { return networkOrNone(in, labels.NetworkID) }
+	mxEventHistoryNote.Leave(out, mxEventHistory{next, last.Counters.Add(in.Now, byNetwork, exists)})
 })
+
+var _ = group.DeriveCounters(group.Job{
+	Group: mxSecurityEvents, Part: "counters", Scope: group.Org(inventory.Appliance), Needs: []group.Topic{mxEventHistoryNote.Topic},
+	Fills: group.Fills{mxEventsTotal.Family: group.PerDevice(1, inventory.Appliance)},
+}, func(in group.In) group.Counters[mxNetworkEventLabels] {
+	history, _ := mxEventHistoryNote.Get(in, in.Key)
+	return history.Counters
+}, func(in group.In, labels mxNetworkEventLabels, total wire.Num, out *group.Out) {
+	mxEventsTotal.Add(out, labels, total.If(networkOrNone(in, labels.NetworkID)))
+})
+
+// networkID returns "" for an event that names neither its network nor a selected appliance.
+func (r mxEventRow) networkID(in group.In) string {
+	appliance := in.Inventory.DeviceWithMAC(r.DeviceMac)
+	if r.NetworkID == "" && appliance != nil {
+		return appliance.NetworkID
+	}
+	return r.NetworkID
+}
 
 // mxSelectedEvents returns the events that pass the network filter.
 func mxSelectedEvents(in group.In, rows []mxEventRow) []mxEventRow {
 	if !in.Inventory.Filtered {
 		return rows
 	}
-	networkOfMAC := map[string]string{}
-	for _, d := range in.Inventory.Of(inventory.Appliance) {
-		if d.MAC != "" {
-			networkOfMAC[strings.ToLower(d.MAC)] = d.NetworkID
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(rows), func(row mxEventRow) bool {
-		return !in.Inventory.Allows(cmp.Or(row.NetworkID, networkOfMAC[strings.ToLower(row.DeviceMac)]))
-	})
+	return slices.DeleteFunc(slices.Clone(rows), func(row mxEventRow) bool { return !in.Inventory.Allows(row.networkID(in)) })
 }

@@ -18,6 +18,10 @@ var mxUplinkHealth = register(group.Group{
 var (
 	mxUplinkLoss = group.Gauge[wiredUplinkLabels](mxUplinkHealth, "meraki_mx_uplink_loss_percent",
 		"Latest packet loss on the uplink within 5 minutes, 0-100, to the worst of its probe addresses.")
+	mxUplinkMeanLoss = group.Gauge[wiredUplinkLabels](mxUplinkHealth, "meraki_mx_uplink_loss_mean_percent",
+		"Mean packet loss on the uplink over 5 minutes, 0-100, to the worst of its probe addresses.")
+	mxUplinkWorstLoss = group.Gauge[wiredUplinkLabels](mxUplinkHealth, "meraki_mx_uplink_loss_max_percent",
+		"Packet loss on the uplink in the worst of the last 5 minutes, 0-100, to the worst of its probe addresses.")
 	mxUplinkLatency = group.Gauge[wiredUplinkLabels](mxUplinkHealth, "meraki_mx_uplink_latency_seconds",
 		"Latest latency on the uplink within 5 minutes, in seconds, to the worst of its probe addresses.")
 )
@@ -32,10 +36,17 @@ type mxProbeRow struct {
 	}
 }
 
-// latest skips nulls: the newest samples are often not filled in yet.
-func (r mxProbeRow) latest() (loss, latency wire.Num) {
+// An mxUplinkQuality is the worst of each figure over an uplink's probe addresses.
+type mxUplinkQuality struct{ latestLoss, meanLoss, worstLoss, latestLatencyMs wire.Num }
+
+// including skips nulls: the newest samples are often not filled in yet.
+func (q mxUplinkQuality) including(probe mxProbeRow) mxUplinkQuality {
+	var loss, latency wire.Num
 	var lossAt, latencyAt time.Time
-	for _, s := range r.TimeSeries {
+	var mean wire.Mean
+	for _, s := range probe.TimeSeries {
+		mean.Add(s.LossPercent)
+		q.worstLoss = q.worstLoss.Max(s.LossPercent)
 		if s.LossPercent.Known() && !s.Ts.Before(lossAt) {
 			loss, lossAt = s.LossPercent, s.Ts.Time
 		}
@@ -43,7 +54,10 @@ func (r mxProbeRow) latest() (loss, latency wire.Num) {
 			latency, latencyAt = s.LatencyMs, s.Ts.Time
 		}
 	}
-	return loss, latency
+	q.latestLoss = q.latestLoss.Max(loss)
+	q.meanLoss = q.meanLoss.Max(mean.Num())
+	q.latestLatencyMs = q.latestLatencyMs.Max(latency)
+	return q
 }
 
 var _ = group.PollShared(group.Job{
@@ -53,16 +67,18 @@ var _ = group.PollShared(group.Job{
 		Path:      "/organizations/{organizationId}/devices/uplinksLossAndLatency",
 		Query:     url.Values{"timespan": {"300"}},
 	},
-	Series: group.About(1.9 * mxTypicalUplinks),
+	Series: group.About(3.9 * mxTypicalUplinks),
 }, mxProbeRow.owner, func(in group.In, rows []mxProbeRow, out *group.Out) {
-	loss, latency := map[string]wire.Num{}, map[string]wire.Num{}
+	byUplink := map[string]mxUplinkQuality{}
 	for _, row := range rows {
-		percent, ms := row.latest()
-		loss[row.Uplink], latency[row.Uplink] = loss[row.Uplink].Max(percent), latency[row.Uplink].Max(ms)
+		byUplink[row.Uplink] = byUplink[row.Uplink].including(row)
 	}
-	for _, uplink := range slices.Sorted(maps.Keys(loss)) {
+	for _, uplink := range slices.Sorted(maps.Keys(byUplink)) {
 		labels := wiredUplinkLabels{device(in.Device), uplink}
-		mxUplinkLoss.Add(out, labels, loss[uplink])
-		mxUplinkLatency.Add(out, labels, latency[uplink].Over(1000))
+		quality := byUplink[uplink]
+		mxUplinkLoss.Add(out, labels, quality.latestLoss)
+		mxUplinkMeanLoss.Add(out, labels, quality.meanLoss)
+		mxUplinkWorstLoss.Add(out, labels, quality.worstLoss)
+		mxUplinkLatency.Add(out, labels, quality.latestLatencyMs.Over(1000))
 	}
 })

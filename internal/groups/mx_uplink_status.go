@@ -17,8 +17,14 @@ type mxUplinkStatusLabels struct {
 	Status string `label:"status"`
 }
 
-var mxUplinkInfo = group.Gauge[mxUplinkStatusLabels](mxUplinkStatus, "meraki_mx_uplink_info",
-	"Always 1; carries the current status of each appliance uplink.")
+var (
+	mxUplinkInfo = group.Gauge[mxUplinkStatusLabels](mxUplinkStatus, "meraki_mx_uplink_info",
+		"Always 1; carries the current status of each appliance uplink.")
+	mxRSRP = group.Gauge[wiredUplinkLabels](mxUplinkStatus, "meraki_mx_uplink_signal_rsrp_dbm",
+		"Latest reference signal received power of the appliance's cellular uplink, in dBm.")
+	mxRSRQ = group.Gauge[wiredUplinkLabels](mxUplinkStatus, "meraki_mx_uplink_signal_rsrq_db",
+		"Latest reference signal received quality of the appliance's cellular uplink, in dB.")
+)
 
 // A wiredUplinksRow is an appliance or a cellular gateway.
 type wiredUplinksRow struct {
@@ -48,7 +54,10 @@ func wiredIfA(product string, n float64) group.Estimate {
 	return func(in group.In) float64 { return n * wire.Flag(in.Device.Product == product).Float() }
 }
 
-var mgOneEach = wiredIfA(inventory.Gateway, 1)
+var (
+	mgOneEach     = wiredIfA(inventory.Gateway, 1)
+	mxFewCellular = wiredIfA(inventory.Appliance, 0.1)
+)
 
 var _ = group.PollShared(group.Job{
 	Group: mxUplinkStatus, Also: []*group.Group{mgUplinkStatus, mgHA},
@@ -62,6 +71,7 @@ var _ = group.PollShared(group.Job{
 	Rows: group.Listed(inventory.Appliance, inventory.Gateway),
 	Fills: group.Fills{
 		mxUplinkInfo.Family: wiredIfA(inventory.Appliance, mxTypicalUplinks),
+		mxRSRP.Family:       mxFewCellular, mxRSRQ.Family: mxFewCellular,
 		mgUplinkInfo.Family: mgOneEach, mgRSRP.Family: mgOneEach, mgRSRQ.Family: mgOneEach, mgRoaming.Family: mgOneEach,
 		mgHAEnabled.Family: mgOneEach, mgHARole.Family: mgOneEach,
 	},
@@ -74,8 +84,11 @@ var _ = group.PollShared(group.Job{
 	}
 	note := mxUplinks{Spare: row.HighAvailability.Role == "spare"}
 	for _, u := range row.Uplinks {
+		uplink := wiredUplinkLabels{device(in.Device), u.Interface}
+		mxRSRP.Add(out, uplink, u.SignalStat.RSRP)
+		mxRSRQ.Add(out, uplink, u.SignalStat.RSRQ)
 		if u.Status != "" {
-			mxUplinkInfo.Info(out, mxUplinkStatusLabels{wiredUplinkLabels{device(in.Device), u.Interface}, u.Status})
+			mxUplinkInfo.Info(out, mxUplinkStatusLabels{uplink, u.Status})
 			note.Statuses = append(note.Statuses, u.Status)
 		}
 	}

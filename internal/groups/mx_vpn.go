@@ -30,8 +30,6 @@ var (
 		"Site-to-site VPN peers of the network, Meraki and third-party.")
 	mxPeerUp = group.Gauge[mxPeerTypeLabels](mxVPN, "meraki_mx_vpn_peer_status",
 		"1 if the VPN peer is reachable, else 0; a third party is named by its public address.")
-	mxPeerLatency = group.Gauge[mxPeerLabels](mxVPN, "meraki_mx_vpn_stats_avg_latency_seconds",
-		"Mean latency to the VPN peer over 15 minutes and all uplink pairs, in seconds."+stretchedMean)
 	mxPeerSent = group.Gauge[mxPeerLabels](mxVPN, "meraki_mx_vpn_usage_sent_bytes",
 		"Bytes sent to the VPN peer in 15 minutes, scaled from the last whole 20; a kilobyte of 1,000 is unconfirmed."+stretchedCount)
 	mxPeerReceived = group.Gauge[mxPeerLabels](mxVPN, "meraki_mx_vpn_usage_recv_bytes",
@@ -82,29 +80,6 @@ var _ = group.PollShared(group.Job{
 // Statistics are of Meraki peers only, which a lone appliance cannot have.
 var mxPeeredNetworks = mxNetworks.Where(func(in group.In) bool {
 	return in.Inventory.Filtered || len(in.Inventory.Of(inventory.Appliance)) > 1
-})
-
-type mxVPNLatencyRow struct {
-	wiredNetworkRef
-	MerakiVpnPeers []struct {
-		NetworkID        string
-		LatencySummaries []struct{ AvgLatencyMs wire.Num }
-	}
-}
-
-var _ = group.PollShared(group.Job{
-	Group: mxVPN, Part: "latency", Scope: mxPeeredNetworks,
-	Request: mxVPNRequest("getOrganizationApplianceVpnStats", "stats", summed(15*time.Minute, 31*day)),
-	Rows:    mxListedNetworks,
-	Fills:   group.Fills{mxPeerLatency.Family: group.About(mxTypicalPeers)},
-}, mxVPNLatencyRow.owner, func(in group.In, rows []mxVPNLatencyRow, out *group.Out) {
-	for _, p := range rows[0].MerakiVpnPeers {
-		var ms wire.Mean
-		for _, s := range p.LatencySummaries {
-			ms.Add(s.AvgLatencyMs)
-		}
-		mxPeerLatency.Add(out, mxPeerLabels{network(in.Network), p.NetworkID}, ms.Num().Over(1000).If(p.NetworkID != ""))
-	}
 })
 
 // Usage has a job of its own so that latency need not be as old.

@@ -65,7 +65,7 @@ var _ = group.Poll(group.Job{
 	Fills: group.Fills{nhDeviceLatency.Family: group.PerDevice(3.8, inventory.Wireless)},
 }, func(in group.In, rows []nhDeviceLatencyRow, out *group.Out) {
 	for _, row := range rows {
-		if d := wirelessMember(in, row.Serial); d != nil {
+		if d := networkMember(in, row.Serial); d != nil {
 			for i, ms := range row.milliseconds() {
 				nhDeviceLatency.Add(out, nhDeviceLatencyLabels{serial(d), nhTrafficClasses[i]}, ms.Over(1000))
 			}

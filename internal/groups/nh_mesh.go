@@ -38,7 +38,7 @@ var _ = group.Poll(group.Job{
 }, func(in group.In, rows []nhMeshRow, out *group.Out) {
 	const bytesPerMegabit = 1e6 / 8
 	for _, row := range rows {
-		if d := wirelessMember(in, row.Serial); d != nil {
+		if d := networkMember(in, row.Serial); d != nil {
 			link := row.LatestMeshPerformance
 			nhMeshThroughput.Add(out, serial(d), link.Mbps.Times(bytesPerMegabit))
 			nhMeshMetric.Add(out, serial(d), link.Metric)

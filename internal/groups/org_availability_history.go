@@ -13,8 +13,12 @@ var orgAvailabilityHistory = register(group.Group{
 	Name: "org_availability_history", Priority: group.Health, Floor: 5 * time.Minute, Collector: group.Organization,
 })
 
-var orgStatusChanges = group.Gauge[productStatusLabels](orgAvailabilityHistory, "meraki_org_devices_availability_changes_count",
-	"Device status changes that Meraki has shown since the previous poll, normally 5 minutes ago, by product type and new status.")
+var (
+	orgStatusChanges = group.Gauge[productStatusLabels](orgAvailabilityHistory, "meraki_org_devices_availability_changes_count",
+		"Device status changes that Meraki has shown since the previous poll, normally 5 minutes ago, by product type and new status.")
+	deviceStatusChanges = group.Counter[deviceLabels](orgAvailabilityHistory, "meraki_device_status_changes_total",
+		"Changes of the device's status; going offline and coming back are two. A device has no series until its first.")
+)
 
 type orgStatusChangeRow struct {
 	Ts      wire.Time
@@ -42,8 +46,9 @@ func (r orgStatusChangeRow) identify() group.LogEntry {
 }
 
 type orgStatusHistory struct {
-	Cursor  group.LogCursor
-	Counted []productStatusLabels
+	Cursor   group.LogCursor
+	Counted  []productStatusLabels
+	Counters group.Counters[string] // by serial
 	// End is all the cursor that the first release has: it counts the rows from here on.
 	End time.Time
 }
@@ -68,16 +73,34 @@ var _ = group.Poll(group.Job{
 		},
 		PerPage: 1000,
 	},
-	Series: group.About(2),
+	Fills: group.Fills{orgStatusChanges.Family: group.About(2)},
 }, func(in group.In, rows []orgStatusChangeRow, out *group.Out) {
 	selected := slices.DeleteFunc(slices.Clone(rows), func(row orgStatusChangeRow) bool { return !in.Inventory.Allows(row.Network.ID) })
 	last, _ := orgStatusHistoryNote.Get(in, in.Key)
 	news, next := countedLog(in, orgStatusChangeRow.identify).Advance(last.cursor(), in.Now, selected)
 	counts := map[productStatusLabels]int{}
+	bySerial := map[string]int{}
 	for _, row := range news.New {
 		counts[row.labels()]++
+		bySerial[row.Device.Serial]++
 	}
 	counted := orgZeroVanished(counts, last.Counted)
 	orgStatusChanges.AddCounts(out, counts)
-	orgStatusHistoryNote.Leave(out, orgStatusHistory{Cursor: next, Counted: counted, End: in.Now})
+	counters := last.Counters.Add(in.Now, bySerial, func(serial string) bool { return in.Inventory.Device(serial) != nil })
+	orgStatusHistoryNote.Leave(out, orgStatusHistory{Cursor: next, Counted: counted, Counters: counters, End: in.Now})
+})
+
+// orgChangedShare is the share of devices that sizing assumes to have changed their status.
+const orgChangedShare = 0.2
+
+var _ = group.DeriveCounters(group.Job{
+	Group: orgAvailabilityHistory, Part: "counters", Scope: group.Org(), Needs: []group.Topic{orgStatusHistoryNote.Topic},
+	Fills: group.Fills{deviceStatusChanges.Family: group.PerDevice(orgChangedShare)},
+}, func(in group.In) group.Counters[string] {
+	history, _ := orgStatusHistoryNote.Get(in, in.Key)
+	return history.Counters
+}, func(in group.In, serial string, total wire.Num, out *group.Out) {
+	if d := in.Inventory.Device(serial); d != nil {
+		deviceStatusChanges.Add(out, device(d), total)
+	}
 })

@@ -30,6 +30,9 @@ var (
 		"Licensed devices, licenses or subscription seats, by type and status.")
 	licensesExpiring = group.Gauge[licenseTypeLabels](orgLicenses, "meraki_org_licenses_expiring",
 		"Licensed devices, licenses or subscription seats that expire within the warning period, 30 days by default.")
+	licenseExpiry = group.Gauge[licenseTypeLabels](orgLicenses, "meraki_org_license_expiry_timestamp_seconds",
+		"When the first license or subscription of a type expires, in Unix seconds; the type is All under co-termination. "+
+			"It is in the past while a device or network is left on an expired one.")
 )
 
 // The licensing models known so far. Any other is judged by the overview's shape.
@@ -74,6 +77,7 @@ var _ = group.Poll(group.Job{
 		}
 	case len(row.LicensedDeviceCounts) > 0:
 		shape = licenseCoTerm
+		licenseExpiry.Add(out, licenseAllTypes, row.ExpirationDate.Seconds())
 		soon := wire.Flag(licenseExpiresSoon(in, row.ExpirationDate))
 		for _, kind := range slices.Sorted(maps.Keys(row.LicensedDeviceCounts)) {
 			labels, count := licenseTypeLabels{kind}, row.LicensedDeviceCounts[kind]
@@ -85,8 +89,32 @@ var _ = group.Poll(group.Job{
 })
 
 type licenseRow struct {
-	LicenseType, State string
-	ExpirationDate     wire.Time
+	LicenseType, State, DeviceSerial string
+	ExpirationDate                   wire.Time
+}
+
+func (r licenseRow) inForce() bool { return r.State == "active" || r.State == "expiring" }
+
+func (r licenseRow) labels() licenseTypeLabels {
+	return licenseTypeLabels{cmp.Or(r.LicenseType, "Unknown")}
+}
+
+// licenseExpiries leaves out the expired licenses that no device depends on, as they stay on the list for ever.
+func licenseExpiries(in group.In, rows []licenseRow) earliestTimes[licenseTypeLabels] {
+	covered := map[string]bool{}
+	for _, row := range rows {
+		if row.inForce() {
+			covered[row.DeviceSerial] = true
+		}
+	}
+	expiries := earliestTimes[licenseTypeLabels]{}
+	for _, row := range rows {
+		lapsed := row.State == "expired" && in.Inventory.Device(row.DeviceSerial) != nil && !covered[row.DeviceSerial]
+		if row.inForce() || lapsed {
+			expiries.add(row.labels(), row.ExpirationDate)
+		}
+	}
+	return expiries
 }
 
 // The overview's count of expiring licenses has Meraki's horizon, not the user's,
@@ -105,12 +133,13 @@ var _ = group.Poll(group.Job{
 	},
 	Rows: group.Listed(), Series: group.About(1),
 }, func(in group.In, rows []licenseRow, out *group.Out) {
+	licenseExpiries(in, rows).emit(licenseExpiry, out)
 	counts, expiring, allExpiring := map[licenseStatusLabels]int{}, map[licenseTypeLabels]int{}, 0
 	for _, row := range rows {
-		labels := licenseTypeLabels{cmp.Or(row.LicenseType, "Unknown")}
+		labels := row.labels()
 		counts[licenseStatusLabels{labels, cmp.Or(row.State, "Unknown")}]++
 		expiring[labels] += 0
-		if (row.State == "active" || row.State == "expiring") && licenseExpiresSoon(in, row.ExpirationDate) {
+		if row.inForce() && licenseExpiresSoon(in, row.ExpirationDate) {
 			expiring[labels]++
 			allExpiring++
 		}
@@ -126,6 +155,7 @@ var _ = group.Poll(group.Job{
 type licenseSubscriptionRow struct {
 	Status       string
 	EndDate      wire.Time
+	Counts       struct{ Networks wire.Num }
 	Entitlements []struct {
 		SKU   string
 		Seats struct{ Limit wire.Num }
@@ -146,14 +176,20 @@ var _ = group.Poll(group.Job{
 	Series: group.About(10),
 }, func(in group.In, rows []licenseSubscriptionRow, out *group.Out) {
 	counts, expiring := map[licenseStatusLabels]int{}, map[licenseTypeLabels]int{}
+	expiries := earliestTimes[licenseTypeLabels]{}
 	for _, row := range rows {
 		// One that has ended stays on the list, and would warn for ever.
 		inForce := row.Status == "active" || row.Status == "out_of_compliance"
+		lapsed := row.Status == "expired" && row.Counts.Networks.True()
 		for _, e := range row.Entitlements {
+			labels := licenseTypeLabels{cmp.Or(e.SKU, "Unknown")}
+			if inForce || lapsed {
+				expiries.add(labels, row.EndDate)
+			}
 			if !e.Seats.Limit.Known() {
 				continue
 			}
-			labels, seats := licenseTypeLabels{cmp.Or(e.SKU, "Unknown")}, int(e.Seats.Limit.Float())
+			seats := int(e.Seats.Limit.Float())
 			counts[licenseStatusLabels{labels, cmp.Or(row.Status, "Unknown")}] += seats
 			expiring[labels] += 0
 			if inForce && licenseExpiresSoon(in, row.EndDate) {
@@ -161,6 +197,7 @@ var _ = group.Poll(group.Job{
 			}
 		}
 	}
+	expiries.emit(licenseExpiry, out)
 	licenseCount.AddCounts(out, counts)
 	licensesExpiring.AddCounts(out, expiring)
 })

@@ -1,13 +1,11 @@
 package groups
 
 import (
-	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"unicode"
 
 	"meraki-collector/internal/group"
+	"meraki-collector/internal/wire"
 )
 
 type orgStatusCodeLabels struct {
@@ -43,9 +41,26 @@ func orgClip(text string) string {
 // did not, so that a panel showing the last value sees the count fall. It
 // returns the keys to pass in next time.
 func orgZeroVanished[L comparable](counts map[L]int, last []L) []L {
-	counted := slices.SortedFunc(maps.Keys(counts), func(a, b L) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
+	counted := group.SortedKeys(counts)
 	for _, labels := range last {
 		counts[labels] += 0
 	}
 	return counted
+}
+
+// earliestTimes keeps the earliest known time under each key.
+type earliestTimes[K comparable] map[K]wire.Time
+
+func (e earliestTimes[K]) add(key K, t wire.Time) {
+	earliest, found := e[key]
+	if !t.IsZero() && (!found || t.Before(earliest.Time)) {
+		e[key] = t
+	}
+}
+
+// emit gives each time in Unix seconds.
+func (e earliestTimes[K]) emit(family group.Metric[K], out *group.Out) {
+	for _, labels := range group.SortedKeys(e) {
+		family.Add(out, labels, e[labels].Seconds())
+	}
 }

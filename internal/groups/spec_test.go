@@ -34,6 +34,9 @@ var specDifferences = map[string]string{
 	"getDevice SwitchProfileID":                        "the spec has it only in updateDevice; the API also sends it with a switch",
 	"getOrganizationDevices SwitchProfileID":           "used if it is there, with getDevice to fall back on",
 	"getDeviceCameraAnalyticsZones ZoneID":             "the API sends zoneId where the spec has id",
+	"getNetworkEvents EventData.Port":                  "the spec describes only an access point's events; a row without it is reported",
+	"getNetworkEvents EventData.Old":                   "the spec describes only an access point's events; it only tells rows apart",
+	"getNetworkEvents EventData.New":                   "the spec describes only an access point's events; it only tells rows apart",
 	"getOrganizationApplianceSecurityEvents DeviceMac": "rows are untyped; the spec's example has it",
 	"getOrganizationApplianceSecurityEvents Ts":        "rows are untyped; the spec's example has it",
 	"getOrganizationApplianceSecurityEvents Signature": "rows are untyped; the spec's example has it",
@@ -174,8 +177,10 @@ func specCheck(operations map[string]specOperation, job *group.Job) specFindings
 	if row != nil && row.Type == "array" {
 		row = row.Items
 	}
-	if row != nil && row.Properties["items"] != nil && !job.Request.KeepEnvelope {
-		row = row.Properties["items"].Items
+	for _, list := range []string{"items", "events"} {
+		if row != nil && row.Properties[list] != nil && !job.Request.KeepEnvelope {
+			row = row.Properties[list].Items
+		}
 	}
 	f.checkValue("", job.RowType, row)
 	return f

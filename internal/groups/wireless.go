@@ -28,15 +28,6 @@ func wirelessNetworksListed(in group.In) float64 {
 	return count
 }
 
-// wirelessMember returns the target network's device with this serial, or nil.
-// A network's history goes on naming devices that have left it.
-func wirelessMember(in group.In, serial string) *inventory.Device {
-	if d := in.Inventory.Device(serial); d != nil && d.NetworkID == in.Network.ID {
-		return d
-	}
-	return nil
-}
-
 // wirelessBands estimates how many bands an access point serves, for sizing only.
 func wirelessBands(d *inventory.Device) float64 {
 	if d.Type() == "CW" || d.Model == "MR57" {

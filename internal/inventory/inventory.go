@@ -67,6 +67,7 @@ type Device struct {
 	NetworkID string   `json:"network,omitempty"`
 	Firmware  string   `json:"firmware,omitempty"`
 	MAC       string   `json:"mac,omitempty"`
+	LANIP     string   `json:"ip,omitempty"`
 	Tags      []string `json:"tags,omitempty"`
 	// SwitchProfile is the template's switch profile that it is bound to, if the listing says.
 	SwitchProfile string `json:"profile,omitempty"`
@@ -109,6 +110,7 @@ type Inventory struct {
 	networks  map[string]*Network
 	devices   map[string]*Device
 	byProduct map[string][]*Device
+	byMAC     map[uint64]*Device
 }
 
 // New applies the filter to complete listings.
@@ -116,6 +118,7 @@ func New(org Organization, networks []Network, devices []Device, filter config.N
 	inv := &Inventory{
 		Org: org, Filtered: filter.Active(),
 		networks: map[string]*Network{}, devices: make(map[string]*Device, len(devices)), byProduct: map[string][]*Device{},
+		byMAC: make(map[uint64]*Device, len(devices)),
 	}
 	selects := filter.Matcher()
 	for _, n := range networks {
@@ -141,6 +144,9 @@ func New(org Organization, networks []Network, devices []Device, filter config.N
 		}
 		inv.Devices, inv.devices[d.Serial] = append(inv.Devices, d), d
 		inv.byProduct[d.Product] = append(inv.byProduct[d.Product], d)
+		if mac := macNumber(d.MAC); mac != 0 {
+			inv.byMAC[mac] = d
+		}
 		if n := inv.networks[d.NetworkID]; n != nil {
 			n.Devices = append(n.Devices, d)
 			n.Digest = crc32.Update(n.Digest, crc32.IEEETable, []byte(d.Serial+d.Firmware))

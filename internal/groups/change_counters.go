@@ -1,0 +1,48 @@
+package groups
+
+import (
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/wire"
+)
+
+// This file holds the part of config_org that counts the change log's rows.
+
+type changePageLabels struct {
+	networkLabels
+	Page string `label:"page"`
+}
+
+var orgChangesTotal = group.Counter[changePageLabels](configOrg, "meraki_org_configuration_changes_total",
+	"Entries in the change log, by the dashboard page that they name. Those about the organization or a template have no network_id.")
+
+// countChanges adds the rows that the change log shows for the first time.
+func countChanges(in group.In, last group.Changes, rows []changeRow) group.Counters[group.ChangedPage] {
+	leftOut := leftOutNetworks(in)
+	counts := map[group.ChangedPage]int{}
+	for _, row := range rows {
+		if leftOut[row.NetworkID] {
+			continue
+		}
+		page := group.ChangedPage{Page: orUnknown(orgClip(row.Page))}
+		if in.Inventory.Network(row.NetworkID) != nil {
+			page.Network = row.NetworkID
+		}
+		// The first read goes back a day, and those changes must not look as if they were made now.
+		if last.Read.IsZero() && in.Now.Sub(row.Ts.Time) > in.Interval {
+			counts[page] += 0
+			continue
+		}
+		counts[page]++
+	}
+	return last.Counters.Add(in.Now, counts, func(page group.ChangedPage) bool { return networkOrNone(in, page.Network) })
+}
+
+var _ = group.DeriveCounters(group.Job{
+	Group: configOrg, Part: "change_counters", Scope: group.Org(), Needs: []group.Topic{group.ChangesNote.Topic},
+	Fills: group.Fills{orgChangesTotal.Family: func(in group.In) float64 { return float64(1 + len(in.Inventory.Networks)) }},
+}, func(in group.In) group.Counters[group.ChangedPage] {
+	changes, _ := group.ChangesNote.Get(in, in.Key)
+	return changes.Counters
+}, func(in group.In, page group.ChangedPage, total wire.Num, out *group.Out) {
+	orgChangesTotal.Add(out, changePageLabels{networkLabels{page.Network}, page.Page}, total.If(networkOrNone(in, page.Network)))
+})

@@ -1,0 +1,116 @@
+package groups
+
+import (
+	"net/url"
+	"slices"
+	"time"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/inventory"
+	"meraki-collector/internal/wire"
+)
+
+var msPortEvents = register(group.Group{
+	Name: "ms_port_events", Priority: group.Configuration, Floor: 15 * time.Minute, Collector: group.Device, When: msAnyPorts,
+})
+
+var (
+	msLinkChanges = group.Counter[wiredPortLabels](msPortEvents, "meraki_ms_port_link_changes_total",
+		"Changes of the port's link in the network's event log; going down and coming up are two. A port has no series until its first.").ForEveryPort()
+	msUnreadableEvents = group.Counter[networkLabels](msPortEvents, "meraki_ms_port_unreadable_events_total",
+		"Port status events that name no time, switch or port. If this rises, the network's link changes are undercounted.")
+)
+
+const msPortStatusEvent = "port_status"
+
+// Meraki does not document this type of event. The fields that name a client are left out.
+type msPortEventRow struct {
+	OccurredAt         wire.Time
+	Type, DeviceSerial string
+	EventData          struct{ Port, Old, New string }
+}
+
+// A msEventPort is what an event is counted under. The zero value stands for those that cannot be read.
+type msEventPort struct{ Serial, Port string }
+
+var msUnreadable msEventPort
+
+func (r msPortEventRow) port() msEventPort {
+	if r.OccurredAt.IsZero() || r.DeviceSerial == "" || r.EventData.Port == "" {
+		return msUnreadable
+	}
+	return msEventPort{r.DeviceSerial, r.EventData.Port}
+}
+
+func (r msPortEventRow) identify() group.LogEntry {
+	data := r.EventData
+	entry := group.LogEntry{At: r.OccurredAt.Time, Digest: group.LogDigest(r.OccurredAt.Time, r.DeviceSerial, data.Port, data.Old, data.New)}
+	if r.port() == msUnreadable {
+		entry.Kind = "unreadable"
+	}
+	return entry
+}
+
+var msPortLog = group.Log[msPortEventRow]{
+	First: msPortEvents.Floor, CatchUp: day, StartParam: "startingAfter", Identify: msPortEventRow.identify,
+}
+
+type msPortHistory struct {
+	Cursor   group.LogCursor
+	Counters group.Counters[msEventPort]
+}
+
+var (
+	msPortHistoryNote = group.NewNote[msPortHistory]()
+	msSwitchNetworks  = group.NetworksHolding(1, inventory.Switch)
+)
+
+var _ = group.Poll(group.Job{
+	Group: msPortEvents, Part: "log", Scope: msSwitchNetworks, Leaves: msPortHistoryNote.Topic,
+	Request: group.Request{
+		Operation: "getNetworkEvents",
+		Path:      "/networks/{networkId}/events",
+		Query:     url.Values{"productType": {inventory.Switch}, "includedEventTypes[]": {msPortStatusEvent}},
+		Params: func(in group.In) url.Values {
+			last, _ := msPortHistoryNote.Get(in, in.Key)
+			return msPortLog.Query(last.Cursor, in.Now)
+		},
+		Window:      msPortLog.Window(),
+		PerPage:     1000,
+		AlwaysLinks: true,
+	},
+}, func(in group.In, rows []msPortEventRow, out *group.Out) {
+	ofOtherType := func(row msPortEventRow) bool { return row.Type != "" && row.Type != msPortStatusEvent }
+	last, _ := msPortHistoryNote.Get(in, in.Key)
+	news, cursor := msPortLog.Advance(last.Cursor, in.Now, slices.DeleteFunc(slices.Clone(rows), ofOtherType))
+
+	// The count of unreadable events is always there, and so shows that the log is being read.
+	counts := map[msEventPort]int{msUnreadable: 0}
+	for _, row := range news.New {
+		counts[row.port()]++
+	}
+	out.Unreadable = counts[msUnreadable]
+
+	inNetwork := func(port msEventPort) bool { return networkMember(in, port.Serial) != nil }
+	msPortHistoryNote.Leave(out, msPortHistory{cursor, last.Counters.Add(in.Now, counts, inNetwork)})
+})
+
+// msChangedPorts is how many of a switch's ports sizing assumes to have changed.
+const msChangedPorts = 4
+
+var _ = group.DeriveCounters(group.Job{
+	Group: msPortEvents, Part: "counters", Scope: msSwitchNetworks, Needs: []group.Topic{msPortHistoryNote.Topic},
+	Fills: group.Fills{
+		msLinkChanges.Family:      group.PerDevice(msChangedPorts, inventory.Switch),
+		msUnreadableEvents.Family: group.About(1),
+	},
+}, func(in group.In) group.Counters[msEventPort] {
+	history, _ := msPortHistoryNote.Get(in, in.Key)
+	return history.Counters
+}, func(in group.In, port msEventPort, total wire.Num, out *group.Out) {
+	if port == msUnreadable {
+		msUnreadableEvents.Add(out, network(in.Network), total)
+	} else if d := networkMember(in, port.Serial); d != nil {
+		msLinkChanges.Add(out, wiredPortLabels{device(d), port.Port}, total)
+	}
+})
