@@ -195,8 +195,8 @@ func TestDashboardsOnTheFixture(t *testing.T) {
 	prometheus, binary := testrig.StartPrometheus(t), testrig.Build(t, "./cmd/meraki-collector")
 	at := time.Now()
 	// Only the full set has a family large enough for the collector dashboard to list. TestLeanLosesNoFact covers the other.
-	const full = "CARDINALITY__SERIES=all"
-	prometheus.Feed(binary, full).Backfill(t.Context(), "small", 6*time.Minute)
+	const full, clients = "CARDINALITY__SERIES=all", "CLIENTS__ENABLED=true"
+	prometheus.Feed(binary, full, clients).Backfill(t.Context(), "small", 6*time.Minute)
 
 	checkPanels := func(t *testing.T) {
 		for _, b := range boards {
@@ -224,12 +224,26 @@ func TestDashboardsOnTheFixture(t *testing.T) {
 			"overview: Networks down": 0, "overview: Silent organizations": 0,
 			"wireless: Access points": 56, "wireless: Offline": 3, "switching: Switches": 18, "switching: Ports with errors": 0,
 			"wan: Appliances": 10, "wan: Failed uplinks": 4, "wan: Lossy uplinks": 0, "sensors: Sensors": 8, "sensors: Water detected": 0,
+			"cameras: Cameras": 6, "cameras: Offline": 1, "lifecycle: Expiring": 0,
 		})
 	})
 	t.Run("choosing a network narrows them", func(t *testing.T) {
 		expect(t, numbers(t, boards, prometheus, at, map[string]string{"org": "123456", "network": "N_1003"}), map[string]float64{
 			"overview: Offline": 0, "wireless: Access points": 7, "switching: Switches": 3, "wan: Failed uplinks": 1, "sensors: Sensors": 2,
 		})
+	})
+	t.Run("a dead access point's row shows its switch and port", func(t *testing.T) {
+		wireless := boards[slices.IndexFunc(boards, func(b board) bool { return b.UID == "meraki-wireless" })]
+		table := wireless.Panels[slices.IndexFunc(wireless.Panels, func(p boardPanel) bool { return p.Title == "Offline access points" })]
+		var got []string
+		for _, s := range wireless.open(t, prometheus, at, nil)[0].query(t, table.Targets[0].Expr) {
+			got = append(got, labelValues(s.Metric, "name", "switch", "port_id"))
+		}
+		slices.Sort(got)
+		// Two switches hear one, and none the others.
+		if want := []string{"MR 29", "MR 4 MS 10 2", "MR 4 MS 16 2", "MR 54"}; !slices.Equal(got, want) {
+			t.Errorf("the rows are %q, want %q", got, want)
+		}
 	})
 	t.Run("silence is not shown as health", func(t *testing.T) {
 		overview := boards[slices.IndexFunc(boards, func(b board) bool { return b.UID == "meraki-overview" })]
@@ -247,7 +261,7 @@ func TestDashboardsOnTheFixture(t *testing.T) {
 	})
 
 	t.Run("a second copy breaks no join and doubles no total", func(t *testing.T) {
-		prometheus.Feed(binary, full, "REMOTE_WRITE__JOB=other", "REMOTE_WRITE__INSTANCE=other").Backfill(t.Context(), "small", 6*time.Minute)
+		prometheus.Feed(binary, full, clients, "REMOTE_WRITE__JOB=other", "REMOTE_WRITE__INSTANCE=other").Backfill(t.Context(), "small", 6*time.Minute)
 		checkPanels(t)
 		for title, value := range numbers(t, boards, prometheus, at, nil) {
 			if value > 1.5*alone[title] { // the copies poll at different moments, and readings drift

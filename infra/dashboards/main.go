@@ -13,7 +13,7 @@ import (
 
 const folder = "json"
 
-var boards = []board{overview, wireless, switching, wan, sensors, collector}
+var boards = []board{overview, wireless, switching, wan, sensors, cameras, clients, changes, lifecycle, collector}
 
 func main() {
 	for _, b := range boards {

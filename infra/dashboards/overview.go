@@ -34,8 +34,9 @@ var overview = board{
 				descending("Open", count, highest(sum(perNetwork("meraki_alerts_active", "alert_type", "severity", "category_type", "device_type"),
 					"org_id", "network_id", "alert_type", "severity")))),
 		}, {
-			deviceList("Offline and alerting devices", "At most 500; choose a network to see the rest.", []string{"status", "model"},
-				rows("topk(500, "+perDevice(`meraki_device_status_info{status=~"offline|alerting"}`, "status", "model")+")")),
+			deviceList("Offline and alerting devices", "At most 500; choose a network to see the rest. The switch and port are those that last heard the device.",
+				[]string{"status", "model", "switch", "port_id"},
+				rows(withSwitchPort("topk(500, "+perDevice(`meraki_device_status_info{status=~"offline|alerting"}`, "status", "model")+")", "status, model"))),
 			deviceList("Highest memory use", "The peak over 5 minutes.", []string{"model"},
 				descending("Memory", units.Percent, highest(perDevice("meraki_device_memory_usage_percent", "model")))),
 		}, {

@@ -6,6 +6,7 @@ import (
 	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
 	"github.com/grafana/grafana-foundation-sdk/go/prometheus"
 	"github.com/grafana/grafana-foundation-sdk/go/stat"
+	"github.com/grafana/grafana-foundation-sdk/go/statetimeline"
 	"github.com/grafana/grafana-foundation-sdk/go/timeseries"
 	"github.com/grafana/grafana-foundation-sdk/go/units"
 )
@@ -70,11 +71,32 @@ func graph(title, help, unit string, curves ...curve) panel {
 		Legend(common.NewVizLegendOptionsBuilder().ShowLegend(true).
 			DisplayMode(common.LegendDisplayModeList).Placement(common.LegendPlacementBottom)).
 		Tooltip(common.NewVizTooltipOptionsBuilder().Mode(common.TooltipDisplayModeMulti).Sort(common.SortOrderDescending))
+	return history(look, title, help, curves)
+}
+
+// timeline shows a bar for each series, green while it is 1 and red while it is 0.
+func timeline(title, help string, curves ...curve) panel {
+	look := statetimeline.NewPanelBuilder().Unit(units.BoolYesNo).MergeValues(true).ShowValue(common.VisibilityModeNever).
+		ColorScheme(dashboard.NewFieldColorBuilder().Mode(dashboard.FieldColorModeIdThresholds)).
+		Thresholds(dashboard.NewThresholdsConfigBuilder().Mode(dashboard.ThresholdsModeAbsolute).
+			Steps([]dashboard.Threshold{{Color: "red"}, {Color: "green", Value: new(1.0)}})).
+		Legend(common.NewVizLegendOptionsBuilder().ShowLegend(false).DisplayMode(common.LegendDisplayModeList).Placement(common.LegendPlacementBottom)).
+		Tooltip(common.NewVizTooltipOptionsBuilder().Mode(common.TooltipDisplayModeSingle).Sort(common.SortOrderNone))
+	return history(look, title, help, curves)
+}
+
+func history(look cog.Builder[dashboard.Panel], title, help string, curves []curve) panel {
 	p := panel{look: look, title: title, help: help, height: 8}
 	for _, c := range curves {
 		// Samples are a minute apart at best. Saying so also widens $__rate_interval to fit.
 		p.queries = append(p.queries, prometheus.NewDataqueryBuilder().Expr(c.expr).LegendFormat(c.legend).Range().Interval("1m"))
 	}
+	return p
+}
+
+// tall makes room for a bar for each port of a switch.
+func (p panel) tall() panel {
+	p.height = 16
 	return p
 }
 
@@ -85,3 +107,5 @@ func spread(expr string) []curve {
 
 // count is the unit of whole things: 5,012 devices are not to be rounded to 5 K.
 const count = units.LocaleFormat
+
+const date = "time:YYYY-MM-DD HH:mm"

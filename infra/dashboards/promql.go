@@ -15,6 +15,10 @@ const (
 	networkScope = orgScope + `, network_id=~"$network"`
 
 	topRows = 20
+
+	timeRange = "$__range"
+	// Grafana takes a date in milliseconds.
+	toMilliseconds = " * 1000"
 )
 
 // scoped adds matchers to a selector, which may have some of its own.
@@ -37,6 +41,7 @@ func sum(expr string, labels ...string) string { return by("sum", expr, labels..
 var (
 	orgKey     = []string{"org_id"}
 	networkKey = []string{"org_id", "network_id"}
+	serialKey  = []string{"org_id", "serial"}
 	deviceKey  = []string{"org_id", "network_id", "serial"}
 )
 
@@ -56,7 +61,11 @@ func perDevice(selector string, labels ...string) string {
 
 // selected gives the series of the one device that is chosen.
 func (p product) selected(selector string, labels ...string) string {
-	return by("max", scoped(selector, orgScope+`, serial="$`+p.variable+`"`), labels...)
+	return by("max", p.only(selector), labels...)
+}
+
+func (p product) only(selector string) string {
+	return scoped(selector, orgScope+`, serial="$`+p.variable+`"`)
 }
 
 // offline counts the product's devices that are offline.
@@ -68,6 +77,11 @@ func (p product) offline() string {
 // there are none at all: "no devices are down" must not be shown for "not known".
 func countAmong(subset, all string) string {
 	return fmt.Sprintf("count(%s) or 0 * count(%s)", subset, all)
+}
+
+// gained is what counters rose by in a window. It is rounded, as increase extrapolates.
+func gained(selector, window string, labels ...string) string {
+	return "round(" + by("max", fmt.Sprintf("increase(%s[%s])", selector, window), labels...) + ")"
 }
 
 func highest(expr string) string { return fmt.Sprintf("topk(%d, %s)", topRows, expr) }
@@ -84,11 +98,18 @@ func withOrg(expr string) string {
 	return join(expr, scoped("meraki_org_info", orgScope), orgKey, "org_name")
 }
 
-func withNetwork(expr string) string {
-	return withOrg(join(expr, scoped("meraki_network_info", networkScope), networkKey, "network_name"))
+func withNetworkName(expr string) string {
+	return join(expr, scoped("meraki_network_info", networkScope), networkKey, "network_name")
+}
+
+func withNetwork(expr string) string { return withOrg(withNetworkName(expr)) }
+
+// orUnjoined adds the series of expr that a join has lost for want of a match.
+func orUnjoined(joined, expr string, on []string) string {
+	return fmt.Sprintf("%s or on (%s) %s", joined, strings.Join(on, ", "), expr)
 }
 
 // withDevice leaves the network out of the match, as slow groups lag when a device moves.
 func withDevice(expr string) string {
-	return withNetwork(join(expr, scoped("meraki_device_status_info", networkScope), []string{"org_id", "serial"}, "name"))
+	return withNetwork(join(expr, scoped("meraki_device_status_info", networkScope), serialKey, "name"))
 }

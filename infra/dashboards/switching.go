@@ -25,6 +25,12 @@ func portTraffic(direction string) string {
 
 const crcErrors = `meraki_ms_port_packets_crcerrors_count{direction="total"}`
 
+const linkChanges = "meraki_ms_port_link_changes_total"
+
+// portHistory leaves out the ports that were down throughout the time range.
+var portHistory = selectedPorts + " and " +
+	by("max", "max_over_time("+networkSwitch.only("meraki_ms_port_status")+"["+timeRange+"] @ end())", "port_id") + " == 1"
+
 var selectedPorts = networkSwitch.selected("meraki_ms_port_status", "port_id")
 
 // describePort gives a column of the port table the same labels as the others.
@@ -58,6 +64,8 @@ var switching = board{
 			networkSwitch.list("Most CRC errors", "In 5 minutes, averaged over the polling interval.", []string{"port_id"},
 				descending("Errors", units.Short, highest(perDevice(crcErrors, "port_id")+" > 0"))),
 		}, {
+			networkSwitch.list("Most link changes", "In this time range, from the event log. Down and up are two.", []string{"port_id"},
+				descending("Changes", count, highest(gained(scoped(linkChanges, networkScope), timeRange, "org_id", "network_id", "serial", "port_id")+" > 0"))),
 			networkSwitch.list("Busiest ports", "The mean over an hour.", []string{"port_id", "direction"}, descending("Traffic", units.BitsPerSecondSI,
 				highest(perDevice("meraki_ms_port_traffic_bytes_per_second", "port_id", "direction"))+" * 8")),
 			networkSwitch.list("Most PoE supplied", "The mean over an hour.", []string{"model"},
@@ -75,6 +83,14 @@ var switching = board{
 				descending("Sent", units.BitsPerSecondSI, describePort(portTraffic("tx"))),
 				descending("Clients", count, describePort(networkSwitch.selected("meraki_ms_port_client_count", "port_id"))),
 				descending("PoE", units.Watt, describePort(networkSwitch.selected("meraki_ms_poe_port_energy_joules", "port_id")+" / 3600"))),
+		}, {
+			timeline("Port history", "As polled, for the ports that were up in this time range. Shorter outages show only as link changes.",
+				curve{"port {{port_id}}", portHistory}).tall(),
+		}, {
+			graph("Link changes by port", "In the 15 minutes before each point. They show when the event log is next read.", count,
+				curve{"port {{port_id}}", gained(networkSwitch.only(linkChanges), "15m", "port_id")}),
+			list("Its neighbours", "Devices of the organization, and whatever is on an uplink.", []string{"port_id", "neighbor_name"},
+				rows(networkSwitch.selected("meraki_ms_port_neighbor_info", "port_id", "neighbor_name"))),
 		}, {
 			graph("Received by port", "The mean over the hour before each point.", units.BitsPerSecondSI, curve{"port {{port_id}}", portTraffic("rx")}),
 			graph("Sent by port", "The mean over the hour before each point.", units.BitsPerSecondSI, curve{"port {{port_id}}", portTraffic("tx")}),

@@ -18,7 +18,9 @@ var headings = map[string]string{
 	"radio_index": "Radio", "band": "Band", "port_id": "Port", "port_name": "Port name", "link_speed": "Speed",
 	"duplex": "Duplex", "problem": "Problem", "slot": "Slot", "direction": "Direction", "interface": "Uplink",
 	"peer": "Peer", "subnet": "Subnet", "metric": "Metric", "instance": "Collector",
-	"group": "Group",
+	"group": "Group", "switch": "Switch", "neighbor_name": "Neighbour", "sender_uplink": "From", "receiver_uplink": "To",
+	"page": "Page", "event_type": "Type", "license_type": "Licence", "ssid": "SSID", "ssid_name": "SSID", "manufacturer": "Make",
+	"description": "Client", "mac": "MAC address", "vlan": "VLAN", "quality": "Quality", "resolution": "Resolution",
 }
 
 // whereabouts are the labels that go after the values, as a narrow table scrolls.

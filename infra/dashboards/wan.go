@@ -27,8 +27,24 @@ func onActive(selector string) string {
 func withPeer(expr string) string {
 	names := fmt.Sprintf(`label_join(label_join(%s, "peer_network_id", "", "network_id"), "peer", "", "network_name")`,
 		scoped("meraki_network_info", orgScope))
-	return fmt.Sprintf(`%s or on (org_id, network_id, peer_network_id) label_join(%s, "peer", "", "peer_network_id")`,
-		join(expr, names, []string{"org_id", "peer_network_id"}, "peer"), expr)
+	unnamed := fmt.Sprintf(`label_join(%s, "peer", "", "peer_network_id")`, expr)
+	return orUnjoined(join(expr, names, []string{"org_id", "peer_network_id"}, "peer"), unnamed, []string{"org_id", "network_id", "peer_network_id"})
+}
+
+// onActiveTunnels leaves out the paths that start at a failed or standby uplink.
+func onActiveTunnels(selector string) string {
+	return fmt.Sprintf(`(%s and on (org_id, network_id, sender_uplink) label_join(%s, "sender_uplink", "", "interface"))`,
+		perNetwork(selector, "peer_network_id", "sender_uplink", "receiver_uplink"), activeUplinks)
+}
+
+var (
+	tunnelMOS    = onActiveTunnels("meraki_mx_vpn_stats_avg_mos")
+	tunnelLoss   = onActiveTunnels("meraki_mx_vpn_stats_avg_loss_percent")
+	tunnelJitter = onActiveTunnels("meraki_mx_vpn_stats_avg_jitter_seconds")
+)
+
+func tunnelList(title, help string, c column) panel {
+	return networkList(title, help, []string{"peer", "sender_uplink", "receiver_uplink"}, c)
 }
 
 var wan = board{
@@ -40,20 +56,20 @@ var wan = board{
 			faults("Offline", "Dormant appliances are not counted.", appliance.offline()),
 			number("Active uplinks", "Carrying traffic.", count, countAmong(activeUplinks, allUplinks)),
 			faults("Failed uplinks", "Unplugged ones are not counted.", countAmong(perDevice(`meraki_mx_uplink_info{status="failed"}`, "interface"), allUplinks)),
-			faults("Lossy uplinks", "Active, and losing more than 5% of probes.", sum("("+onActive("meraki_mx_uplink_loss_percent")+") > bool 5")),
+			faults("Lossy uplinks", "Active, and losing more than 5% of probes.", sum("("+onActive("meraki_mx_uplink_loss_mean_percent")+") > bool 5")),
 			faults("VPN peers unreachable", "Counted from each network that has the peer.", sum(vpnPeers+" == bool 0")),
 		}, {
 			graph("WAN traffic", "The mean over 5 minutes, on all uplinks.", units.BitsPerSecondSI,
 				curve{"received", sum(perDevice("meraki_mx_uplink_recv_bytes", "interface")) + toBitRate},
 				curve{"sent", sum(perDevice("meraki_mx_uplink_sent_bytes", "interface")) + toBitRate}),
-			graph("Loss on active uplinks", "To the worst of each one's probe addresses.", units.Percent, spread(onActive("meraki_mx_uplink_loss_percent"))...),
+			graph("Loss on active uplinks", "To the worst of each one's probe addresses.", units.Percent, spread(onActive("meraki_mx_uplink_loss_mean_percent"))...),
 			graph("Latency on active uplinks", "To the worst of each one's probe addresses.", units.Seconds, spread(onActive("meraki_mx_uplink_latency_seconds"))...),
 		}}},
 		{"Uplinks, worst first", [][]panel{{
 			appliance.list("Failed and connecting uplinks", "At most 500. Click a serial for its detail below.", []string{"interface", "status"},
 				rows("topk(500, "+perDevice(`meraki_mx_uplink_info{status=~"failed|connecting"}`, "interface", "status")+")")),
 			appliance.list("Highest loss", "Active uplinks only.", []string{"interface"},
-				descending("Loss", units.Percent, highest(onActive("meraki_mx_uplink_loss_percent")))),
+				descending("Loss", units.Percent, highest(onActive("meraki_mx_uplink_loss_mean_percent")))),
 		}, {
 			appliance.list("Highest latency", "Active uplinks only.", []string{"interface"},
 				descending("Latency", units.Seconds, highest(onActive("meraki_mx_uplink_latency_seconds")))),
@@ -65,14 +81,22 @@ var wan = board{
 				rows("topk(500, "+withPeer(vpnPeers+" == 0")+")")),
 			networkList("Slowest tunnels", "The mean over 15 minutes.", []string{"peer"},
 				descending("Latency", units.Seconds, highest(withPeer(perNetwork("meraki_mx_vpn_stats_avg_latency_seconds", "peer_network_id"))))),
+		}, {
+			tunnelList("Worst for calls", "The mean opinion score over 15 minutes; under 3.5 is poor.", ascending("MOS", units.Short, lowest(withPeer(tunnelMOS)))),
+			tunnelList("Lossiest tunnels", "The mean over 15 minutes.", descending("Loss", units.Percent, highest(withPeer(tunnelLoss)))),
+			tunnelList("Most jitter", "The mean over 15 minutes.", descending("Jitter", units.Seconds, highest(withPeer(tunnelJitter)))),
+		}, {
+			graph("Tunnel MOS", "From active uplinks. Choose a network to see its own.", units.Short, spread(tunnelMOS)...),
+			graph("Tunnel loss", "From active uplinks.", units.Percent, spread(tunnelLoss)...),
+			graph("Tunnel jitter", "From active uplinks.", units.Seconds, spread(tunnelJitter)...),
 		}}},
 		{"Capacity and cellular", [][]panel{{
 			appliance.list("Busiest appliances", "Meraki's utilization score over 30 minutes.", []string{"model"},
 				descending("Utilization", units.Percent, highest(perDevice("meraki_mx_performance_score", "model")))),
 			appliance.list("Fullest DHCP subnets", "The share of addresses that are leased.", []string{"subnet"}, descending("Leased", units.PercentUnit,
 				highest(dhcpUsed+" / ("+dhcpUsed+" + "+perDevice("meraki_mx_dhcp_subnet_free_ips", "subnet")+" > 0)"))),
-			deviceList("Weakest cellular gateways", "Reference signal received power.", nil,
-				ascending("RSRP", units.DecibelMilliWatt, lowest(perDevice("meraki_mg_uplink_signal_rsrp_dbm")))),
+			deviceList("Weakest cellular signal", "Reference signal received power, of gateways and appliances.", nil,
+				ascending("RSRP", units.DecibelMilliWatt, lowest(perDevice("meraki_mg_uplink_signal_rsrp_dbm")+" or "+perDevice("meraki_mx_uplink_signal_rsrp_dbm")))),
 		}}},
 		{"Appliance ${appliance:text}", [][]panel{{
 			graph("Its traffic", "The mean over 5 minutes.", units.BitsPerSecondSI,
@@ -81,8 +105,9 @@ var wan = board{
 			graph("Its active uplinks", "A failover shows as one line ending and another beginning.", units.BoolYesNo,
 				curve{"{{interface}}", appliance.selected(`meraki_mx_uplink_info{status="active"}`, "interface")}),
 		}, {
-			graph("Its loss", "To the worst of its probe addresses.", units.Percent,
-				curve{"{{interface}}", appliance.selected("meraki_mx_uplink_loss_percent", "interface")}),
+			graph("Its loss", "Over 5 minutes, to the worst of its probe addresses.", units.Percent,
+				curve{"{{interface}} mean", appliance.selected("meraki_mx_uplink_loss_mean_percent", "interface")},
+				curve{"{{interface}} worst minute", appliance.selected("meraki_mx_uplink_loss_max_percent", "interface")}),
 			graph("Its latency", "To the worst of its probe addresses.", units.Seconds,
 				curve{"{{interface}}", appliance.selected("meraki_mx_uplink_latency_seconds", "interface")}),
 		}}},

@@ -47,6 +47,8 @@ var wireless = board{
 				curve{"{{stat_type}}", sum(wirelessFailures, "stat_type")}),
 		}}},
 		{"Worst first", [][]panel{{
+			accessPoint.offlineList("Offline access points"),
+		}, {
 			accessPoint.list("Busiest channels", "Airtime in use over 10 minutes. Click a serial for its detail below.", []string{"band"},
 				descending("Utilization", units.Percent, highest(eachBand("ap", perDevice)))),
 			accessPoint.list("Most clients", "Online now.", nil, descending("Clients", count, highest(perDevice("meraki_mr_clients_connected")))),
