@@ -17,7 +17,10 @@ import (
 	"meraki-collector/internal/testrig"
 )
 
-type alertRule struct{ Alert, Expr string }
+type alertRule struct {
+	Alert, Expr string
+	For         time.Duration
+}
 
 func readYAML(t *testing.T, path string, into any) {
 	t.Helper()
@@ -73,7 +76,7 @@ func TestAlertCases(t *testing.T) {
 			}
 		}
 	}
-	manual, err := os.ReadFile("../docs/dashboards.md")
+	manual, err := os.ReadFile("../docs/alerts.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -82,7 +85,7 @@ func TestAlertCases(t *testing.T) {
 			t.Errorf("%s needs a case in which it fires and one in which it does not", r.Alert)
 		}
 		if !strings.Contains(string(manual), "\n| `"+r.Alert+"` |") {
-			t.Errorf("%s is not in docs/dashboards.md", r.Alert)
+			t.Errorf("%s is not in docs/alerts.md", r.Alert)
 		}
 	}
 }
@@ -102,13 +105,14 @@ func TestAlertsOnTheFixture(t *testing.T) {
 		},
 		"MerakiUplinkDown":  {"QFMX-0000-0001 wan2", "QFMX-0000-0003 wan2", "QFMX-0000-0005 wan2", "QFMX-0000-0007 wan2"},
 		"MerakiVPNPeerDown": {"203.0.113.5"},
+		"MerakiSensorAlert": {"door", "door", "noise", "noise"},
 	}
 	rules := map[string]alertRule{}
 	for _, r := range alertRules(t) {
 		rules[r.Alert] = r
 		var got []string
 		for _, s := range query(t, prometheus, fmt.Sprintf("count_over_time((%s)[%s:1m])", r.Expr, model.Duration(history-3*time.Minute)), end) {
-			got = append(got, strings.TrimSpace(fmt.Sprintf("%s %s %s", s.Metric["serial"], s.Metric["interface"], s.Metric["peer_network_id"])))
+			got = append(got, labelValues(s.Metric, "serial", "interface", "peer_network_id", "metric"))
 		}
 		if slices.Sort(got); !slices.Equal(got, faults[r.Alert]) {
 			t.Errorf("%s was pending or firing for %q, want %q", r.Alert, got, faults[r.Alert])
@@ -130,6 +134,17 @@ func TestAlertsOnTheFixture(t *testing.T) {
 		t.Errorf("with a tenth of a request a second, the collectors over budget are %v", got)
 	}
 	prometheus.LoadRules() // it does not start if it cannot load them
+}
+
+// labelValues joins the values of those of the labels that are there.
+func labelValues(labels model.Metric, names ...model.LabelName) string {
+	var values []string
+	for _, name := range names {
+		if labels[name] != "" {
+			values = append(values, string(labels[name]))
+		}
+	}
+	return strings.Join(values, " ")
 }
 
 func query(t *testing.T, prometheus *testrig.Receiver, expr string, at time.Time) model.Vector {
