@@ -61,9 +61,9 @@ var incidents = []incident{
 		if minute%3 == 0 {
 			o.bounce("1")
 		}
-	}, []expectedAlert{{"MerakiUplinkPortFlapping", officeSwitch + " 1", 26, inOffice + " device=MS 1"}}},
+	}, []expectedAlert{{"MerakiUplinkPortFlapping", officeSwitch + " 1", 31, inOffice + " device=MS 1"}}},
 	{"an access port that bounces every minute", badDay, func(o *troubledOrg, _ int) { o.bounce("2") },
-		[]expectedAlert{{"MerakiPortFlapping", officeSwitch + " 2", 32, inOffice + " device=MS 1"}}},
+		[]expectedAlert{{"MerakiPortFlapping", officeSwitch + " 2", 37, inOffice + " device=MS 1"}}},
 	{"an uplink port that is down", badDay, func(o *troubledOrg, _ int) { o.uplinkPortDown = true },
 		[]expectedAlert{{"MerakiUplinkPortDown", depotSwitch + " 1", 16, inDepot + " device=MS 2"}}},
 	{"CRC errors", badDay, func(o *troubledOrg, _ int) { o.crcErrors = true },

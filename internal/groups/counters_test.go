@@ -107,13 +107,13 @@ func TestAPortThatGoesDownAndUpCountsTwoFromZero(t *testing.T) {
 	log := newEventLog(t, 4*time.Minute)
 	log.Ticks(1)
 	log.change(2)
-	wantValues(t, log.watch(25), -1, 0, 2)
-	for range 15 { // so that some are made before a poll and shown after it
+	wantValues(t, log.watch(30), -1, 0, 2)
+	for range 20 { // so that some are made before a poll and shown after it
 		log.change(1)
 		log.Ticks(1)
 	}
 	log.Ticks(40)
-	log.Want(linkChanges, []string{"port_id=1"}, 17)
+	log.Want(linkChanges, []string{"port_id=1"}, 22)
 }
 
 func TestLinkChangesOutliveAnOutage(t *testing.T) {
@@ -129,18 +129,18 @@ func TestLinkChangesOutliveAnOutage(t *testing.T) {
 	log.Skip(5 * time.Hour)
 	wantValues(t, log.watch(2), -1)
 	log.Intercept = log.answer
-	wantValues(t, log.watch(20), -1, 5)
+	wantValues(t, log.watch(25), -1, 5)
 }
 
 func TestEveryPageOfTheEventLogIsRead(t *testing.T) {
 	log := newEventLog(t, 0)
 	log.Ticks(1)
 	log.change(2500)
-	log.Skip(15 * time.Minute)
+	log.Skip(20 * time.Minute)
 	log.Forget()
 	log.Ticks(1)
 	orgEqual(t, "pages", len(log.Requests("/N_1001/events")), 3)
-	log.Ticks(35)
+	log.Ticks(45)
 	log.Want(linkChanges, []string{"port_id=1"}, 2500)
 }
 
@@ -157,7 +157,7 @@ func TestUnreadablePortEventsAreReported(t *testing.T) {
 	if summary.Failed["ms_port_events"] == "" || !strings.Contains(rig.Logs(), "could not be read, so its counters are too low") {
 		t.Errorf("failed groups are %v, and the log is %s", summary.Failed, rig.Logs())
 	}
-	rig.Ticks(20)
+	rig.Ticks(25)
 	rig.Want(linkChanges, nil, 1)
 	rig.Want("meraki_ms_port_unreadable_events_total", nil, 4) // and none for the network whose answer was no log
 }
@@ -167,7 +167,7 @@ func TestTheEventLogStretchesWithoutLoss(t *testing.T) {
 	orgEqual(t, "loss-free", b.job("ms_port_events/log").Request.Window.LossFree(), true)
 	wiredWantTargets(b, "ms_port_events/log", "N_1 N_2")
 	orgEqual(t, "query", b.query("ms_port_events/log", "N_1").Encode(),
-		"includedEventTypes%5B%5D=port_status&perPage=1000&productType=switch&startingAfter=2029-12-31T23%3A44%3A59Z")
+		"includedEventTypes%5B%5D=port_status&perPage=1000&productType=switch&startingAfter=2029-12-31T23%3A39%3A59Z")
 }
 
 var counterJobs = map[string]string{

@@ -11,7 +11,7 @@ import (
 )
 
 var msPortEvents = register(group.Group{
-	Name: "ms_port_events", Priority: group.Configuration, Floor: 15 * time.Minute, Collector: group.Device, When: msAnyPorts,
+	Name: "ms_port_events", Priority: group.Configuration, Floor: 20 * time.Minute, Collector: group.Device, When: msAnyPorts,
 })
 
 var (
@@ -39,7 +39,7 @@ func (r msPortEventRow) port() msEventPort {
 	if r.OccurredAt.IsZero() || r.DeviceSerial == "" || r.EventData.Port == "" {
 		return msUnreadable
 	}
-	return msEventPort{r.DeviceSerial, r.EventData.Port}
+	return msEventPort{r.DeviceSerial, orgClip(r.EventData.Port)}
 }
 
 func (r msPortEventRow) identify() group.LogEntry {

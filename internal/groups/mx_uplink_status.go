@@ -71,7 +71,8 @@ var _ = group.PollShared(group.Job{
 	Rows: group.Listed(inventory.Appliance, inventory.Gateway),
 	Fills: group.Fills{
 		mxUplinkInfo.Family: wiredIfA(inventory.Appliance, mxTypicalUplinks),
-		mxRSRP.Family:       mxFewCellular, mxRSRQ.Family: mxFewCellular,
+		mxRSRP.Family:       mxFewCellular,
+		mxRSRQ.Family:       mxFewCellular,
 		mgUplinkInfo.Family: mgOneEach, mgRSRP.Family: mgOneEach, mgRSRQ.Family: mgOneEach, mgRoaming.Family: mgOneEach,
 		mgHAEnabled.Family: mgOneEach, mgHARole.Family: mgOneEach,
 	},
