@@ -91,7 +91,7 @@ func PollShared[Row any](job Job, owner func(Row) string, emit func(in In, rows 
 		return &page[Row]{answer: answer, owner: owner, emit: emit, sparse: job.Request.Sparse}
 	}
 	job.decode = func(body io.Reader, beforeLarge func() error) (Page, error) {
-		answer, err := wire.Read[Row](body, job.Request.form(), beforeLarge)
+		answer, err := wire.Read[Row](body, wire.Options{Form: job.Request.form(), ListName: job.Request.ListName, BeforeLarge: beforeLarge})
 		p := newPage(answer)
 		if owner != nil {
 			p.owners() // now, while a panic in owner is still guarded
@@ -134,7 +134,7 @@ func declare(job Job) *Job {
 // Groups returns every group that the job feeds, its own first.
 func (j *Job) Groups() []*Group { return append([]*Group{j.Group}, j.Also...) }
 
-// Decode reads one page of an answer. wire.Read explains beforeLarge.
+// Decode reads one page of an answer. wire.Options explains beforeLarge.
 func (j *Job) Decode(body io.Reader, beforeLarge func() error) (_ Page, err error) {
 	defer Guard(&err)
 	return j.decode(body, beforeLarge)

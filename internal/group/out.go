@@ -19,6 +19,8 @@ type Out struct {
 	Repeats int   // series emitted twice, whose later values were left out
 	Err     error // the target's answer is unusable
 
+	// Unreadable counts the new rows of a log that could not be understood.
+	Unreadable int
 	// Through is the end of the newest bucket that NewReadings used.
 	Through time.Time
 
@@ -48,6 +50,7 @@ func (o *Out) Reset() {
 	o.Repeats = 0
 	o.Err = nil
 	o.Ports = nil
+	o.Unreadable = 0
 	o.Through = time.Time{}
 	o.labelSets.reset()
 }

@@ -24,11 +24,14 @@ type Request struct {
 	Params func(In) url.Values // parameters that depend on the target or the time
 	Window Window              // for an operation that keeps history
 
+	ListName string // the member of the answer that holds its rows, if it is not "items"
+
 	PerPage int   // 0 for an operation without pages
 	Batch   Batch // for PollShared
 
 	FirstPageOnly bool
 	Backwards     bool // later pages are behind rel=prev
+	AlwaysLinks   bool // every page links to a next one, so a short page is the last
 	KeepEnvelope  bool // the row is the whole {items, meta} object
 	MayBeBare     bool // a paged answer may be one row, with no list around it
 	// Gather makes a listing read all its pages before any is used. It is needed

@@ -16,7 +16,7 @@ func TestValuesAreCountedWhetherUsedOrNot(t *testing.T) {
 		`{"a":"[,:{\"}\\","b":[[1],[]]}`:                  2,
 		`{"serial":"A","n":{"x":1},"inner":{"list":[3]}}`: 3,
 	} {
-		answer, err := Read[row](strings.NewReader(text), AnyForm, nil)
+		answer, err := Read[row](strings.NewReader(text), Options{})
 		if err != nil || !slices.Equal(answer.Values, []int32{want}) {
 			t.Errorf("%s: got %v, %v; want %d", text, answer.Values, err, want)
 		}
@@ -30,7 +30,7 @@ func TestMemoryCountsWhatIsKept(t *testing.T) {
 		`[{"inner":{"list":[{"id":"` + long + `"}]}}]`:            true,
 		`[{"unread":"` + long + `","ts":"2030-01-01T00:00:00Z"}]`: false,
 	} {
-		answer, err := Read[row](strings.NewReader(body), AnyForm, nil)
+		answer, err := Read[row](strings.NewReader(body), Options{})
 		if got := answer.Memory; err != nil || got > len(long) != kept || got > 2*len(long) {
 			t.Errorf("%.20s takes %d bytes (%v)", body, got, err)
 		}
@@ -81,7 +81,7 @@ func TestOnlyALargeAnswerAsksBeforeItGrows(t *testing.T) {
 	refused := errors.New("no room")
 	for ports, want := range map[int]error{100: nil, 100_000: refused} {
 		body := `[{"ports":[` + strings.Repeat("{},", ports) + `{}]}]`
-		_, err := Read[wideRow](strings.NewReader(body), AnyForm, func() error { return refused })
+		_, err := Read[wideRow](strings.NewReader(body), Options{BeforeLarge: func() error { return refused }})
 		if !errors.Is(err, want) {
 			t.Errorf("%d ports: got %v, want %v", ports, err, want)
 		}

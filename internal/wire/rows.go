@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -41,6 +42,16 @@ const (
 	EnvelopeForm
 )
 
+// Options say how to read an answer. The zero value suits a small one of any form.
+type Options struct {
+	Form Form
+	// ListName is the member of an envelope that holds the rows, if it is not "items".
+	ListName string
+	// BeforeLarge, if set, is called once before the answer grows past a couple
+	// of megabytes, so that the caller can keep large answers from piling up.
+	BeforeLarge func() error
+}
+
 // An Answer is the rows of one body.
 type Answer[Row any] struct {
 	Rows   []Row
@@ -53,13 +64,11 @@ var tokenizers = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
 
 const keptBufferBytes = 256 << 10
 
-// Read decodes a body into rows, which must be structs, without holding the body. If
-// beforeLarge is not nil, it is called once before the answer grows past a couple
-// of megabytes, so that the caller can keep large answers from piling up.
-func Read[Row any](body io.Reader, form Form, beforeLarge func() error) (Answer[Row], error) {
+// Read decodes a body into rows, which must be structs, without holding the body.
+func Read[Row any](body io.Reader, options Options) (Answer[Row], error) {
 	var answer Answer[Row]
-	r := rowReader{rows: reflect.ValueOf(&answer.Rows).Elem(), form: form}
-	err := r.read(body, beforeLarge)
+	r := rowReader{rows: reflect.ValueOf(&answer.Rows).Elem(), options: options}
+	err := r.read(body)
 	answer.Values = r.values
 	answer.Memory = r.meter.memory
 	return answer, err
@@ -67,33 +76,33 @@ func Read[Row any](body io.Reader, form Form, beforeLarge func() error) (Answer[
 
 // Rows is Read for a small answer of any form.
 func Rows[Row any](body io.Reader) ([]Row, error) {
-	answer, err := Read[Row](body, AnyForm, nil)
+	answer, err := Read[Row](body, Options{})
 	return answer.Rows, err
 }
 
 // A rowReader finds the rows in a document. It is not generic, as a copy for each row type would add a megabyte to the program.
 type rowReader struct {
 	decoder
-	form   Form
-	layout *layout
+	options Options
+	layout  *layout
 
 	rows   reflect.Value // a slice
 	values []int32
 	listed bool // a list or an envelope was found
 }
 
-func (r *rowReader) read(body io.Reader, beforeLarge func() error) error {
+func (r *rowReader) read(body io.Reader) error {
 	r.layout = layoutOf(r.rows.Type().Elem())
 	r.lastLength = map[*layout]int{}
 	r.tokens = tokenizers.Get().(*jsontext.Decoder)
-	r.meter = &meter{body: body, decodedTo: r.tokens.InputOffset, beforeLarge: beforeLarge}
+	r.meter = &meter{body: body, decodedTo: r.tokens.InputOffset, beforeLarge: r.options.BeforeLarge}
 	r.tokens.Reset(r.meter, tolerant)
 	err := r.document()
 	if r.meter.longestRead <= keptBufferBytes {
 		r.tokens.Reset(http.NoBody) // lets go of the body
 		tokenizers.Put(r.tokens)
 	}
-	if err == nil && r.form == ListForm && !r.listed {
+	if err == nil && r.options.Form == ListForm && !r.listed {
 		return errors.New("the answer is an object, not a list")
 	}
 	return err
@@ -165,7 +174,7 @@ func (r *rowReader) rowOrEnvelope(at place, scratch reflect.Value) error {
 			break
 		}
 		switch name := token.String(); {
-		case name == "items" && r.form != EnvelopeForm && at != inEnvelope:
+		case name == cmp.Or(r.options.ListName, "items") && r.options.Form != EnvelopeForm && at != inEnvelope:
 			enveloped = true
 			err = r.rowList(inEnvelope)
 		case name == "errors" && at == atTop: // in a list they are the row's own, such as a port's

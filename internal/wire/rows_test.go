@@ -64,9 +64,19 @@ func TestEnvelopeCanBeTheRow(t *testing.T) {
 	answer, err := Read[struct {
 		Items []row
 		Meta  row
-	}](strings.NewReader(`{"items":[{},{}],"meta":{"n":9}}`), EnvelopeForm, nil)
+	}](strings.NewReader(`{"items":[{},{}],"meta":{"n":9}}`), Options{Form: EnvelopeForm})
 	if r := Only(answer.Rows); err != nil || len(r.Items) != 2 || r.Meta.N != Known(9) {
 		t.Errorf("%+v, %v", answer, err)
+	}
+}
+
+func TestAnEnvelopeCanNameItsList(t *testing.T) {
+	const body = `{"serial":"A","events":[{"serial":"B"}]}`
+	for name, want := range map[string]string{"": "A", "events": "B"} {
+		answer, err := Read[row](strings.NewReader(body), Options{ListName: name})
+		if err != nil || len(answer.Rows) != 1 || answer.Rows[0].Serial != want {
+			t.Errorf("%q: got %+v, %v", name, answer.Rows, err)
+		}
 	}
 }
 
@@ -133,7 +143,7 @@ func FuzzAgreesWithTheStandardLibrary(f *testing.F) {
 				want = append(want, *r)
 			}
 		}
-		got, err := Read[wideRow](strings.NewReader(body), EnvelopeForm, nil)
+		got, err := Read[wideRow](strings.NewReader(body), Options{Form: EnvelopeForm})
 		if err != nil || !reflect.DeepEqual(got.Rows, want) {
 			t.Errorf("got %+v, %v; want %+v", got.Rows, err, want)
 		}
@@ -159,11 +169,11 @@ func FuzzRows(f *testing.F) {
 		if unwrap {
 			form = AnyForm
 		}
-		rows, err := Read[row](strings.NewReader(body), form, nil)
+		rows, err := Read[row](strings.NewReader(body), Options{Form: form})
 		if _, malformed := jsontext.NewDecoder(strings.NewReader(body), tolerant).ReadValue(); malformed != nil && err == nil {
 			t.Errorf("accepted despite %v", malformed)
 		}
-		trickled, trickledErr := Read[row](iotest.OneByteReader(strings.NewReader(body)), form, nil)
+		trickled, trickledErr := Read[row](iotest.OneByteReader(strings.NewReader(body)), Options{Form: form})
 		if (err == nil) != (trickledErr == nil) || err == nil && !reflect.DeepEqual(rows, trickled) {
 			t.Errorf("at once: %v, %v; a byte at a time: %v, %v", rows, err, trickled, trickledErr)
 		}
