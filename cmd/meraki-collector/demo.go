@@ -33,9 +33,9 @@ Next: see every series with "demo --metrics demo.prom", or try your own organiza
 
 type demo struct {
 	simulation
-	dir, metrics string
-	length       time.Duration
-	send         bool
+	dir, metrics, events string
+	length               time.Duration
+	send                 bool
 }
 
 func newDemo() *cobra.Command {
@@ -57,6 +57,7 @@ It goes on through ticks that fail, and then exits with 1.`,
 	flags.DurationVar(&d.length, "for", 15*time.Minute, "simulated time, at a tick a minute")
 	flags.StringVar(&d.dir, "state", "", "folder to keep state in, other than that of run (default: none is kept)")
 	flags.StringVar(&d.metrics, "metrics", "", "file to save the live series in, as Prometheus text")
+	flags.StringVar(&d.events, "events", "", "file to append the events to, as JSON lines")
 	flags.BoolVar(&d.send, "send", false, "send the invented series to the receivers in the settings")
 	return cmd
 }
@@ -72,6 +73,14 @@ func (d demo) run(cmd *cobra.Command) error {
 	c, err := d.collector(cmd.Context(), a)
 	if err != nil {
 		return err
+	}
+	if d.events != "" {
+		file, err := os.OpenFile(d.events, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+		if err != nil {
+			return exitError{fmt.Errorf("--events: %w", err), exitUsage}
+		}
+		defer func() { _ = file.Close() }() // every write has been checked
+		c.EventDestinations = append(c.EventDestinations, app.LinesTo("file", guardTerminal(file)))
 	}
 	out := cmd.OutOrStdout()
 	failures, err := d.runTicks(cmd.Context(), out, c)
@@ -143,9 +152,11 @@ func (d demo) prepare(cmd *cobra.Command, a *app.App) error {
 		// The settings may well name the receivers of a real organization.
 		cfg.RemoteWrite.URL = ""
 		cfg.OTLP.URL = ""
+		cfg.Events.OTLP.URL = ""
 	} else if err := cfg.RequireReceiver(); err != nil {
 		return fmt.Errorf("--send: %w", err)
 	}
+	cfg.Events.File = d.events
 	if cfg.Logging.Level == slog.LevelInfo {
 		cfg.Logging.Level = slog.LevelWarn // the table says what each tick's log line would
 		a.Log = logging.New(cmd.ErrOrStderr(), cfg.Logging)

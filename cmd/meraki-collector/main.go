@@ -110,5 +110,7 @@ func loadApp(cmd *cobra.Command) (*app.App, error) {
 	if err != nil {
 		return nil, exitError{err, exitUsage}
 	}
-	return app.New(cfg, notices, cmd.ErrOrStderr()), nil
+	a := app.New(cfg, notices, cmd.ErrOrStderr())
+	a.Stdout = cmd.OutOrStdout()
+	return a, nil
 }

@@ -137,6 +137,11 @@ type oneTickStore struct{ *state.Memory }
 func (oneTickStore) PutChunks(context.Context, map[string][]byte, time.Time) error { return nil }
 
 func runOnce(cmd *cobra.Command, a *app.App) error {
+	asText := !a.Config.HasReceiver()
+	if asText && a.Config.Events.Stdout {
+		a.Log.Warn("the series go to standard output, so MERAKI_EXPORTER_EVENTS__STDOUT has no effect on this run")
+		a.Config.Events.Stdout = false
+	}
 	stop := showProgress(cmd.ErrOrStderr(), a, "Polling every group")
 	defer stop()
 	c, err := a.Collector(cmd.Context())
@@ -144,7 +149,6 @@ func runOnce(cmd *cobra.Command, a *app.App) error {
 		return err
 	}
 	c.Store = oneTickStore{state.NewMemory()}
-	asText := !a.Config.HasReceiver()
 	if asText {
 		c.Destinations = nil
 	}
@@ -161,7 +165,7 @@ func runOnce(cmd *cobra.Command, a *app.App) error {
 		return exitError{errors.New("interrupted before every group was polled"), exitIncomplete}
 	}
 	if len(summary.Problems) > 0 {
-		return exitError{fmt.Errorf("some series are missing: %s", strings.Join(summary.Problems.Details(), "; ")), exitIncomplete}
+		return exitError{fmt.Errorf("some data is missing: %s", strings.Join(summary.Problems.Details(), "; ")), exitIncomplete}
 	}
 	return nil
 }

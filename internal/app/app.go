@@ -7,6 +7,7 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"os"
 	"strings"
 	"sync"
 
@@ -43,6 +44,8 @@ type App struct {
 	Config *config.Config
 	Clock  clock.Clock
 	Log    *slog.Logger
+	// Stdout gets events, if the settings send them there.
+	Stdout io.Writer
 	// Transports to Meraki and to the receivers; nil means the network.
 	MerakiTransport, ReceiverTransport http.RoundTripper
 	// WrapReceiverTransport, if set, is put around each receiver's transport.
@@ -55,7 +58,7 @@ type App struct {
 
 // New returns an App in real time, which logs the notices that came with the settings.
 func New(cfg *config.Config, notices []string, log io.Writer) *App {
-	a := &App{Config: cfg, Clock: clock.Wall{}, Log: logging.New(log, cfg.Logging)}
+	a := &App{Config: cfg, Clock: clock.Wall{}, Stdout: os.Stdout, Log: logging.New(log, cfg.Logging)}
 	for _, notice := range notices {
 		a.Log.Warn(notice)
 	}
@@ -149,7 +152,13 @@ func (a *App) Collector(ctx context.Context) (*tick.Collector, error) {
 	if len(destinations) == 0 {
 		destinations = append(destinations, a.countingDestination())
 	}
-	return &tick.Collector{Config: a.Config, Groups: groups.All(), API: client, Destinations: destinations, Clock: a.Clock, Log: a.Log}, nil
+	eventDestinations, err := a.EventDestinations(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &tick.Collector{
+		Config: a.Config, Groups: groups.All(), API: client, Destinations: destinations, EventDestinations: eventDestinations, Clock: a.Clock, Log: a.Log,
+	}, nil
 }
 
 // UseTable gives a collector its state in DynamoDB, and its egress group if it has one.

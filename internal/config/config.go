@@ -19,6 +19,7 @@ type Config struct {
 	Monitoring    Monitoring
 	RemoteWrite   RemoteWrite
 	OTLP          OTLP
+	Events        Events
 	State         State
 	Egress        Egress
 	Fixture       string // a shape of the built-in organization; "" for the real API
@@ -160,7 +161,7 @@ type RemoteWrite struct {
 	OutboxMaxAge time.Duration
 }
 
-// OTLP describes the OTLP/HTTP receiver. Its URL is the whole one for metrics.
+// OTLP describes the OTLP/HTTP receiver. Its URL is the whole one for a signal, or empty if that is not sent.
 type OTLP struct {
 	Endpoint
 	Signals      []string

@@ -25,7 +25,7 @@ func Default() Config {
 // Only a missing envFile gives an error that is fs.ErrNotExist. Notices are things to tell the user that stop
 // nothing. Errors and notices are one line each and hold no secret.
 func Load(environ []string, envFile string, known Known) (cfg Config, notices []string, err error) {
-	d := &draft{known: known, given: map[string]bool{}, adoptedFrom: map[string]string{}}
+	d := newDraft(known)
 	var c catalog
 	for _, s := range d.sections() {
 		c = append(c, s.settings...)
@@ -38,26 +38,43 @@ func Load(environ []string, envFile string, known Known) (cfg Config, notices []
 	if err := d.checkNames(v, c); err != nil {
 		return Config{}, nil, err
 	}
-	if err := d.adoptStandardVariables(v, environ); err != nil {
+	if err := d.apply(c, v, environ, metricsSignal); err != nil {
 		return Config{}, nil, err
-	}
-	for _, s := range c {
-		value, given := v[s.name]
-		d.given[s.name] = given
-		if !given {
-			value = s.fallback
-		}
-		if err := s.apply(value); err != nil {
-			return Config{}, nil, fmt.Errorf("%s %w", d.nameOf(s.name), err)
-		}
-		if s.kind.credential == nil && strings.ContainsAny(strings.TrimSpace(value), lookalikeSpaces) {
-			d.notices = append(d.notices, prefix+s.name+" holds a no-break or zero-width space, which does not match an ordinary one")
-		}
 	}
 	if err := d.reconcile(); err != nil {
 		return Config{}, nil, err
 	}
+	d.Events.OTLP, err = otlpForEvents(v, environ)
+	if err != nil {
+		return Config{}, nil, err
+	}
 	return d.Config, d.notices, nil
+}
+
+func newDraft(known Known) *draft {
+	return &draft{known: known, given: map[string]bool{}, adoptedFrom: map[string]string{}}
+}
+
+// apply gives each setting its value: the user's, else that of an OTLP signal's standard variable, else the default.
+func (d *draft) apply(settings []setting, v values, environ []string, s signal) error {
+	v = maps.Clone(v)
+	if err := d.adoptStandardVariables(v, environ, s); err != nil {
+		return err
+	}
+	for _, setting := range settings {
+		value, given := v[setting.name]
+		d.given[setting.name] = given
+		if !given {
+			value = setting.fallback
+		}
+		if err := setting.apply(value); err != nil {
+			return fmt.Errorf("%s %w", d.nameOf(setting.name), err)
+		}
+		if setting.kind.credential == nil && strings.ContainsAny(strings.TrimSpace(value), lookalikeSpaces) {
+			d.notices = append(d.notices, prefix+setting.name+" holds a no-break or zero-width space, which does not match an ordinary one")
+		}
+	}
+	return nil
 }
 
 // RequireKey returns an error unless there is an API key or a place to read one from.

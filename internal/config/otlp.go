@@ -7,15 +7,25 @@ import (
 	"strings"
 )
 
-const metricsPath = "/v1/metrics"
+// A signal is one kind of data that OTLP carries.
+type signal struct {
+	name  string // in OTLP__SIGNALS
+	infix string // in the standard variables' names
+	path  string
+}
+
+var (
+	metricsSignal = signal{"metrics", "METRICS_", "/v1/metrics"}
+	eventsSignal  = signal{"events", "LOGS_", "/v1/logs"}
+)
 
 func (d *draft) otlpSection() section {
 	o := &d.OTLP
 	const intro = "[OTLP/HTTP](outputs.md#otlp) goes alone or beside remote write. " +
 		"`REMOTE_WRITE__JOB`, `__INSTANCE`, `__LABELS`, `__RESEND_SECONDS` and `__OUTBOX_MAX_AGE_SECONDS` apply to it too."
 	own := []setting{
-		{"OTLP__ENDPOINT", "", address(&d.otlpBase, "http", "https"), "Base URL of the receiver, such as `https://otel.example.com:4318`. `/v1/metrics` is added to it."},
-		{"OTLP__SIGNALS", "metrics", signals(&o.Signals), "What is sent. Setting it also lets the [standard variables](outputs.md#the-standard-variables) fill in what is unset."},
+		{"OTLP__ENDPOINT", "", address(&d.otlpBase, "http", "https"), "Base URL of the receiver, such as `https://otel.example.com:4318`. `/v1/metrics` or `/v1/logs` is added to it."},
+		{"OTLP__SIGNALS", "metrics,events", signals(&o.Signals), "What is sent. Use `metrics` for a receiver that takes no logs, such as Prometheus. Setting it also lets the [standard variables](outputs.md#the-standard-variables) fill in what is unset."},
 		{"OTLP__HEADERS", "", secretHeaders(&o.Headers), "Headers for every request, such as `api-key=...`. They count as a credential."},
 		{"OTLP__HEADERS_SECRET", "", reference(&o.HeadersSecret), "Where more of them are stored in AWS, in the same form."},
 		{"OTLP__COMPRESSION", "gzip", choice(&o.Compression, "gzip", "none"), "How requests are compressed."},
@@ -26,16 +36,17 @@ func (d *draft) otlpSection() section {
 }
 
 func signals(field *[]string) kind {
-	const accepts = "a list of signals, of which there is one: metrics"
+	const accepts = "a list of metrics and events"
 	return kind{accepts: accepts, set: func(value string) error {
 		items, err := splitList(strings.ToLower(value))
 		if err != nil {
 			return err
 		}
-		*field = slices.Compact(items)
-		if !slices.Equal(*field, []string{"metrics"}) {
+		unknown := func(item string) bool { return item != metricsSignal.name && item != eventsSignal.name }
+		if len(items) == 0 || slices.ContainsFunc(items, unknown) {
 			return mustBe(accepts, value)
 		}
+		*field = items
 		return nil
 	}}
 }
@@ -47,22 +58,36 @@ func secretHeaders(field *Secret) kind {
 	return k
 }
 
-// settleOTLP works out the URL that metrics go to.
-func (d *draft) settleOTLP() error {
+// otlpForEvents reads the OTLP settings once more, as the standard variables can give logs a receiver of their own.
+func otlpForEvents(v values, environ []string) (OTLP, error) {
+	d := newDraft(Known{})
+	if err := d.apply(d.otlpSection().settings, v, environ, eventsSignal); err != nil {
+		return OTLP{}, err
+	}
+	err := d.settleOTLP(eventsSignal)
+	return d.OTLP, err
+}
+
+// settleOTLP works out the URL that a signal goes to.
+func (d *draft) settleOTLP(s signal) error {
 	source := d.nameOf("OTLP__ENDPOINT")
 	switch {
+	case !slices.Contains(d.OTLP.Signals, s.name):
+		return nil
 	case d.otlpBase == "" && d.given["OTLP__SIGNALS"]:
-		return fmt.Errorf("%[1]sOTLP__SIGNALS needs %[1]sOTLP__ENDPOINT, or %[2]sENDPOINT in the environment", prefix, standardPrefix)
+		return fmt.Errorf("%[1]sOTLP__SIGNALS needs %[1]sOTLP__ENDPOINT, or %[2]sENDPOINT in the environment, for its %[3]s", prefix, standardPrefix, s.name)
 	case d.otlpBase == "":
 		return nil
-	case source == standardMetricsPrefix+"ENDPOINT": // the standard has this one used as it is
+	case source == standardPrefix+s.infix+"ENDPOINT": // the standard has this one used as it is
 		d.OTLP.URL = d.otlpBase
 		return nil
 	}
 	base, _ := url.Parse(d.otlpBase.Reveal()) // it was checked when it was read
-	if strings.HasSuffix(strings.TrimRight(base.Path, "/"), metricsPath) {
-		return fmt.Errorf("%s is a base URL, to which %s is added: remove that from its end", source, metricsPath)
+	for _, path := range []string{metricsSignal.path, eventsSignal.path} {
+		if strings.HasSuffix(strings.TrimRight(base.Path, "/"), path) {
+			return fmt.Errorf("%s is a base URL, to which %s is added: remove that from its end", source, path)
+		}
 	}
-	d.OTLP.URL = Secret(base.JoinPath(metricsPath).String())
+	d.OTLP.URL = Secret(base.JoinPath(s.path).String())
 	return nil
 }

@@ -10,10 +10,7 @@ import (
 	"strings"
 )
 
-const (
-	standardPrefix        = "OTEL_EXPORTER_OTLP_"
-	standardMetricsPrefix = standardPrefix + "METRICS_"
-)
+const standardPrefix = "OTEL_EXPORTER_OTLP_"
 
 // standardVariables are OpenTelemetry's own, each with the setting that it can fill in.
 var standardVariables = []struct {
@@ -32,13 +29,13 @@ var standardVariables = []struct {
 
 // adoptStandardVariables fills in the OTLP settings that are unset. Platforms set these variables
 // for every program, so they count only once the user has asked for OTLP by naming its signals.
-func (d *draft) adoptStandardVariables(v values, environ []string) error {
-	if v["OTLP__SIGNALS"] == "" {
+func (d *draft) adoptStandardVariables(v values, environ []string, s signal) error {
+	if !strings.Contains(strings.ToLower(v["OTLP__SIGNALS"]), s.name) {
 		return nil
 	}
 	standard := withPrefix(environ, standardPrefix)
 	for _, variable := range standardVariables {
-		name, value := standard.forMetrics(variable.name)
+		name, value := standard.forSignal(s, variable.name)
 		if value == "" || v[variable.setting] != "" || v[variable.setting+"_SECRET"] != "" {
 			continue
 		}
@@ -51,7 +48,7 @@ func (d *draft) adoptStandardVariables(v values, environ []string) error {
 	}
 
 	// The protocol describes the standard endpoint, and so says nothing about one of our own.
-	name, protocol := standard.forMetrics("PROTOCOL")
+	name, protocol := standard.forSignal(s, "PROTOCOL")
 	if d.adoptedFrom["OTLP__ENDPOINT"] != "" && protocol != "" && protocol != "http/protobuf" {
 		return fmt.Errorf("%s is %s, but the collector sends only http/protobuf: set %sOTLP__ENDPOINT to the receiver's HTTP port, usually 4318",
 			name, quote(protocol), prefix)
@@ -59,10 +56,10 @@ func (d *draft) adoptStandardVariables(v values, environ []string) error {
 	return nil
 }
 
-// forMetrics returns a standard variable's full name and value. Its form for metrics wins over the general one.
-func (v values) forMetrics(name string) (fullName, value string) {
-	if v["METRICS_"+name] != "" {
-		name = "METRICS_" + name
+// forSignal returns a standard variable's full name and value. Its form for the signal wins over the general one.
+func (v values) forSignal(s signal, name string) (fullName, value string) {
+	if v[s.infix+name] != "" {
+		name = s.infix + name
 	}
 	return standardPrefix + name, strings.TrimSpace(v[name])
 }

@@ -15,7 +15,7 @@ func (d *draft) reconcile() error {
 	d.Scheduler.MaxStretchFactorSet = d.given["SCHEDULER__MAX_STRETCH_FACTOR"]
 	d.Scheduler.MaxIntervalSet = d.given["SCHEDULER__MAX_INTERVAL_SECONDS"]
 	d.resolveDisabledMetrics()
-	return cmp.Or(d.settleRoot(), d.checkCredentials(), d.settleOTLP(), d.settleCollectors(), d.settlePorts(), d.checkEgress())
+	return cmp.Or(d.settleRoot(), d.checkCredentials(), d.settleOTLP(metricsSignal), d.settleCollectors(), d.settlePorts(), d.checkEgress())
 }
 
 func (d *draft) settleRoot() error {

@@ -48,7 +48,7 @@ const identifierRule = "up to 64 letters, digits, dots, dashes or underscores"
 // sections returns every setting, bound to the field of d that it fills.
 func (d *draft) sections() []section {
 	return []section{
-		d.merakiSection(), d.remoteWriteSection(), d.otlpSection(), d.collectorsSection(), d.filterSection(), d.clientsSection(),
+		d.merakiSection(), d.remoteWriteSection(), d.otlpSection(), d.eventsSection(), d.collectorsSection(), d.filterSection(), d.clientsSection(),
 		d.apiSection(), d.schedulerSection(), d.seriesSection(), d.runtimeSection(),
 	}
 }

@@ -43,6 +43,11 @@ type Job struct {
 	// found" is a failure. Jobs of priority 1 are so without saying.
 	NeverAbsent bool
 
+	// Events is set if the job emits any. It is the group that must be on for them.
+	Events *Group
+	// KeepsPrivate reports whether the settings ask for the wire.Private text of its rows.
+	KeepsPrivate func(*config.Config) bool
+
 	Leaves Topic   // the note that it leaves, if any
 	Needs  []Topic // the notes that it reads; their jobs run for it, and run first
 
@@ -60,7 +65,7 @@ type Job struct {
 	Kind    Kind         // set on declaration
 	RowType reflect.Type // nil for a derivation
 
-	decode func(io.Reader, func() error) (Page, error)
+	decode func(io.Reader, wire.Options) (Page, error)
 	empty  func() Page
 	derive func(In, *Out)
 }
@@ -90,8 +95,8 @@ func PollShared[Row any](job Job, owner func(Row) string, emit func(in In, rows 
 	newPage := func(answer wire.Answer[Row]) *page[Row] {
 		return &page[Row]{answer: answer, owner: owner, emit: emit, sparse: job.Request.Sparse}
 	}
-	job.decode = func(body io.Reader, beforeLarge func() error) (Page, error) {
-		answer, err := wire.Read[Row](body, wire.Options{Form: job.Request.form(), ListName: job.Request.ListName, BeforeLarge: beforeLarge})
+	job.decode = func(body io.Reader, options wire.Options) (Page, error) {
+		answer, err := wire.Read[Row](body, options)
 		p := newPage(answer)
 		if owner != nil {
 			p.owners() // now, while a panic in owner is still guarded
@@ -134,10 +139,12 @@ func declare(job Job) *Job {
 // Groups returns every group that the job feeds, its own first.
 func (j *Job) Groups() []*Group { return append([]*Group{j.Group}, j.Also...) }
 
-// Decode reads one page of an answer. wire.Options explains beforeLarge.
-func (j *Job) Decode(body io.Reader, beforeLarge func() error) (_ Page, err error) {
+// Decode reads one page of an answer. The request decides the options that describe the answer's form.
+func (j *Job) Decode(body io.Reader, options wire.Options) (_ Page, err error) {
 	defer Guard(&err)
-	return j.decode(body, beforeLarge)
+	options.Form = j.Request.form()
+	options.ListName = j.Request.ListName
+	return j.decode(body, options)
 }
 
 // EmptyPage returns a page of the job with no rows.

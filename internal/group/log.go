@@ -3,6 +3,7 @@ package group
 import (
 	"cmp"
 	"hash/fnv"
+	"iter"
 	"net/url"
 	"slices"
 	"strconv"
@@ -58,20 +59,33 @@ type LogNews[Row any] struct {
 	// of a minute and kind it has seen. New then gets the latest of them, and Unsure
 	// the others. Counting needs only New; what must miss no row takes both.
 	Unsure []Row
+
+	places []int // of each new row, among all the rows with its time
+}
+
+// ForEvents yields the new rows, newest first, if events are wanted. Each comes with text that tells it from other rows with its time.
+func (n LogNews[Row]) ForEvents(out *Out) iter.Seq2[string, Row] {
+	return func(yield func(string, Row) bool) {
+		for i, row := range slices.Backward(n.New) {
+			if !out.Events.Wanted || !yield(strconv.Itoa(n.places[i]), row) {
+				return
+			}
+		}
+	}
 }
 
 // Query returns the parameters of the next read.
 func (l Log[Row]) Query(cursor LogCursor, now time.Time) url.Values {
 	// Some operations leave out a row that is stamped exactly t0.
-	t0 := l.start(cursor, now).Add(-time.Second)
+	t0 := l.Start(cursor, now).Add(-time.Second)
 	return url.Values{cmp.Or(l.StartParam, "t0"): {t0.UTC().Format(time.RFC3339)}}
 }
 
 // Window tells the solver how far apart two reads can be and still miss no row. It adds no parameter to a request.
 func (l Log[Row]) Window() Window { return Window{Longest: l.CatchUp} }
 
-// start returns the time of the oldest row that a read takes.
-func (l Log[Row]) start(cursor LogCursor, now time.Time) time.Time {
+// Start returns the time of the oldest row that a read takes.
+func (l Log[Row]) Start(cursor LogCursor, now time.Time) time.Time {
 	cursor = cursor.upgraded()
 	now = now.Truncate(time.Second)
 	switch {
@@ -89,7 +103,7 @@ func (l Log[Row]) start(cursor LogCursor, now time.Time) time.Time {
 // cursor. It changes neither the rows nor the cursor that it is given.
 func (l Log[Row]) Advance(cursor LogCursor, now time.Time, rows []Row) (LogNews[Row], LogCursor) {
 	cursor = cursor.upgraded()
-	start := l.start(cursor, now)
+	start := l.Start(cursor, now)
 	entries := l.entries(rows, start, now)
 
 	from := nextWindow(cursor.Read, now, len(rows) == 0)
@@ -98,11 +112,20 @@ func (l Log[Row]) Advance(cursor LogCursor, now time.Time, rows []Row) (LogNews[
 	}
 	verdicts, tallies := matchLog(cursor.Seen, entries)
 
+	// Rows that were seen before have the first places, so a late one cannot take the place of one of them.
+	placesTaken := map[int64]int{}
+	for i, entry := range entries {
+		if verdicts[i] != rowIsNew {
+			placesTaken[entry.At.UnixMicro()]++
+		}
+	}
 	var news LogNews[Row]
 	for i, entry := range entries {
 		switch verdicts[i] {
 		case rowIsNew:
 			news.New = append(news.New, rows[entry.row])
+			news.places = append(news.places, placesTaken[entry.At.UnixMicro()])
+			placesTaken[entry.At.UnixMicro()]++
 		case rowMayBeNew:
 			news.Unsure = append(news.Unsure, rows[entry.row])
 		}
@@ -133,6 +156,6 @@ func (l Log[Row]) entries(rows []Row, start, now time.Time) []placedEntry {
 			entries = append(entries, placedEntry{entry, i})
 		}
 	}
-	slices.SortStableFunc(entries, func(a, b placedEntry) int { return a.At.Compare(b.At) })
+	slices.SortStableFunc(entries, func(a, b placedEntry) int { return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.Digest, b.Digest)) })
 	return entries
 }

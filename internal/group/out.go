@@ -15,6 +15,7 @@ var ErrNoRoom = errors.New("the answer gives too many series")
 // Out collects what one target yields.
 type Out struct {
 	Samples []series.Sample
+	Events  Events
 	Note    *StoredNote
 	Repeats int   // series emitted twice, whose later values were left out
 	Err     error // the target's answer is unusable
@@ -46,6 +47,7 @@ func NewOut(orgID string, wanted map[*Family]Reach) *Out {
 // Reset readies o for the next target. It reuses the memory of Samples.
 func (o *Out) Reset() {
 	o.Samples = o.Samples[:0]
+	o.Events = Events{}
 	o.Note = nil
 	o.Repeats = 0
 	o.Err = nil

@@ -1,6 +1,8 @@
 package group
 
 import (
+	"time"
+
 	"github.com/go-json-experiment/json"
 
 	"meraki-collector/internal/wire"
@@ -17,6 +19,8 @@ type Page interface {
 	About(Target) (rows, values int)
 	// RowsByOwner counts the rows about each target id. It is nil if the request was for one target.
 	RowsByOwner() map[string]int
+	// ReachesBack reports whether the rows are Logged, newest first, and end before a time.
+	ReachesBack(to time.Time) bool
 
 	// Append adds the rows of a later page of the same job.
 	Append(Page)
@@ -27,6 +31,9 @@ type Page interface {
 	// Emit yields one target's series, and reports whether the page had anything to say about it.
 	Emit(in In, out *Out) bool
 }
+
+// A Logged row has a time, by which its list is ordered.
+type Logged interface{ LoggedAt() time.Time }
 
 type page[Row any] struct {
 	answer wire.Answer[Row]
@@ -44,6 +51,20 @@ func (p *page[Row]) Values() int { return sum(p.answer.Values) }
 func (p *page[Row]) About(t Target) (rows, values int) {
 	owned := p.about(t)
 	return len(owned.Rows), sum(owned.Values)
+}
+
+func (p *page[Row]) ReachesBack(to time.Time) bool {
+	rows := p.answer.Rows
+	return len(rows) > 0 && descendPast(&rows[0], &rows[len(rows)-1], to)
+}
+
+func descendPast(firstRow, lastRow any, to time.Time) bool {
+	first, logged := firstRow.(Logged)
+	if !logged {
+		return false
+	}
+	oldest := lastRow.(Logged).LoggedAt()
+	return !oldest.IsZero() && oldest.Before(to) && !first.LoggedAt().Before(oldest)
 }
 
 func sum(values []int32) int {

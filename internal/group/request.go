@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"meraki-collector/internal/wire"
 )
@@ -34,6 +35,9 @@ type Request struct {
 	AlwaysLinks   bool // every page links to a next one, so a short page is the last
 	KeepEnvelope  bool // the row is the whole {items, meta} object
 	MayBeBare     bool // a paged answer may be one row, with no list around it
+	// BackTo is for a list that comes newest first, whose rows are Logged. No page is
+	// asked for after one that reaches back past the time that it returns.
+	BackTo func(In) time.Time
 	// Gather makes a listing read all its pages before any is used. It is needed
 	// where a target has several rows, which a page boundary could part.
 	Gather bool

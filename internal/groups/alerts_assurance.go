@@ -50,9 +50,9 @@ var (
 
 type alertRow struct {
 	ID, Type, CategoryType, Severity, DeviceType string
-	ResolvedAt, DismissedAt                      string
+	Title, Description, DismissedAt              string
 	Network                                      idRef
-	StartedAt                                    wire.Time
+	StartedAt, ResolvedAt                        wire.Time
 	Scope                                        struct{ Devices []serialRef }
 }
 
@@ -75,7 +75,7 @@ func (r alertRow) serials() []string {
 const alertsPerDevice = 0.05
 
 var _ = group.Poll(group.Job{
-	Group: alertsAssurance, Scope: group.Org(),
+	Group: alertsAssurance, Scope: group.Org(), Events: alertsAssurance, Leaves: knownAlertsNote.Topic,
 	Request: group.Request{
 		Operation: "getOrganizationAssuranceAlerts", Path: "/organizations/{organizationId}/assurance/alerts", PerPage: 300,
 	},
@@ -94,12 +94,14 @@ var _ = group.Poll(group.Job{
 	started := earliestTimes[alertDeviceLabels]{}
 	other := alertSeverityLabels{"other"}
 	bySeverity := map[alertSeverityLabels]int{{"critical"}: 0, {"warning"}: 0, {"informational"}: 0, other: 0}
+	var open []alertRow
 	seen := map[string]bool{} // a new alert can push a row on to the next page as well
 	for _, row := range rows {
-		if row.ResolvedAt != "" || row.DismissedAt != "" || seen[row.ID] || !in.Inventory.Allows(row.Network.ID) {
+		if !row.ResolvedAt.IsZero() || row.DismissedAt != "" || seen[row.ID] || !in.Inventory.Allows(row.Network.ID) {
 			continue
 		}
 		seen[row.ID] = row.ID != ""
+		open = append(open, row)
 		where, severity := networkLabels{orUnknown(row.Network.ID)}, alertSeverityLabels{orUnknown(row.Severity)}
 		category := orUnknown(row.CategoryType)
 		active[alertLabels{where, severity, orUnknown(row.Type), category, cmp.Or(row.DeviceType, "none")}]++
@@ -121,4 +123,5 @@ var _ = group.Poll(group.Job{
 	alertsByCategory.AddCounts(out, byCategory)
 	alertsByDevice.AddCounts(out, byDevice)
 	started.emit(alertsStarted, out)
+	emitOpenedAlerts(in, open, out)
 })

@@ -24,14 +24,18 @@ const (
 	changeMarkLife = 3 * day
 )
 
-// The values before and after are left out: they can hold secrets.
 type changeRow struct {
 	Ts                     wire.Time
 	NetworkID, Page, Label string
+
+	// The rest is for events. The values can hold secrets.
+	AdminName, AdminEmail, AdminID    string
+	NetworkName, SSIDName, SSIDNumber string
+	OldValue, NewValue                wire.Private
 }
 
 var _ = group.Poll(group.Job{
-	Group: changeLog, Scope: group.Org(), Leaves: group.ChangesNote.Topic,
+	Group: changeLog, Scope: group.Org(), Leaves: group.ChangesNote.Topic, Events: configOrg, KeepsPrivate: changeValues,
 	Request: group.Request{
 		Operation: "getOrganizationConfigurationChanges",
 		Path:      "/organizations/{organizationId}/configurationChanges",
@@ -70,6 +74,7 @@ func leftOutNetworks(in group.In) map[string]bool {
 func emitChanges(in group.In, rows []changeRow, out *group.Out) {
 	last, _ := group.ChangesNote.Get(in, group.OrgKey)
 	news, cursor := changeLogOf(in).Advance(last.LogCursor, in.Now, rows)
+	emitChangeEvents(in, news, out)
 
 	next := last
 	next.LogCursor = cursor

@@ -11,6 +11,7 @@ import (
 
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/groups"
+	"meraki-collector/internal/output/text"
 	"meraki-collector/internal/ticktest"
 )
 
@@ -249,12 +250,16 @@ func TestACounterEndsWithWhatItCounts(t *testing.T) {
 func TestCountersAreTypedAsSuch(t *testing.T) {
 	rig := ticktest.New(t, "tiny")
 	rig.Ticks(1)
-	var text strings.Builder
-	if err := rig.WriteText(&text); err != nil {
+	snapshot, catalogue, err := rig.LiveSeries()
+	if err != nil {
+		t.Fatal(err)
+	}
+	var page strings.Builder
+	if err := text.Write(&page, snapshot, catalogue); err != nil {
 		t.Fatal(err)
 	}
 	for _, line := range []string{"# TYPE " + linkChanges + " counter\n", "# TYPE meraki_ms_port_status gauge\n"} {
-		if !strings.Contains(text.String(), line) {
+		if !strings.Contains(page.String(), line) {
 			t.Errorf("the text lacks %q", line)
 		}
 	}

@@ -1,10 +1,12 @@
 package groups
 
 import (
+	"fmt"
 	"net/url"
 	"slices"
 	"time"
 
+	"meraki-collector/internal/event"
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/inventory"
 	"meraki-collector/internal/wire"
@@ -51,6 +53,16 @@ func (r msPortEventRow) identify() group.LogEntry {
 	return entry
 }
 
+func (r msPortEventRow) event(in group.In) event.Event {
+	where := siteOf(in, in.Network.ID, r.DeviceSerial)
+	data := r.EventData
+	return event.Event{
+		Time: r.OccurredAt.Time, Name: portChanged,
+		Message: fmt.Sprintf("Port %s of %s went from %s to %s", data.Port, where, orUnknown(data.Old), orUnknown(data.New)),
+		Fields:  where.fields("port_id", data.Port, "old_status", data.Old, "new_status", data.New),
+	}
+}
+
 var msPortLog = group.Log[msPortEventRow]{
 	First: msPortEvents.Floor, CatchUp: day, StartParam: "startingAfter", Identify: msPortEventRow.identify,
 }
@@ -66,7 +78,7 @@ var (
 )
 
 var _ = group.Poll(group.Job{
-	Group: msPortEvents, Part: "log", Scope: msSwitchNetworks, Leaves: msPortHistoryNote.Topic,
+	Group: msPortEvents, Part: "log", Scope: msSwitchNetworks, Leaves: msPortHistoryNote.Topic, Events: msPortEvents,
 	Request: group.Request{
 		Operation: "getNetworkEvents",
 		Path:      "/networks/{networkId}/events",
@@ -91,6 +103,11 @@ var _ = group.Poll(group.Job{
 		counts[row.port()]++
 	}
 	out.Unreadable = counts[msUnreadable]
+	for place, row := range news.ForEvents(out) {
+		if row.port() != msUnreadable {
+			out.AddEvent(row.event(in), row.DeviceSerial, row.EventData.Port, place)
+		}
+	}
 
 	inNetwork := func(port msEventPort) bool { return networkMember(in, port.Serial) != nil }
 	msPortHistoryNote.Leave(out, msPortHistory{cursor, last.Counters.Add(in.Now, counts, inNetwork)})

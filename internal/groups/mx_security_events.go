@@ -1,12 +1,15 @@
 package groups
 
 import (
+	"cmp"
+	"fmt"
 	"net/url"
 	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
 
+	"meraki-collector/internal/event"
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/inventory"
 	"meraki-collector/internal/wire"
@@ -36,14 +39,40 @@ var (
 type mxEventRow struct {
 	Ts                              wire.Time
 	EventType, NetworkID, DeviceMac string
-	Signature, SrcIP, DestIP        wire.Fingerprint
+	Signature                       string
+	SrcIP, DestIP                   wire.Fingerprint
+
+	// The rest is for events.
+	Message, Priority, Classification, RuleID, Protocol, Blocked, Action string
+	CanonicalName, FileType, Disposition                                 string
+	ClientName, ClientMac, ClientIP, URI, FileHash                       wire.Private
+}
+
+func (r mxEventRow) event(in group.In) event.Event {
+	var serial string
+	if appliance := in.Inventory.DeviceWithMAC(r.DeviceMac); appliance != nil {
+		serial = appliance.Serial
+	}
+	where := siteOf(in, r.NetworkID, serial)
+	description := withoutClients(in, r.Message)
+	return event.Event{
+		Time: r.Ts.Time, Name: securityEvent, Severity: event.Warning,
+		Message: fmt.Sprintf("%s at %s: %s", cmp.Or(r.EventType, "Security event"), where, cmp.Or(description, r.CanonicalName, "no description")),
+		Fields: where.fields(
+			"event_type", r.EventType, "description", description, "signature", r.Signature, "rule_id", r.RuleID, "priority", r.Priority,
+			"classification", r.Classification, "protocol", r.Protocol, "blocked", r.Blocked, "action", r.Action,
+			"threat", r.CanonicalName, "file_type", r.FileType, "disposition", r.Disposition,
+			"client_name", string(r.ClientName), "client_mac", string(r.ClientMac), "client_ip", string(r.ClientIP),
+			"source", string(r.SrcIP.Text), "destination", string(r.DestIP.Text), "uri", string(r.URI), "file_hash", string(r.FileHash),
+		),
+	}
 }
 
 func (r mxEventRow) identify() group.LogEntry {
 	return group.LogEntry{
 		At:     r.Ts.Time,
 		Kind:   r.EventType,
-		Digest: group.LogDigest(r.Ts.Time, r.EventType, r.DeviceMac, r.Signature.String(), r.SrcIP.String(), r.DestIP.String()),
+		Digest: group.LogDigest(r.Ts.Time, r.EventType, r.DeviceMac, r.Signature, r.SrcIP.String(), r.DestIP.String()),
 	}
 }
 
@@ -68,6 +97,7 @@ var mxEventHistoryNote = group.NewNote[mxEventHistory]()
 
 var _ = group.Poll(group.Job{
 	Group: mxSecurityEvents, Scope: group.Org(inventory.Appliance), Leaves: mxEventHistoryNote.Topic,
+	Events: mxSecurityEvents, KeepsPrivate: clientIdentities,
 	Request: group.Request{
 		Operation: "getOrganizationApplianceSecurityEvents",
 		Path:      "/organizations/{organizationId}/appliance/security/events",
@@ -89,6 +119,9 @@ var _ = group.Poll(group.Job{
 		byNetwork[mxNetworkEventLabels{networkLabels{row.networkID(in)}, eventType}]++
 	}
 	mxEvents.AddCounts(out, counts)
+	for place, row := range news.ForEvents(out) {
+		out.AddEvent(row.event(in), row.EventType, row.DeviceMac, row.Signature, place)
+	}
 	exists := func(labels mxNetworkEventLabels) bool { return networkOrNone(in, labels.NetworkID) }
 	mxEventHistoryNote.Leave(out, mxEventHistory{next, last.Counters.Add(in.Now, byNetwork, exists)})
 })

@@ -1,10 +1,12 @@
 package groups
 
 import (
+	"fmt"
 	"net/url"
 	"slices"
 	"time"
 
+	"meraki-collector/internal/event"
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/wire"
 )
@@ -24,19 +26,33 @@ type orgStatusChangeRow struct {
 	Ts      wire.Time
 	Network idRef
 	Device  struct{ Serial, ProductType string }
-	Details struct {
-		New []struct{ Name, Value string }
-	}
+	Details struct{ Old, New orgStatusDetails }
 }
 
-func (r orgStatusChangeRow) labels() productStatusLabels {
-	status := ""
-	for _, detail := range r.Details.New {
+type orgStatusDetails []struct{ Name, Value string }
+
+func (details orgStatusDetails) status() (status string) {
+	for _, detail := range details {
 		if detail.Name == "status" {
 			status = detail.Value
 		}
 	}
-	return productStatusLabels{orUnknown(r.Device.ProductType), orUnknown(status)}
+	return status
+}
+
+func (r orgStatusChangeRow) event(in group.In) event.Event {
+	where := siteOf(in, r.Network.ID, r.Device.Serial)
+	before, after := r.Details.Old.status(), r.Details.New.status()
+	return event.Event{
+		Time: r.Ts.Time, Name: deviceStatusChanged,
+		Severity: map[string]event.Severity{"offline": event.Warning, "alerting": event.Warning}[after],
+		Message:  fmt.Sprintf("%s went from %s to %s", where, orUnknown(before), orUnknown(after)),
+		Fields:   where.fields("product_type", r.Device.ProductType, "old_status", before, "new_status", after),
+	}
+}
+
+func (r orgStatusChangeRow) labels() productStatusLabels {
+	return productStatusLabels{orUnknown(r.Device.ProductType), orUnknown(r.Details.New.status())}
 }
 
 func (r orgStatusChangeRow) identify() group.LogEntry {
@@ -63,7 +79,7 @@ func (h orgStatusHistory) cursor() group.LogCursor {
 var orgStatusHistoryNote = group.NewNote[orgStatusHistory]()
 
 var _ = group.Poll(group.Job{
-	Group: orgAvailabilityHistory, Scope: group.Org(), Leaves: orgStatusHistoryNote.Topic,
+	Group: orgAvailabilityHistory, Scope: group.Org(), Leaves: orgStatusHistoryNote.Topic, Events: orgAvailabilityHistory,
 	Request: group.Request{
 		Operation: "getOrganizationDevicesAvailabilitiesChangeHistory",
 		Path:      "/organizations/{organizationId}/devices/availabilities/changeHistory",
@@ -83,6 +99,9 @@ var _ = group.Poll(group.Job{
 	for _, row := range news.New {
 		counts[row.labels()]++
 		bySerial[row.Device.Serial]++
+	}
+	for place, row := range news.ForEvents(out) {
+		out.AddEvent(row.event(in), row.Device.Serial, place)
 	}
 	counted := orgZeroVanished(counts, last.Counted)
 	orgStatusChanges.AddCounts(out, counts)

@@ -15,6 +15,7 @@ import (
 	"meraki-collector/internal/inventory"
 	"meraki-collector/internal/schedule"
 	"meraki-collector/internal/series"
+	"meraki-collector/internal/wire"
 )
 
 // An orgBench hands answers straight to jobs and keeps their notes, so that a
@@ -130,7 +131,7 @@ func (b *orgBench) poll(name, key, body string) orgSamples {
 	if job.Kind == group.Derived {
 		job.Derive(b.in(name, key), out)
 	} else {
-		page, err := job.Decode(strings.NewReader(body), nil)
+		page, err := job.Decode(strings.NewReader(body), wire.Options{})
 		if err != nil {
 			b.Fatal(err)
 		}

@@ -211,7 +211,7 @@ func specQueries(job *group.Job) []url.Values {
 		if job.Request.Params != nil {
 			longAgo, resumed, out := first, first, group.NewOut("1", nil)
 			longAgo.Now = specNow.AddDate(-3, 0, 0)
-			page, _ := job.Decode(strings.NewReader("[]"), nil)
+			page, _ := job.Decode(strings.NewReader("[]"), wire.Options{})
 			page.Emit(longAgo, out)
 			resumed.View = &group.View{Config: &cfg, Inventory: inv, Notes: func(name, _ string) (*group.StoredNote, bool) {
 				if name != job.Name {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"meraki-collector/internal/ticktest"
+	"meraki-collector/internal/wire"
 )
 
 // pinned returns settings that poll little besides one group, at an interval.
@@ -84,7 +85,7 @@ func TestAStretchedRateIsTheMeanOfClosedBuckets(t *testing.T) {
 	in.Resume = b.now.Add(-15 * time.Minute)
 	rssi := func(from int, value string) string { return b.bucket(from, from+5, `"snr":1,"rssi":`+value) }
 	buckets := []string{rssi(-20, "-90"), rssi(-15, "-60"), rssi(-10, "-50"), rssi(-5, "null"), rssi(0, "-90")}
-	page, err := job.Decode(strings.NewReader("["+strings.Join(buckets, ",")+"]"), nil)
+	page, err := job.Decode(strings.NewReader("["+strings.Join(buckets, ",")+"]"), wire.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

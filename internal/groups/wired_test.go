@@ -16,6 +16,7 @@ import (
 	"meraki-collector/internal/inventory"
 	"meraki-collector/internal/series"
 	"meraki-collector/internal/ticktest"
+	"meraki-collector/internal/wire"
 )
 
 // newWiredBench has two switches and a pair of appliances in N_1, one device of
@@ -166,7 +167,7 @@ func TestPacketWindowCoversTheInterval(t *testing.T) {
 			t.Errorf("every %d s: %s, want a window of %g", interval, uri, window)
 		}
 		row := fmt.Sprintf(`{"portId":"1","packets":[{"desc":"Total","total":%g}]}`, window/100)
-		page, err := job.Decode(strings.NewReader("["+row+","+row+"]"), nil)
+		page, err := job.Decode(strings.NewReader("["+row+","+row+"]"), wire.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -348,11 +349,11 @@ func BenchmarkPacketStats(b *testing.B) {
 	var page group.Page
 	b.Run("decode", func(b *testing.B) {
 		for b.Loop() {
-			page, _ = g.Jobs[0].Decode(bytes.NewReader(body), nil)
+			page, _ = g.Jobs[0].Decode(bytes.NewReader(body), wire.Options{})
 		}
 	})
 	b.Run("emit", func(b *testing.B) {
-		page, _ = g.Jobs[0].Decode(bytes.NewReader(body), nil)
+		page, _ = g.Jobs[0].Decode(bytes.NewReader(body), wire.Options{})
 		out := group.NewOut("123456", wanted)
 		for b.Loop() {
 			out.Reset()

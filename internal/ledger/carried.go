@@ -18,6 +18,7 @@ type Carried struct {
 	Interrupted int64 `json:",omitzero"`
 
 	Destinations map[string]Destination `json:",omitempty"`
+	EventHealth  EventHealth            `json:",omitzero"`
 
 	Budget  budget.State
 	Share   budget.Limits `json:",omitzero"` // of an egress address

@@ -1,6 +1,6 @@
-// Package ledger is an organization's state, in three parts: the Index of every
-// target's record and latest series, the Log of chunks that stores them, and what
-// is Carried from tick to tick besides.
+// Package ledger is an organization's state, in four parts: the Index of every
+// target's record and latest series, the Log of chunks that stores them, the
+// EventOutbox, and what is Carried from tick to tick besides.
 //
 // A commit writes what changed as new chunks, and the manifest marks the blocks
 // that they supersede; nothing is rewritten in place. A chunk stays until none of
@@ -24,7 +24,8 @@ import (
 type Ledger struct {
 	*Index
 	*Carried
-	Log *Log
+	Log    *Log
+	Events *EventOutbox
 
 	Lost int // chunks found missing or damaged on opening, whose targets are due again
 
@@ -43,10 +44,11 @@ func Open(ctx context.Context, store state.Store, previous *Ledger) (*Ledger, er
 	}
 	if previous != nil && revision != "" && revision == previous.revision && len(previous.changes) == 0 {
 		previous.Lost = 0
+		previous.Events.Lost = 0
 		return previous, nil
 	}
 	log := &Log{}
-	l := &Ledger{Index: newIndex(log), Carried: &Carried{}, Log: log, store: store, revision: revision, manifestBytes: len(data)}
+	l := &Ledger{Index: newIndex(log), Carried: &Carried{}, Log: log, Events: &EventOutbox{}, store: store, revision: revision, manifestBytes: len(data)}
 	if revision == "" {
 		return l, nil
 	}
@@ -60,11 +62,12 @@ func Open(ctx context.Context, store state.Store, previous *Ledger) (*Ledger, er
 	}
 	l.Carried = &stored.Carried
 	log.lastStamp = stored.LastStamp
+	l.Events.batches = stored.Events
 	return l, l.load(ctx, stored.Chunks)
 }
 
 func (l *Ledger) load(ctx context.Context, chunks []*Chunk) error {
-	var keys []string
+	keys := l.Events.keys()
 	for _, c := range chunks {
 		keys = append(keys, c.itemKeys()...)
 	}
@@ -72,6 +75,7 @@ func (l *Ledger) load(ctx context.Context, chunks []*Chunk) error {
 	if err != nil {
 		return fmt.Errorf("reading state: %w", err)
 	}
+	l.Events.open(items)
 	for _, c := range chunks {
 		blocks, err := c.open(items, l.tallies)
 		if err != nil {
@@ -107,6 +111,9 @@ func (l *Ledger) Commit(ctx context.Context, token string, now time.Time) (units
 		return 0, err
 	}
 	items := itemsOf(chunks)
+	if err := l.Events.seal(token, l.Log, now, items); err != nil {
+		return 0, err
+	}
 	for key, item := range items {
 		units += writeUnits(key, item)
 	}
@@ -116,7 +123,7 @@ func (l *Ledger) Commit(ctx context.Context, token string, now time.Time) (units
 
 	next := token + "-" + strconv.FormatInt(l.Log.Stamp(now), 36)
 	l.Log.add(chunks, l.needed)
-	encoded, err := manifest{Chunks: l.Log.chunks, LastStamp: l.Log.lastStamp, Carried: *l.Carried}.encode()
+	encoded, err := manifest{Chunks: l.Log.chunks, Events: l.Events.batches, LastStamp: l.Log.lastStamp, Carried: *l.Carried}.encode()
 	if err == nil {
 		err = l.store.Commit(ctx, previous, next, encoded)
 	}
@@ -147,6 +154,9 @@ func writeUnits(key string, item []byte) int {
 // Prune lets the store drop the chunks that the committed manifest does not name.
 func (l *Ledger) Prune(ctx context.Context) error {
 	live := map[string]bool{}
+	for _, key := range l.Events.keys() {
+		live[key] = true
+	}
 	for _, c := range l.Log.chunks {
 		for _, key := range c.itemKeys() {
 			live[key] = true

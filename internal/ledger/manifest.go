@@ -3,6 +3,7 @@ package ledger
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/klauspost/compress/zstd"
@@ -20,6 +21,7 @@ var ErrNewerFormat = errors.New("the stored state was written by a newer release
 // A manifest is the stored root of an organization's state.
 type manifest struct {
 	Chunks    []*Chunk
+	Events    []*EventBatch `json:",omitempty"`
 	LastStamp int64
 	Carried
 }
@@ -66,6 +68,9 @@ func decodeManifest(data []byte) (*manifest, error) {
 		if c == nil || c.Parts < 0 || c.Parts > maxUnpackedBytes/maxPartBytes || c.Lane < 0 || c.Lane >= Lanes {
 			return nil, packed.ErrDamaged
 		}
+	}
+	if slices.Contains(m.Events, nil) {
+		return nil, packed.ErrDamaged
 	}
 	if data[0] == 1 {
 		if err := m.migrateFormat1(document); err != nil {

@@ -41,6 +41,7 @@ func (e *emitter) beginAnswer() { e.room = e.limit }
 func (e *emitter) fromRows(j *job, in group.In, rows group.Page) bool {
 	e.out.Reset()
 	e.out.Room = e.room
+	e.out.Events = group.Events{Wanted: j.WantsEvents, Room: e.setup.Config.Events.MaxPerTick - j.eventsKept, Now: in.Now}
 	if j.Narrowest.Narrowed() {
 		e.out.Ports = in.PortsOf(in.Key)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/meraki"
+	"meraki-collector/internal/wire"
 )
 
 // A fetch gets one page, with its retries. It runs beside the tick, and so touches none of its state.
@@ -16,6 +17,8 @@ type fetch struct {
 	job     *group.Job
 	uri     string
 	granted time.Time // when its token was taken
+
+	keepPrivate bool
 
 	session  *meraki.Session
 	limit    time.Duration // for the page and its retries
@@ -58,7 +61,7 @@ func (f fetch) run(ctx context.Context, of *read, answers chan<- fetched) {
 	}
 	var page group.Page
 	decode := func(body io.Reader) (err error) {
-		page, err = f.job.Decode(body, waitForRoom)
+		page, err = f.job.Decode(body, wire.Options{KeepPrivate: f.keepPrivate, BeforeLarge: waitForRoom})
 		if errors.As(err, new(*group.PanicError)) {
 			return &meraki.OwnError{Err: err}
 		}

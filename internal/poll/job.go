@@ -34,6 +34,8 @@ type job struct {
 	namesDevices bool // some of its series have a serial
 	underivable  int  // targets of a derivation that its own code failed for
 
+	eventsKept, eventsCut int // within its limit for a tick, and past it
+
 	activity
 
 	estimate  schedule.Load // of its load, while it is blocked

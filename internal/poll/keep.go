@@ -120,6 +120,9 @@ func (rec *recorder) keepEmitted(r *read, t group.Target, record schedule.Record
 		j.notesChanged = true
 	}
 	l.Put(j.Name, t.Key, j.lane(), record, out.Samples)
+	l.Events.Add(out.Events.Kept)
+	j.eventsKept += len(out.Events.Kept)
+	j.eventsCut += out.Events.Cut
 }
 
 // doubt keeps a target as it is, for a second read. That comes in the next tick, as a

@@ -103,6 +103,15 @@ func (p *Poller) UrgentPending() bool {
 	return false
 }
 
+// EventsCut returns how many events were over their source's limit for a tick.
+func (p *Poller) EventsCut() int {
+	cut := 0
+	for _, j := range p.work.jobs {
+		cut += j.eventsCut
+	}
+	return cut
+}
+
 // Backlog returns the requests that are due and not started.
 func (p *Poller) Backlog() int {
 	backlog := 0

@@ -24,6 +24,9 @@ type read struct {
 	task    schedule.Task
 	digests []uint32 // of the task's targets, when it was started
 
+	keepPrivate bool      // its rows hold their wire.Private text
+	backTo      time.Time // zero unless its pages stop at a time
+
 	period  group.Period
 	resumes map[string]time.Time // by target, as group.In has it
 
@@ -37,6 +40,7 @@ type read struct {
 // startRead begins a task, or carries on from its stored cursor.
 func startRead(w *workList, j *job, task schedule.Task, now time.Time) *read {
 	r := &read{job: j, task: task}
+	r.keepPrivate = j.WantsEvents && j.KeepsPrivate != nil && j.KeepsPrivate(w.setup.Config)
 	for _, t := range task.Targets {
 		r.digests = append(r.digests, w.agenda.Digest(j.Job, t))
 		j.reads[t.Key] = r
@@ -46,6 +50,9 @@ func startRead(w *workList, j *job, task schedule.Task, now time.Time) *read {
 		r.cursor = schedule.Cursor{Minute: w.agenda.Minute, Asked: now.UnixMilli(), Began: w.ledger.Log.LastStamp()}
 	}
 	r.openWindow(w)
+	if j.Request.BackTo != nil {
+		r.backTo = j.Request.BackTo(r.input(w, task.Targets[0], r.asked()))
+	}
 	return r
 }
 
@@ -69,7 +76,11 @@ func (r *read) resume(stored schedule.Cursor) bool {
 // layout digests what saved rows depend on, since settings can give a job's name another request.
 func (r *read) layout() uint32 {
 	request := r.job.Request
-	return crc32.ChecksumIEEE(fmt.Append(nil, request.Operation, request.PerPage, r.job.RowType, r.digests))
+	inputs := fmt.Append(nil, request.Operation, request.PerPage, r.job.RowType, r.digests)
+	if r.keepPrivate {
+		inputs = append(inputs, " private"...)
+	}
+	return crc32.ChecksumIEEE(inputs)
 }
 
 // savedCursor returns the cursor to store, or nil if the read would have to start again anyway.
@@ -126,7 +137,7 @@ func (r *read) addPage(page group.Page, next string) error {
 
 	// Where there is always a link, a short page is the end. So is a 204 in either direction.
 	alwaysLinks := j.Request.Backwards || j.Request.AlwaysLinks
-	if page == nil || next == "" || j.Request.FirstPageOnly || alwaysLinks && rows < j.Request.PerPage {
+	if page == nil || next == "" || j.Request.FirstPageOnly || alwaysLinks && rows < j.Request.PerPage || page.ReachesBack(r.backTo) {
 		c.Next = ""
 		r.finished = true
 		return nil

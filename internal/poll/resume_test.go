@@ -13,6 +13,7 @@ import (
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/schedule"
 	"meraki-collector/internal/ticktest"
+	"meraki-collector/internal/wire"
 )
 
 // coldTick runs a tick in a new process, whose requests go through the pager.
@@ -87,7 +88,7 @@ func TestSavedRowsGiveTheSameSeries(t *testing.T) {
 			continue
 		}
 		in := group.In{View: view, Target: targets[0], Now: ticktest.Start, Interval: time.Hour}
-		page, err := j.Decode(strings.NewReader(get(t, rig, j.Request.URI(in, targets[:1]))), nil)
+		page, err := j.Decode(strings.NewReader(get(t, rig, j.Request.URI(in, targets[:1]))), wire.Options{})
 		if err != nil {
 			continue // the fixture says that the feature is absent
 		}
@@ -130,7 +131,7 @@ func TestSavedRowsHoldNoClientsAddress(t *testing.T) {
 		if j.Name != "mx_security_events" {
 			continue
 		}
-		page, _ := j.Decode(strings.NewReader(`[{"eventType":"IDS Alert","srcIp":"192.0.2.7:80","destIp":"192.0.2.8:80"}]`), nil)
+		page, _ := j.Decode(strings.NewReader(`[{"eventType":"IDS Alert","srcIp":"192.0.2.7:80","destIp":"192.0.2.8:80"}]`), wire.Options{})
 		saved, err := page.Save()
 		if err != nil || !strings.Contains(string(saved), "IDS Alert") || strings.Contains(string(saved), "192.0.2") {
 			t.Errorf("%s, %v", saved, err)

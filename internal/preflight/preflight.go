@@ -69,6 +69,7 @@ func Run(ctx context.Context, a *app.App, notices []string, settingsErr error, s
 		{"plan", "filter", c.plan},
 	}
 	steps = append(steps, c.receiverSteps(ctx, scraped)...)
+	steps = append(steps, c.eventSteps()...)
 	var results []Result
 	blockedBy := map[string]string{}
 	for _, step := range steps {

@@ -2,8 +2,10 @@ package preflight
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 
+	"meraki-collector/internal/event"
 	"meraki-collector/internal/ledger"
 	"meraki-collector/internal/output"
 	"meraki-collector/internal/series"
@@ -35,6 +37,25 @@ func (c *checker) receiverSteps(ctx context.Context, scraped bool) []step {
 		steps = append(steps, step{names[d.Name], "settings", func(ctx context.Context) (string, error) { return c.sendTestSample(ctx, d) }})
 	}
 	return steps
+}
+
+// eventSteps returns a step for the OTLP receiver of events, if there is one.
+func (c *checker) eventSteps() []step {
+	if c.App == nil || c.Config.Events.OTLP.URL == "" {
+		return nil
+	}
+	return []step{{"events", "settings", c.sendTestEvent}}
+}
+
+func (c *checker) sendTestEvent(ctx context.Context) (string, error) {
+	destination, err := c.OTLPEvents(ctx)
+	if err != nil {
+		return "", SettingError{err}
+	}
+	test := event.Event{
+		Time: c.Clock.Now(), ID: rand.Text(), Name: "meraki.collector.check", OrgID: c.Config.Meraki.OrgID, Message: "A test from meraki-collector check",
+	}
+	return "took one event, " + test.Name, destination.Sink.SendEvents(ctx, []event.Event{test}).Err
 }
 
 func (c *checker) sendTestSample(ctx context.Context, d *output.Destination) (string, error) {

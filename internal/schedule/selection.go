@@ -23,6 +23,8 @@ type Job struct {
 	// Wanted is the part of what it yields that is wanted, and Narrowest the least reach in that.
 	Wanted    group.Fills
 	Narrowest group.Reach
+	// WantsEvents says that it emits events, and that they have somewhere to go.
+	WantsEvents bool
 	// FirstPriority is that of its most urgent dependant, which waits for its first polls.
 	FirstPriority group.Priority
 
@@ -66,7 +68,7 @@ var profileReach = map[string]group.Priority{"availability": group.Availability,
 var portReach = map[string]group.Reach{"uplinks": group.UplinksOnly, "connected": group.ConnectedOnly, "all": group.Whole}
 
 // Select applies the settings to all groups. A job runs if it fills a family that
-// is wanted, or leaves a note that such a job needs.
+// is wanted, emits events that are, or leaves a note that such a job needs.
 func Select(cfg *config.Config, all []*group.Group) *Selection { return selectWithin(cfg, all, &Fit{}) }
 
 // Within returns what a fit to the series budget leaves of the selection.
@@ -89,14 +91,14 @@ func selectWithin(cfg *config.Config, all []*group.Group, fit *Fit) *Selection {
 				s.Families[f] = reach
 			}
 		}
-		if g.Collector != group.Shared && !s.wantsAnyOf(g) {
+		if g.Collector != group.Shared && !s.wantsAnyOf(g) && !slices.ContainsFunc(g.Jobs, s.wantsEventsOf) {
 			s.Off[g.Name] = AllLeftOut
 		}
 	}
 	selected := map[*group.Job]*Job{}
 	for _, g := range all {
 		for _, j := range g.Jobs {
-			if readsInventory(j) || len(s.wantedOf(j)) > 0 {
+			if readsInventory(j) || len(s.wantedOf(j)) > 0 || s.wantsEventsOf(j) {
 				s.add(j, selected)
 			}
 		}
@@ -137,6 +139,10 @@ func reachOf(cfg *config.Config, f *group.Family) group.Reach {
 
 func (s *Selection) wantsAnyOf(g *group.Group) bool {
 	return slices.ContainsFunc(g.Families, func(f *group.Family) bool { return s.Families[f] != group.Unwanted })
+}
+
+func (s *Selection) wantsEventsOf(j *group.Job) bool {
+	return j.Events != nil && s.Config.Events.On() && whyOff(s.Config, j.Events) == ""
 }
 
 func (s *Selection) wantedOf(j *group.Job) group.Fills {
@@ -180,6 +186,7 @@ func (s *Selection) add(declared *group.Job, selected map[*group.Job]*Job) *Job 
 		return j
 	}
 	j := &Job{Job: declared, Lead: declared.Group, Wanted: s.wantedOf(declared), Narrowest: group.Whole, digest: s.digestOf(declared)}
+	j.WantsEvents = s.wantsEventsOf(declared)
 	selected[declared] = j
 	for f := range j.Wanted {
 		j.Narrowest = min(j.Narrowest, s.Families[f])

@@ -30,11 +30,13 @@ const (
 	SamplesRefused   ProblemKind = "samples_refused"
 	DataOverdue      ProblemKind = "data_overdue"
 	FetchesFailing   ProblemKind = "fetches_failing"
+	EventsMissing    ProblemKind = "events_missing"
 )
 
 // ProblemKinds lists them all.
 var ProblemKinds = []ProblemKind{
 	CollectionFailed, Priority1Overdue, Priority1LeftOut, KeyPermissions, NothingListed, DeliveryFailing, ReceiverLimit, SamplesRefused, DataOverdue, FetchesFailing,
+	EventsMissing,
 }
 
 // A Problem is a reason why data that should exist is not being collected or delivered.
@@ -111,6 +113,9 @@ func Assess(report Report, l *ledger.Ledger, now time.Time) Problems {
 	}
 	if len(failing) > 0 {
 		add(FetchesFailing, "failing: %s (%s)", Some(failing), report.Groups[failing[0]].Error)
+	}
+	for _, detail := range eventTrouble(l.EventHealth, now) {
+		add(EventsMissing, "%s", detail)
 	}
 	return problems
 }

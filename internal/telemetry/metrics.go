@@ -34,7 +34,10 @@ type Metrics struct {
 	UnannouncedChanges, droppedRows, WritePartlyRefused          *prometheus.CounterVec
 	TokenWaitSeconds, QueueWaitSeconds, CollectorSeconds         *prometheus.HistogramVec
 
+	EventsSent, EventsDropped *prometheus.CounterVec
+
 	// Set from the state at the end of the tick.
+	eventsWaiting                                                          *prometheus.GaugeVec
 	up, buildInfo, orgStatus, profile, tokens, inventorySize               *prometheus.GaugeVec
 	collectorSuccess, collectorStreak, collectorCadence, collectorSeries   *prometheus.GaugeVec
 	CollectorUtilization, collectorActive                                  *prometheus.GaugeVec
@@ -151,6 +154,9 @@ func New(cfg *config.Config) *Metrics {
 	m.leftOut = gauge("remote_write_left_out_series", "Series that are not sent, as the receiver cannot take everything.", sentByLabel)
 	m.outboxSamples = gauge("remote_write_outbox_samples", "Samples that earlier ticks had left undelivered.", sentByLabel)
 	m.outboxAge = gauge("remote_write_outbox_age_seconds", "Age of the oldest of those samples.", sentByLabel)
+	m.EventsSent = counter("events_sent_total", "Events that a destination accepted, repeats included.", "destination")
+	m.EventsDropped = counter("events_dropped_total", "Events that will not arrive: capped in a storm, expired in the outbox, refused by a destination, or lost from the state.", "reason")
+	m.eventsWaiting = gauge("events_waiting", "Events that earlier ticks had left undelivered.")
 	m.StateUnits = counter("state_write_units_total", "Kilobytes written to state, each item rounded up, as DynamoDB bills them.")
 	m.StateLost = counter("state_lost_chunks_total", "Parts of the state that were found missing or damaged.")
 	m.chunks = gauge("state_chunks", "Chunks that the manifest names.")

@@ -2,6 +2,7 @@ package telemetry
 
 import (
 	"slices"
+	"strings"
 
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/inventory"
@@ -37,10 +38,10 @@ func (f Family) worth() group.Worth {
 	return group.OwnDetail
 }
 
-func (f Family) typicalSeries(groups, operations, receivers int) int {
+func (f Family) typicalSeries(groups, operations, receivers int, events bool) int {
 	const collectors, largeFamilies = 8, 20
 	switch {
-	case slices.Contains(occasional, f.Name):
+	case slices.Contains(occasional, f.Name), strings.HasPrefix(f.Name, prefix+"events_") && !events:
 		return 0
 	case slices.Contains(f.Labels, "endpoint"), slices.Contains(f.Labels, "operation"):
 		return operations * f.seriesPerLabelSet
@@ -61,7 +62,7 @@ func OwnParts(s *schedule.Selection, loads []schedule.Load) []schedule.Part {
 	for _, f := range New(s.Config).Families {
 		if !slices.Contains(s.Config.Cardinality.DisabledMetrics, f.Name) {
 			parts = append(parts, schedule.Part{
-				Family: f.Name, Worth: f.worth(), Estimate: float64(f.typicalSeries(groups, operations, len(s.Config.ReceiverURLs()))), NamesLeftOut: f.Name == LeftOutFamily,
+				Family: f.Name, Worth: f.worth(), Estimate: float64(f.typicalSeries(groups, operations, len(s.Config.ReceiverURLs()), s.Config.Events.On())), NamesLeftOut: f.Name == LeftOutFamily,
 			})
 		}
 	}

@@ -75,6 +75,7 @@ type Snapshot struct {
 
 	// As they were when the tick began.
 	Outboxes      map[string]ledger.Outbox // by destination
+	EventsWaiting int
 	SeriesBefore  map[string]ledger.Count
 	ManifestBytes int
 }
@@ -115,6 +116,7 @@ func (m *Metrics) Set(s Snapshot) {
 	m.setCardinality(s)
 	m.setSeriesBudget(s.Report)
 	m.setDestinations(s)
+	m.setEvents(s)
 
 	set(m.chunks, l.Log.Len())
 	if s.ManifestBytes > 0 {

@@ -37,15 +37,16 @@ import (
 // fields before the first. The rest is a cache: a new Collector on the same
 // store carries on where this one stopped.
 type Collector struct {
-	Config       *config.Config
-	Groups       []*group.Group
-	Store        state.Store
-	API          *meraki.Client
-	Destinations []*output.Destination
-	Egress       *egress.Group // nil unless a source address is shared
-	Observer     Observer      // nil unless the collector is scraped
-	Clock        clock.Clock
-	Log          *slog.Logger
+	Config            *config.Config
+	Groups            []*group.Group
+	Store             state.Store
+	API               *meraki.Client
+	Destinations      []*output.Destination
+	EventDestinations []output.EventDestination
+	Egress            *egress.Group // nil unless a source address is shared
+	Observer          Observer      // nil unless the collector is scraped
+	Clock             clock.Clock
+	Log               *slog.Logger
 	// TickLog gets the one line of each tick, which alarms are made from. If nil, Log does.
 	TickLog *slog.Logger
 
@@ -69,8 +70,9 @@ type Summary struct {
 
 	Problems telemetry.Problems `json:"problems,omitempty"`
 
-	Series           int     `json:"series"`  // live
-	Samples          int     `json:"samples"` // sent, re-sends and stale markers included
+	Series           int     `json:"series"`          // live
+	Samples          int     `json:"samples"`         // sent, re-sends and stale markers included
+	Events           int     `json:"events,omitzero"` // sent, counted for each destination
 	SentBytes        int     `json:"sent_bytes"`
 	OutboxAgeSeconds float64 `json:"outbox_age_seconds"`
 

@@ -68,6 +68,8 @@ func (r *run) work(ctx, storing context.Context) (failure, err error) {
 	if err := r.resumeDestinations(); err != nil {
 		return nil, err
 	}
+	r.resumeEvents()
+	before.EventsWaiting = l.Events.Waiting()
 	if err := l.Compact(r.Clock.Now()); err != nil {
 		return nil, err
 	}
@@ -100,7 +102,9 @@ func (r *run) work(ctx, storing context.Context) (failure, err error) {
 		_ = r.finishDeliveries() // err matters more
 		return nil, err
 	}
+	finishEvents := r.startEvents(sending)
 	undelivered := r.finishDeliveries()
+	finishEvents()
 	if ctx.Err() != nil {
 		failure, undelivered = nil, nil // asked to stop; what is left stays in the outbox
 	}
@@ -203,6 +207,7 @@ func (r *run) conclude(ctx context.Context, snapshot telemetry.Snapshot) (failur
 		r.summary.Skipped = "backing off from an organization that refuses us"
 	}
 
+	r.dropEvents(telemetry.EventsCapped, r.poller.EventsCut(), "their source had more than MERAKI_EXPORTER_EVENTS__MAX_PER_TICK")
 	r.noteProgress()
 	snapshot.Now = now
 	snapshot.Took = now.Sub(r.started)

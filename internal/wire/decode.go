@@ -3,6 +3,7 @@ package wire
 import (
 	"bytes"
 	"reflect"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -14,6 +15,8 @@ import (
 type decoder struct {
 	tokens *jsontext.Decoder
 	meter  *meter
+
+	keepPrivate bool
 
 	scalars int // strings, numbers, booleans and nulls so far, at any depth
 
@@ -28,6 +31,8 @@ func (d *decoder) value(l *layout, into reflect.Value) error {
 		return d.text(into)
 	case numKind:
 		return d.num(into)
+	case privateKind, fingerprintKind:
+		return d.private(l.kind, into)
 	case structKind:
 		return d.object(l, into)
 	case sliceKind:
@@ -85,6 +90,29 @@ func textOf(raw jsontext.Value) string {
 	default:
 		return ""
 	}
+}
+
+// private keeps a list or an object as its JSON, since the value of a setting can be one.
+func (d *decoder) private(kind layoutKind, into reflect.Value) error {
+	raw, err := d.whole()
+	if err != nil {
+		return err
+	}
+	var text string
+	switch {
+	case !d.keepPrivate:
+	case raw.Kind() == '{', raw.Kind() == '[':
+		text = Clip(strings.ToValidUTF8(string(raw), "\uFFFD"))
+	default:
+		text = Clip(textOf(raw))
+	}
+	if kind == fingerprintKind {
+		fingerprint, _ := reflect.TypeAssert[*Fingerprint](into.Addr())
+		*fingerprint = Fingerprint{Sum: sumOf(raw), Text: Private(text)}
+	} else {
+		into.SetString(text)
+	}
+	return d.meter.take(len(text))
 }
 
 // num is a quicker unmarshal for the commonest type.

@@ -25,6 +25,8 @@ const (
 	sliceKind
 	mapKind
 	numKind
+	privateKind
+	fingerprintKind
 	unmarshalerKind // such as Time
 )
 
@@ -46,6 +48,10 @@ func layoutOf(t reflect.Type) *layout {
 	switch {
 	case t == reflect.TypeFor[Num]():
 		l = &layout{kind: numKind}
+	case t == reflect.TypeFor[Private]():
+		l = &layout{kind: privateKind}
+	case t == reflect.TypeFor[Fingerprint]():
+		l = &layout{kind: fingerprintKind}
 	case reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]()):
 		l = &layout{kind: unmarshalerKind}
 	case t.Kind() == reflect.String:

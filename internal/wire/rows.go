@@ -47,6 +47,8 @@ type Options struct {
 	Form Form
 	// ListName is the member of an envelope that holds the rows, if it is not "items".
 	ListName string
+	// KeepPrivate has Private text decoded.
+	KeepPrivate bool
 	// BeforeLarge, if set, is called once before the answer grows past a couple
 	// of megabytes, so that the caller can keep large answers from piling up.
 	BeforeLarge func() error
@@ -93,6 +95,7 @@ type rowReader struct {
 
 func (r *rowReader) read(body io.Reader) error {
 	r.layout = layoutOf(r.rows.Type().Elem())
+	r.keepPrivate = r.options.KeepPrivate
 	r.lastLength = map[*layout]int{}
 	r.tokens = tokenizers.Get().(*jsontext.Decoder)
 	r.meter = &meter{body: body, decodedTo: r.tokens.InputOffset, beforeLarge: r.options.BeforeLarge}

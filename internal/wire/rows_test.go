@@ -119,13 +119,12 @@ func FuzzAgreesWithTheStandardLibrary(f *testing.F) {
 		f.Add(c.body)
 	}
 	for _, value := range []string{`null`, `[]`, `{}`, `[null]`, `{"a":null}`, `{"a": 1 }`, `"\u00e9\ud800"`, `1e999`, ` "2030-01-01T00:00:00Z" `} {
-		for _, field := range []string{"serial", "n", "ts", "mark", "byName", "by_name", "list"} {
+		for _, field := range []string{"serial", "n", "ts", "byName", "by_name", "list"} {
 			f.Add(`[{"` + field + `":` + value + `}]`)
 		}
 	}
 	type wideRow struct {
 		row
-		Mark   Fingerprint
 		ByName map[string]Num
 		List   []string
 		Tagged string `json:"by_name"`

@@ -1,5 +1,5 @@
 // Package otlp sends by OTLP/HTTP, in protobuf. A Client has the rules that every
-// signal shares, and Metrics is the output.Sink that uses one.
+// signal shares, and Metrics and Logs are the sinks that use one.
 package otlp
 
 import (
@@ -46,15 +46,19 @@ func (c Client) Body(message []byte) (body []byte, fits bool) {
 
 // Export sends a body that has this many items, such as data points.
 func (c Client) Export(ctx context.Context, body []byte, items int) output.Reply {
-	header := http.Header{"Content-Type": {protobufType}}
-	if c.Gzip {
-		header.Set("Content-Encoding", "gzip")
-	}
-	answer := c.Endpoint.Post(ctx, header, body)
+	answer := c.post(ctx, body)
 	if answer.Succeeded() {
 		return replyToSuccess(answer, items)
 	}
 	return replyToFailure(answer)
+}
+
+func (c Client) post(ctx context.Context, body []byte) endpoint.Answer {
+	header := http.Header{"Content-Type": {protobufType}}
+	if c.Gzip {
+		header.Set("Content-Encoding", "gzip")
+	}
+	return c.Endpoint.Post(ctx, header, body)
 }
 
 var compressors = sync.Pool{New: func() any {
@@ -109,7 +113,8 @@ func replyToSuccess(answer endpoint.Answer, items int) output.Reply {
 	return reply
 }
 
-func replyToFailure(answer endpoint.Answer) output.Reply {
+// withStatusMessage replaces the body of a failure with the words in it.
+func withStatusMessage(answer endpoint.Answer) endpoint.Answer {
 	// The body is a google.rpc.Status, whose number and message are laid out as these are.
 	var status collector.ExportMetricsPartialSuccess
 	if mediaType(answer) == protobufType {
@@ -117,6 +122,11 @@ func replyToFailure(answer endpoint.Answer) output.Reply {
 			answer.Text = status.GetErrorMessage()
 		}
 	}
+	return answer
+}
+
+func replyToFailure(answer endpoint.Answer) output.Reply {
+	answer = withStatusMessage(answer)
 	reply := answer.Reply()
 	if reply.Outcome == output.Unavailable && !mayRetry(answer.Status) {
 		return answer.ReplyAs(output.Rejected, "OTLP forbids sending these again; see the receiver's log")

@@ -85,13 +85,21 @@ func keepsNameAsSum(name string) bool {
 // resourceOf names the service, from which Prometheus makes job and instance.
 // The points have those labels too, as VictoriaMetrics does not.
 func resourceOf(labels []series.Label) *resource.Resource {
-	keys := map[string]string{"job": "service.name", "instance": "service.instance.id"}
 	service := &resource.Resource{}
 	for _, label := range labels {
-		if key := keys[label.Name]; key != "" {
-			value := &common.AnyValue{Value: &common.AnyValue_StringValue{StringValue: label.Value}}
-			service.Attributes = append(service.Attributes, &common.KeyValue{Key: key, Value: value})
+		if key := serviceKeys[label.Name]; key != "" {
+			service.Attributes = append(service.Attributes, attribute(key, label.Value))
 		}
 	}
 	return service
+}
+
+var serviceKeys = map[string]string{"job": "service.name", "instance": "service.instance.id"}
+
+func attribute(key, value string) *common.KeyValue {
+	return &common.KeyValue{Key: key, Value: text(value)}
+}
+
+func text(value string) *common.AnyValue {
+	return &common.AnyValue{Value: &common.AnyValue_StringValue{StringValue: value}}
 }

@@ -1,0 +1,35 @@
+package groups
+
+import (
+	"cmp"
+	"fmt"
+
+	"meraki-collector/internal/event"
+	"meraki-collector/internal/group"
+)
+
+// emitChangeEvents tells who changed what, for the rows that the change log shows for the first time.
+func emitChangeEvents(in group.In, news group.LogNews[changeRow], out *group.Out) {
+	leftOut := leftOutNetworks(in)
+	for place, row := range news.ForEvents(out) {
+		if !leftOut[row.NetworkID] {
+			out.AddEvent(row.event(in), row.NetworkID, row.AdminID, row.Page, place)
+		}
+	}
+}
+
+func (r changeRow) event(in group.In) event.Event {
+	where := siteOf(in, r.NetworkID, "")
+	where.networkName = cmp.Or(r.NetworkName, where.networkName) // a template is not in the inventory
+	setting := withoutClients(in, r.Label)
+	who := cmp.Or(r.AdminName, r.AdminEmail, "Someone")
+	return event.Event{
+		Time: r.Ts.Time, Name: configurationChanged,
+		Message: fmt.Sprintf("%s changed %s (%s) in %s", who, cmp.Or(setting, "a setting"), orUnknown(r.Page), where),
+		Fields: where.fields(
+			"admin_name", r.AdminName, "admin_email", r.AdminEmail, "admin_id", r.AdminID,
+			"page", r.Page, "setting", setting, "ssid", r.SSIDNumber, "ssid_name", r.SSIDName,
+			"old_value", string(r.OldValue), "new_value", string(r.NewValue),
+		),
+	}
+}

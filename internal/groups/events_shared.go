@@ -1,0 +1,84 @@
+package groups
+
+import (
+	"cmp"
+	"regexp"
+
+	"meraki-collector/internal/config"
+	"meraki-collector/internal/event"
+	"meraki-collector/internal/group"
+)
+
+// The names of events. docs/events.md has their fields.
+const (
+	configurationChanged = "meraki.configuration.changed"
+	alertOpened          = "meraki.alert.opened"
+	alertResolved        = "meraki.alert.resolved"
+	deviceStatusChanged  = "meraki.device.status_changed"
+	securityEvent        = "meraki.security.event"
+	portChanged          = "meraki.switch.port_changed"
+)
+
+func eventsOn(c *config.Config) bool         { return c.Events.On() }
+func clientIdentities(c *config.Config) bool { return c.Events.On() && c.Events.ClientIdentities }
+func changeValues(c *config.Config) bool     { return c.Events.On() && c.Events.ChangeValues }
+
+// A site is where an event happened. Any of it may be unknown.
+type site struct{ networkID, networkName, serial, deviceName, model string }
+
+// siteOf looks up the names of a network and a device. Either id may be empty.
+func siteOf(in group.In, networkID, serial string) site {
+	s := site{networkID: networkID, serial: serial}
+	if d := in.Inventory.Device(serial); d != nil {
+		s.networkID = cmp.Or(networkID, d.NetworkID)
+		s.deviceName = d.Name
+		s.model = d.Model
+	}
+	if n := in.Inventory.Network(s.networkID); n != nil {
+		s.networkName = n.Name
+	}
+	return s
+}
+
+// fields returns those of the site, followed by pairs of a name and a value.
+func (s site) fields(pairs ...string) []event.Field {
+	pairs = append([]string{
+		"network_id", s.networkID, "network_name", s.networkName, "serial", s.serial, "device_name", s.deviceName, "model", s.model,
+	}, pairs...)
+	fields := make([]event.Field, 0, len(pairs)/2)
+	for i := 0; i < len(pairs); i += 2 {
+		fields = append(fields, event.Field{Name: pairs[i], Value: pairs[i+1]})
+	}
+	return fields
+}
+
+// String names the site for a message.
+func (s site) String() string {
+	device := cmp.Or(s.deviceName, s.serial)
+	network := cmp.Or(s.networkName, s.networkID)
+	if device != "" && network != "" {
+		return device + " in " + network
+	}
+	return cmp.Or(device, network, "the organization")
+}
+
+// clientAddress matches what can name a client in free text: an e-mail address, a client's id in
+// an API path, and a MAC, IPv6 or IPv4 address. The colons of a MAC address in a path may be escaped.
+var clientAddress = regexp.MustCompile(`(?i)[\w.+-]+@[\w-]+(\.[\w-]+)+` +
+	`|/clients/(k[0-9a-f]{6})\b` +
+	`|\b[0-9a-f]{2}((:|-|%3A)[0-9a-f]{2}){5}\b` +
+	`|\b[0-9a-f]{1,4}(:[0-9a-f]{1,4}){7}\b|\b([0-9a-f]{1,4}:){1,6}(:[0-9a-f]{1,4}){1,6}\b` +
+	`|\b\d{1,3}(\.\d{1,3}){3}\b`)
+
+// withoutClients masks the addresses in text that Meraki composes, unless clients' identities were asked for.
+func withoutClients(in group.In, text string) string {
+	if clientIdentities(in.Config) {
+		return text
+	}
+	return clientAddress.ReplaceAllStringFunc(text, func(match string) string {
+		if match[0] == '/' {
+			return "/clients/[masked]"
+		}
+		return "[masked]"
+	})
+}

@@ -1,0 +1,43 @@
+package telemetry
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"meraki-collector/internal/ledger"
+)
+
+// Why events can be dropped.
+const (
+	EventsCapped  = "capped"
+	EventsExpired = "expired"
+	EventsRefused = "refused"
+	EventsLost    = "lost"
+)
+
+// dropRemembered is how long dropped events are reported as a problem.
+const dropRemembered = time.Hour
+
+func (m *Metrics) setEvents(s Snapshot) {
+	if !m.cfg.Events.On() {
+		return
+	}
+	set(m.eventsWaiting, s.EventsWaiting)
+	// Counters start at 0, so that increase() sees their first step.
+	for _, reason := range []string{EventsCapped, EventsExpired, EventsRefused, EventsLost} {
+		m.EventsDropped.WithLabelValues(reason)
+	}
+}
+
+// eventTrouble lists the reasons why events are not arriving.
+func eventTrouble(health ledger.EventHealth, now time.Time) (details []string) {
+	for _, name := range slices.Sorted(maps.Keys(health.Errors)) {
+		details = append(details, fmt.Sprintf("events are waiting for %s: %s", name, health.Errors[name]))
+	}
+	if age := now.Sub(health.DroppedAt); age.Abs() < dropRemembered {
+		details = append(details, fmt.Sprintf("%s ago, %s", age.Round(time.Second), health.Dropped))
+	}
+	return details
+}
