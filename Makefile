@@ -71,7 +71,7 @@ NO_PYTHON = $(call SKIPPED,cfn-lint and the template tests; they need micromamba
 DYNALITE := .tools/node/node_modules/.package-lock.json
 CFN_LINT := .tools/python/installed
 
-tools: $(addprefix .tools/bin/,golangci-lint aws-lambda-rie prometheus victoria-metrics) $(DYNALITE) $(CFN_LINT) ## Install the test tools in .tools/
+tools: $(addprefix .tools/bin/,golangci-lint aws-lambda-rie prometheus victoria-metrics victoria-logs) $(DYNALITE) $(CFN_LINT) ## Install the test tools in .tools/
 
 # Prometheus brings promtool with it, and is far smaller without service discovery.
 BUILD_TOOL = go build -C $(<D) -tags remove_all_sd -o "$(CURDIR)/.tools/bin/" tool && touch $@
@@ -83,6 +83,8 @@ BUILD_TOOL = go build -C $(<D) -tags remove_all_sd -o "$(CURDIR)/.tools/bin/" to
 .tools/bin/prometheus: tools/prometheus/go.mod
 	$(BUILD_TOOL)
 .tools/bin/victoria-metrics: tools/victoriametrics/go.mod
+	$(BUILD_TOOL)
+.tools/bin/victoria-logs: tools/victorialogs/go.mod
 	$(BUILD_TOOL)
 
 $(DYNALITE): tools/node/package.json tools/node/package-lock.json

@@ -34,6 +34,7 @@ func TestEndToEnd(t *testing.T) {
 			"devices change":         s.devicesChange,
 			"VictoriaMetrics":        s.victoriaMetrics,
 			"OTLP alone":             s.otlpAlone,
+			"events":                 s.eventsFromLambda,
 			"wrong settings":         s.wrongSettings,
 			"fixture needs no AWS":   s.fixtureNeedsNoAWS,
 			"killed while polling":   s.killedWhilePolling,

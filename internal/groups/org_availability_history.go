@@ -42,11 +42,15 @@ func (details orgStatusDetails) status() (status string) {
 
 func (r orgStatusChangeRow) event(in group.In) event.Event {
 	where := siteOf(in, r.Network.ID, r.Device.Serial)
+	subject := where.String()
 	before, after := r.Details.Old.status(), r.Details.New.status()
+	if where.serial == "" {
+		subject = "A device in " + subject
+	}
 	return event.Event{
 		Time: r.Ts.Time, Name: deviceStatusChanged,
 		Severity: map[string]event.Severity{"offline": event.Warning, "alerting": event.Warning}[after],
-		Message:  fmt.Sprintf("%s went from %s to %s", where, orUnknown(before), orUnknown(after)),
+		Message:  fmt.Sprintf("%s went from %s to %s", subject, orUnknown(before), orUnknown(after)),
 		Fields:   where.fields("product_type", r.Device.ProductType, "old_status", before, "new_status", after),
 	}
 }

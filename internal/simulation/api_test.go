@@ -181,6 +181,9 @@ func (a *api) answer(r *http.Request, f fault) (response *http.Response, good bo
 	if strings.HasSuffix(r.URL.Path, tracerSuffix) {
 		response.StatusCode = http.StatusOK
 	}
+	if strings.HasSuffix(r.URL.Path, tracedLogSuffix) {
+		response = respond(r, http.StatusOK, a.tracedLog(r))
+	}
 	if paged {
 		if err := cutPage(r.URL, response, f == merakiCrawls); err != nil {
 			return nil, false, err

@@ -16,6 +16,7 @@ func (w *world) check() {
 	w.checkEnvelope()
 	w.checkErrors()
 	w.checkPolls()
+	w.checkEvents()
 	w.checkCounters()
 	w.checkGaps()
 	w.checkConflicts()

@@ -17,6 +17,7 @@ type history struct {
 	devices     map[string][]deviceState // by serial, oldest first
 	polls       []*poll                  // of the tracers; a tracer's value is an index into it
 	statuses    map[string][]*poll       // by serial
+	events      map[int]eventArrival     // of the event tracer, by row
 	requests    []time.Time              // to Meraki, in true time
 
 	answers       instants // Meraki gave a good one
@@ -105,6 +106,7 @@ const (
 	essentialFresh promise = "priority 1 and the collector's own series stay fresh under a receiver's limits"
 	endsAreMarked  promise = "a series that ends gets a stale marker"
 	pollsArrive    promise = "every committed poll arrives or is counted as dropped"
+	eventsArrive   promise = "every event arrives under one id, unless state was lost"
 	converges      promise = "the receiver comes to equal a clean run"
 	withinBudget   promise = "the receiver has no more series than the budget"
 	failsLoudly    promise = "a tick that wholly fails returns an error"

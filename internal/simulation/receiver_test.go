@@ -159,6 +159,9 @@ func (t toReceiver) RoundTrip(request *http.Request) (response *http.Response, e
 			t.requireLease("a remote write")
 		}
 	})
+	if request.URL.Path == logsPath {
+		return t.postEvents(request, body)
+	}
 	if err := t.step("before a remote write"); err != nil {
 		return nil, err
 	}

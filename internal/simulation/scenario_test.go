@@ -284,6 +284,9 @@ func (w *world) play(length time.Duration) {
 		w.api.slowest = 12 * time.Second
 	}
 	w.reserved = s.IntN(2) == 0
+	if w.seed%4 != 0 {
+		w.sendEvents()
+	}
 	s.drawSelection()
 	s.deploy()
 	// Some runs are stormy, so that faults pile up, and some calm, so that little is excused.

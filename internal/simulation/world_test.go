@@ -57,9 +57,9 @@ func newWorld(t *testing.T, seed uint64, settings map[string]string) *world {
 		t.Fatal(err)
 	}
 	w := &world{
-		t: t, seed: seed, created: time.Now(), org: org, groups: []*group.Group{urgentTracer, bulkTracer}, settings: map[string]string{}, spells: map[fault]spell{},
+		t: t, seed: seed, created: time.Now(), org: org, groups: []*group.Group{urgentTracer, bulkTracer, eventTracer}, settings: map[string]string{}, spells: map[fault]spell{},
 		lacking: map[string]time.Time{},
-		history: history{struck: map[fault]int{}, devices: map[string][]deviceState{}, statuses: map[string][]*poll{}},
+		history: history{struck: map[fault]int{}, devices: map[string][]deviceState{}, statuses: map[string][]*poll{}, events: map[int]eventArrival{}},
 	}
 	maps.Copy(w.settings, settings)
 	w.api, w.table, w.receiver = newAPI(w), newTable(w), newReceiver(w)
