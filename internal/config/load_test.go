@@ -58,6 +58,7 @@ func checkMessage(t *testing.T, err error, want string) {
 
 func TestDefault(t *testing.T) {
 	endpoint := Endpoint{Timeout: 15 * time.Second, MaxSamplesPerRequest: 2000, Concurrency: 32}
+	otlp := OTLP{Endpoint: endpoint, Signals: []string{"metrics", "events"}, Compression: "gzip", Counters: "sum", StaleMarkers: true}
 	want := Config{
 		Meraki:  Meraki{BaseURL: "https://api.meraki.com/api/v1"},
 		Logging: Logging{Level: slog.LevelInfo, Format: "json"},
@@ -77,7 +78,8 @@ func TestDefault(t *testing.T) {
 		RemoteWrite: RemoteWrite{
 			Endpoint: endpoint, Protocol: "1", Job: "meraki_dashboard", ResendPeriod: 2 * time.Minute, OutboxMaxAge: 30 * time.Minute,
 		},
-		OTLP:   OTLP{Endpoint: endpoint, Signals: []string{"metrics"}, Compression: "gzip", Counters: "sum", StaleMarkers: true},
+		OTLP:   otlp,
+		Events: Events{OTLP: otlp, MaxPerTick: 5000},
 		Egress: Egress{RequestsPerSecond: 64},
 	}
 	if got := Default(); !reflect.DeepEqual(got, want) {

@@ -44,10 +44,30 @@ func TestOTLPSettings(t *testing.T) {
 	} {
 		want := Default().OTLP
 		want.URL = "http://std:4318/v1/metrics"
+		if strings.HasPrefix(variables, on) {
+			want.Signals = []string{"metrics"}
+		}
 		change(&want)
 		cfg, err := loadMixed(variables)
 		if err != nil || !reflect.DeepEqual(cfg.OTLP, want) || cfg.HasReceiver() != (want.URL != "") {
 			t.Errorf("%s: got %+v with the URL %q, and %v", variables, cfg.OTLP, cfg.OTLP.URL.Reveal(), err)
+		}
+	}
+}
+
+func TestEachSignalHasItsOwnURLAndHeaders(t *testing.T) {
+	for variables, want := range map[string]string{
+		"OTLP__ENDPOINT=http://own":                       "http://own/v1/metrics  http://own/v1/logs ",
+		"OTLP__ENDPOINT=http://own OTLP__SIGNALS=metrics": "http://own/v1/metrics   ",
+		"OTLP__ENDPOINT=http://own OTLP__SIGNALS=Events":  "  http://own/v1/logs ",
+		"OTEL_LOGS_ENDPOINT=http://std/l":                 "   ",
+		"OTLP__SIGNALS=events,metrics OTEL_ENDPOINT=http://std OTEL_METRICS_HEADERS=a=b OTEL_LOGS_ENDPOINT=http://other/l": `http://std/v1/metrics {"a":"b"} http://other/l `,
+	} {
+		cfg, err := loadMixed(variables)
+		metrics, events := cfg.OTLP, cfg.Events.OTLP
+		got := strings.Join([]string{metrics.URL.Reveal(), metrics.Headers.Reveal(), events.URL.Reveal(), events.Headers.Reveal()}, " ")
+		if err != nil || got != want || cfg.Events.On() != (events.URL != "") {
+			t.Errorf("%s: got %q, %v", variables, got, err)
 		}
 	}
 }

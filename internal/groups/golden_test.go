@@ -40,6 +40,9 @@ func TestGolden(t *testing.T) {
 		byFamily[s.Name] = append(byFamily[s.Name], s)
 	}
 	for _, g := range groups.All() {
+		if len(g.Families) == 0 {
+			continue
+		}
 		t.Run(g.Name, func(t *testing.T) {
 			var got strings.Builder
 			for _, f := range g.Families {
@@ -145,12 +148,13 @@ func TestJobsFillWhatTheyDeclare(t *testing.T) {
 
 func TestEveryJobCanBeSelected(t *testing.T) {
 	cfg := ticktest.New(t, "tiny", everything...).Config
+	cfg.Events.Stdout = true
 	selected := schedule.Select(cfg, groups.All()).Jobs
 	for _, g := range groups.All() {
 		for _, j := range g.Jobs {
 			on := j.When == nil || j.When(cfg)
 			if on && !slices.ContainsFunc(selected, func(s *schedule.Job) bool { return s.Job == j }) {
-				t.Errorf("%s declares no series, and no job needs its note", j.Name)
+				t.Errorf("%s declares no series or events, and no job needs its note", j.Name)
 			}
 		}
 	}

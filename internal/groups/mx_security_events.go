@@ -72,7 +72,7 @@ func (r mxEventRow) identify() group.LogEntry {
 	return group.LogEntry{
 		At:     r.Ts.Time,
 		Kind:   r.EventType,
-		Digest: group.LogDigest(r.Ts.Time, r.EventType, r.DeviceMac, r.Signature, r.SrcIP.String(), r.DestIP.String()),
+		Digest: group.LogDigest(r.Ts.Time, r.EventType, r.DeviceMac, wire.FingerprintOf(r.Signature).String(), r.SrcIP.String(), r.DestIP.String()),
 	}
 }
 

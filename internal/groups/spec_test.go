@@ -37,13 +37,15 @@ var specDifferences = map[string]string{
 	"getNetworkEvents EventData.Port":                  "the spec describes only an access point's events; a row without it is reported",
 	"getNetworkEvents EventData.Old":                   "the spec describes only an access point's events; it only tells rows apart",
 	"getNetworkEvents EventData.New":                   "the spec describes only an access point's events; it only tells rows apart",
-	"getOrganizationApplianceSecurityEvents DeviceMac": "rows are untyped; the spec's example has it",
-	"getOrganizationApplianceSecurityEvents Ts":        "rows are untyped; the spec's example has it",
-	"getOrganizationApplianceSecurityEvents Signature": "rows are untyped; the spec's example has it",
-	"getOrganizationApplianceSecurityEvents SrcIP":     "rows are untyped; the spec's example has it",
-	"getOrganizationApplianceSecurityEvents DestIP":    "rows are untyped; the spec's example has it",
-	"getOrganizationApplianceSecurityEvents EventType": "rows are untyped; the spec's example has it",
 	"getOrganizationApplianceSecurityEvents NetworkID": "rows are untyped; used if it is there, with deviceMac to fall back on",
+}
+
+func init() {
+	const securityEventFields = "Ts EventType DeviceMac Signature SrcIP DestIP Message Priority Classification RuleID Protocol " +
+		"Blocked Action CanonicalName FileType Disposition ClientName ClientMac ClientIP URI FileHash"
+	for field := range strings.FieldsSeq(securityEventFields) {
+		specDifferences["getOrganizationApplianceSecurityEvents "+field] = "rows are untyped; the spec's example has it"
+	}
 }
 
 // TestSpec holds every job's request and row type against Meraki's OpenAPI spec.

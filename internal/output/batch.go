@@ -34,6 +34,7 @@ type part struct {
 }
 
 func (d *Delivery) newBatch(lane ledger.Lane, urgent bool) *batch {
+	d.reclaimRoom()
 	b := &batch{lane: lane, urgent: urgent, lastPause: d.tick.Deadline, lastStart: d.tick.Deadline}
 	if !urgent {
 		b.lastPause = d.tick.Due
@@ -41,6 +42,28 @@ func (d *Delivery) newBatch(lane ledger.Lane, urgent bool) *batch {
 	}
 	return b
 }
+
+// reclaimRoom lets go of the last batch's samples, and keeps their memory. No request is in flight between batches.
+func (d *Delivery) reclaimRoom() {
+	clear(d.room)
+	d.room = d.room[:0]
+}
+
+// takeRoom returns an empty slice with room for some samples, which is valid until the next batch.
+func (d *Delivery) takeRoom(samples int) []series.Sample {
+	if d.room == nil {
+		d.room = make([]series.Sample, 0, usualBatch)
+	}
+	start := len(d.room)
+	if start+samples > cap(d.room) {
+		return make([]series.Sample, 0, samples)
+	}
+	d.room = d.room[:start+samples]
+	return d.room[start : start : start+samples]
+}
+
+// usualBatch is the samples of a batch under the default settings, for a receiver that answers quickly.
+const usualBatch = 24_000
 
 func (b *batch) add(p *part) {
 	p.unsent = len(p.Samples)
@@ -77,7 +100,7 @@ func (d *Delivery) outboxBatch(waiting []*ledger.Chunk, urgent bool) (*batch, er
 		if c.MayRecur() {
 			lastCommit = c.Commit()
 		}
-		samples, err := c.Samples(nil)
+		samples, err := c.Samples(d.takeRoom(c.Size()))
 		if err != nil {
 			return nil, err
 		}
@@ -151,7 +174,7 @@ func (d *Delivery) sharingAPart(due []*ledger.Chunk) (chunks []*ledger.Chunk, si
 
 func (d *Delivery) resendPart(chunks []*ledger.Chunk, size int) (*part, error) {
 	cursor := &d.state.Cursor
-	all := make([]series.Sample, 0, size)
+	all := d.takeRoom(size)
 	for _, c := range chunks {
 		samples, err := c.LiveSamples(all[len(all):]) // in place, as there is room
 		if err != nil {

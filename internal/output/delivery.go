@@ -11,6 +11,7 @@ import (
 
 	"meraki-collector/internal/clock"
 	"meraki-collector/internal/ledger"
+	"meraki-collector/internal/series"
 )
 
 const (
@@ -73,6 +74,7 @@ type Delivery struct {
 	snapshot       *ledger.Snapshot
 	filter         *filter // nil if no series is left out
 	queue          queue
+	room           []series.Sample // for the samples of one batch at a time
 	sender         sender
 	failedAt       time.Time
 	acceptedBefore int // samples, when the last drain began

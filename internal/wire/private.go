@@ -19,6 +19,14 @@ type Fingerprint struct {
 
 func (f Fingerprint) String() string { return strconv.FormatUint(uint64(f.Sum), 16) }
 
+// FingerprintOf returns the fingerprint that a field with this text would have.
+func FingerprintOf(text string) Fingerprint {
+	if text == "" {
+		return Fingerprint{}
+	}
+	return Fingerprint{Sum: sumOf([]byte(strconv.Quote(text)))}
+}
+
 func sumOf(raw []byte) uint32 {
 	h := fnv.New32a()
 	h.Write(raw)

@@ -18,12 +18,15 @@ import (
 // back unchanged. No metric has a unit, which would be added to its name. A histogram goes as its
 // series, each a gauge: as an OTLP histogram, its le="1.0" would come back as le="1".
 type encoder struct {
+	inUse sync.Mutex
+
 	// Reused.
 	attributes      series.RenderedLabels
 	points, message []byte
 }
 
-var encoders = sync.Pool{New: func() any { return new(encoder) }}
+// Requests take turns with one encoder, as a pool would hold its buffers for each that starts at the same moment.
+var sharedEncoder encoder
 
 // encode returns a message that the next call overwrites.
 func (e *encoder) encode(r output.Request, countersAsSums bool) ([]byte, error) {

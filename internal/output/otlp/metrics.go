@@ -34,10 +34,11 @@ func (m Metrics) Send(ctx context.Context, r output.Request) output.Reply {
 	return m.Client.Export(ctx, body, len(r.Samples))
 }
 
-// body gives the encoder back before the request is made, or each one in flight would hold its buffers.
+// body gives the encoder back before the request is made, so that requests can be in flight together.
 func (m Metrics) body(r output.Request) (body []byte, fits bool, err error) {
-	e := encoders.Get().(*encoder)
-	defer encoders.Put(e)
+	e := &sharedEncoder
+	e.inUse.Lock()
+	defer e.inUse.Unlock()
 	message, err := e.encode(r, m.CountersAsSums)
 	if err != nil {
 		return nil, false, err

@@ -18,6 +18,8 @@ const maxMessageBytes = 1_000_000
 // An encoder builds WriteRequest messages. Its output for the last label set is
 // kept, since dense families have a dozen series in a row on each.
 type encoder struct {
+	inUse sync.Mutex
+
 	common []series.Label // sorted; added to every series
 	stamp  int64
 
@@ -28,12 +30,15 @@ type encoder struct {
 	message, compressed []byte // reused
 }
 
-var encoders = sync.Pool{New: func() any { return &encoder{names: map[string][]byte{}} }}
+// Requests take turns with one encoder. Encoding is far quicker than sending, and a pool
+// would hold a megabyte of buffers for each request that starts at the same moment.
+var sharedEncoder = &encoder{names: map[string][]byte{}}
 
 // encode returns a request's body, or false if it is over the limit.
 func encode(r output.Request) (body []byte, fits bool) {
-	e := encoders.Get().(*encoder)
-	defer encoders.Put(e)
+	e := sharedEncoder
+	e.inUse.Lock()
+	defer e.inUse.Unlock()
 	e.common = r.Labels
 	e.stamp = r.Stamp
 	e.merged = e.merged[:0]
@@ -84,19 +89,12 @@ func (e *encoder) labels(set series.Labels) []byte {
 	if set == e.set && len(e.merged) > 0 {
 		return e.merged
 	}
-	merged, common := e.merged[:0], e.common
-	for name, value := range set.All() {
-		for ; len(common) > 0 && common[0].Name <= name; common = common[1:] {
-			if common[0].Name != name { // the series' own label wins
-				merged = appendLabel(merged, common[0].Name, common[0].Value)
-			}
-		}
+	merged := e.merged[:0]
+	for name, value := range set.With(e.common) {
 		merged = appendLabel(merged, name, value)
 	}
-	for _, l := range common {
-		merged = appendLabel(merged, l.Name, l.Value)
-	}
-	e.set, e.merged = set, merged
+	e.set = set
+	e.merged = merged
 	return merged
 }
 

@@ -23,6 +23,8 @@ const (
 // An encoderV2 builds one request at a time. Each string is in the message
 // once, as a symbol, and series refer to it by its position.
 type encoderV2 struct {
+	inUse sync.Mutex
+
 	positions map[string]uint64
 	families  map[string]encodedFamily // by series name
 	recent    []encodedLabel           // the labels of the set before, most of which the next one shares
@@ -42,14 +44,13 @@ type encodedLabel struct {
 	name, value uint64
 }
 
-var encodersV2 = sync.Pool{New: func() any {
-	return &encoderV2{positions: map[string]uint64{}, families: map[string]encodedFamily{}}
-}}
+var sharedEncoderV2 = &encoderV2{positions: map[string]uint64{}, families: map[string]encodedFamily{}}
 
 // encodeV2 returns a request's body, or false if it is over the limit.
 func encodeV2(r output.Request) (body []byte, fits bool) {
-	e := encodersV2.Get().(*encoderV2)
-	defer encodersV2.Put(e)
+	e := sharedEncoderV2
+	e.inUse.Lock()
+	defer e.inUse.Unlock()
 	defer e.reset()
 	e.symbol("") // the protocol wants it first
 	e.encodeSeries(r)
