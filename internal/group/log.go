@@ -22,8 +22,8 @@ type Log[Row any] struct {
 	// First is how far the first read looks back.
 	First time.Duration
 	// CatchUp is the longest pause that is made up in full. After a longer one,
-	// a read looks back only this far.
-	CatchUp time.Duration
+	// a read looks back by AfterLonger, or by CatchUp if that is 0.
+	CatchUp, AfterLonger time.Duration
 	// StartParam is the parameter that says where a read starts, if that is not t0.
 	StartParam string
 	// Identify describes a row to the cursor.
@@ -92,7 +92,7 @@ func (l Log[Row]) Start(cursor LogCursor, now time.Time) time.Time {
 	case cursor.Read.IsZero():
 		return now.Add(-l.First)
 	case now.Sub(cursor.Read) > l.CatchUp:
-		return now.Add(-l.CatchUp)
+		return now.Add(-cmp.Or(l.AfterLonger, l.CatchUp))
 	case cursor.From.Sub(now) > time.Second: // the clock has stepped back, and the API refuses a t0 in the future
 		return now
 	}

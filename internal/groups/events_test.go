@@ -186,6 +186,24 @@ func TestAStormIsCappedAndCounted(t *testing.T) {
 	}
 }
 
+func TestALogGoesOnAfterMerakiHasDeniedItForHours(t *testing.T) {
+	r := newEventRig(t)
+	r.settings = []string{"EVENTS__STDOUT=true", "CARDINALITY__DISABLED_METRICS=" + familiesOtherThan("mx_security_events")}
+	first := fmt.Sprintf(intrusion, r.now(), 1)
+	r.Answer("/security/events", http.StatusOK, "["+first+"]")
+	orgEqual(t, "events", len(r.run(3)), 1)
+
+	r.Answer("/security/events", http.StatusNotFound, `{"errors":["Not found"]}`)
+	r.run(2)
+	during := fmt.Sprintf(intrusion, r.now(), 2)
+	r.run(90)
+	r.Want("meraki_mx_security_events_total", nil)
+
+	r.Answer("/security/events", http.StatusOK, "["+first+","+during+"]")
+	orgEqual(t, "events", len(r.run(90)), 1)
+	r.Want("meraki_mx_security_events_total", nil, 2)
+}
+
 func TestWithNoDestinationNoEventIsStored(t *testing.T) {
 	rig := ticktest.New(t, "tiny")
 	store := &recordingStore{Store: rig.Store}

@@ -115,7 +115,9 @@ var _ = group.Poll(group.Job{
 	byNetwork := map[mxNetworkEventLabels]int{}
 	for _, row := range news.New {
 		eventType := mxEventLabels{orUnknown(row.EventType)}
-		counts[eventType]++
+		if inThisCount(in, row.Ts) {
+			counts[eventType]++
+		}
 		byNetwork[mxNetworkEventLabels{networkLabels{row.networkID(in)}, eventType}]++
 	}
 	mxEvents.AddCounts(out, counts)

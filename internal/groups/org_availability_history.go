@@ -101,7 +101,9 @@ var _ = group.Poll(group.Job{
 	counts := map[productStatusLabels]int{}
 	bySerial := map[string]int{}
 	for _, row := range news.New {
-		counts[row.labels()]++
+		if inThisCount(in, row.Ts) {
+			counts[row.labels()]++
+		}
 		bySerial[row.Device.Serial]++
 	}
 	for place, row := range news.ForEvents(out) {

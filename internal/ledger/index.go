@@ -249,7 +249,7 @@ func (x *Index) CarryMarkers(c *Chunk, refused bool) error {
 // Note finds a target's note, for a group.View.
 func (x *Index) Note(job, key string) (note *group.StoredNote, expired bool) {
 	if e := x.Get(job, key); e != nil {
-		return e.Note, e.Expired
+		return e.Note, e.Expired || e.Absent
 	}
 	return nil, false
 }

@@ -168,6 +168,10 @@ func (rec *recorder) keepAbsence(r *read, nth int, h history, said error) {
 	if old != nil && old.Note != nil {
 		j.notesChanged = true
 	}
+	// If Meraki was wrong, a log must go on from its cursor, and its counters from their totals.
+	if old != nil && j.Events != nil {
+		record.Note = old.Note
+	}
 	l.Put(j.Name, t.Key, j.lane(), record, nil)
 }
 

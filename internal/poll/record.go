@@ -196,7 +196,7 @@ func (rec *recorder) historyOf(j *job, t group.Target) history {
 	if h.failing {
 		h.saidAbsent = e.Trouble.SaidAbsent
 	}
-	hadData := len(e.Tally.Families) > 0 || e.Note != nil
+	hadData := len(e.Tally.Families) > 0 || e.Note != nil && !e.Absent
 	if j.Kind == group.Listing {
 		hadData = len(rec.setup.Ledger.Entries(j.Name)) > 1
 	}

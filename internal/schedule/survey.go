@@ -22,7 +22,7 @@ type Agenda struct {
 // One that has not been tried yet is assumed to be.
 func (a *Agenda) ChangeLogReadable() bool {
 	r := a.Records(group.ChangesNote.Job(), group.OrgKey)
-	return r == nil || r.Note != nil && (!r.Expired || r.Trouble == nil)
+	return r == nil || r.Note != nil && !r.Absent && (!r.Expired || r.Trouble == nil)
 }
 
 // A Survey is the state of one job's targets.

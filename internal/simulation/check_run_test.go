@@ -18,6 +18,7 @@ func (w *world) check() {
 	w.checkPolls()
 	w.checkEvents()
 	w.checkCounters()
+	w.checkLogCounters()
 	w.checkGaps()
 	w.checkConflicts()
 	w.checkHoldTimes()
@@ -147,6 +148,10 @@ func (w *world) checkConvergence() {
 		ofFamily := func(id string, _ float64) bool { return strings.HasPrefix(id, family+"{") }
 		maps.DeleteFunc(got, ofFamily)
 		maps.DeleteFunc(want, ofFamily)
+	}
+	// Counters of a log's rows depend on the past too, and have a check of their own.
+	for _, live := range []map[string]float64{got, want} {
+		maps.DeleteFunc(live, func(id string, _ float64) bool { return strings.Contains(id, "_total{") })
 	}
 	time.Sleep(17 * time.Minute)
 	later := w.cleanRun().live()

@@ -39,6 +39,22 @@ func (w *world) checkCounters() {
 	}
 }
 
+// checkLogCounters allows a counter of a log's rows to start again only once it has ended, or with a loss of state.
+func (w *world) checkLogCounters() {
+	for _, s := range w.receiver.ordered {
+		if isOwn(s) || !strings.HasSuffix(s.name, "_total") {
+			continue
+		}
+		for i := 1; i < len(s.points); i++ {
+			last, p := s.points[i-1], s.points[i]
+			unbroken := p.at().Sub(last.at()) < lookback
+			if p.value() < last.value() && unbroken && !w.forgotten(last.at()) { // a stale marker is neither less nor more
+				w.violate(countersRise, "%s fell from %v to %v at %s", s, last.value(), p.value(), clockTime(p.at()))
+			}
+		}
+	}
+}
+
 // forgotten reports whether the collectors may have lost, with their state, a series last sent at a time.
 // They then cannot end it, and it fades with the lookback.
 func (w *world) forgotten(sent time.Time) bool {

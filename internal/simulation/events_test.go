@@ -191,7 +191,8 @@ func (w *world) checkEvents() {
 			continue
 		}
 		gap := lastArrived >= 0 && number > lastArrived+1
-		lossesMeanwhile := w.stateLosses.within(w.rowTime(lastArrived).Add(-lookback), arrival.first.Add(lookback))
+		// A late row is read up to two polls after the rows that follow it.
+		lossesMeanwhile := w.stateLosses.within(w.rowTime(lastArrived).Add(-lookback), arrival.first.Add(stillToCome))
 		if !arrived || gap && lossesMeanwhile == 0 {
 			w.violate(eventsArrive, "the rows after %d, of %s, are missing up to %d", lastArrived, clockTime(w.rowTime(lastArrived)), number)
 		}
