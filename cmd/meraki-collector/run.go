@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"runtime"
 	"strings"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 
 	"meraki-collector/internal/app"
 	"meraki-collector/internal/config"
+	"meraki-collector/internal/output/text"
 	"meraki-collector/internal/scrape"
 	"meraki-collector/internal/state"
 	"meraki-collector/internal/tick"
@@ -157,7 +159,12 @@ func runOnce(cmd *cobra.Command, a *app.App) error {
 		return err
 	}
 	if asText {
-		if err := printSeries(cmd.OutOrStdout(), c); err != nil {
+		snapshot, catalogue, err := c.LiveSeries()
+		if err != nil {
+			return err
+		}
+		runtime.GC() // the text can then take the place of the collector's index, and not come on top of it
+		if err := text.Write(cmd.OutOrStdout(), snapshot, catalogue); err != nil {
 			return err
 		}
 	}

@@ -24,9 +24,11 @@ type Family struct {
 }
 
 type labelField struct {
-	name  string
-	index []int // in the label struct; nil for org_id
+	name     string
+	position int // among the strings of the label struct; orgIDPosition for org_id
 }
+
+const orgIDPosition = -1
 
 // A Metric is a family whose labels are the fields of L.
 type Metric[L comparable] struct{ *Family }
@@ -34,19 +36,24 @@ type Metric[L comparable] struct{ *Family }
 // Gauge declares a family of g. L is a struct of strings tagged `label:"name"`,
 // which may embed other such structs.
 func Gauge[L comparable](g *Group, name, help string) Metric[L] {
-	f := &Family{Name: name, Help: help, Group: g, fields: []labelField{{name: "org_id"}}}
+	f := &Family{Name: name, Help: help, Group: g, fields: []labelField{{"org_id", orgIDPosition}}}
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[L]()) {
-		if field.Anonymous {
+		if field.Anonymous && field.Type.Kind() == reflect.Struct {
 			continue
 		}
 		label := field.Tag.Get("label")
 		if label == "" || field.Type.Kind() != reflect.String || slices.Contains(f.Labels, label) {
 			panic(fmt.Sprintf("%s: field %s is not a string with a label tag of its own", name, field.Name))
 		}
-		f.Labels, f.fields = append(f.Labels, label), append(f.fields, labelField{label, field.Index})
+		position := len(f.Labels)
+		f.Labels = append(f.Labels, label)
+		f.fields = append(f.fields, labelField{label, position})
 		if label == "port_id" {
 			f.portField = field.Index
 		}
+	}
+	if reflect.TypeFor[L]().Size() != uintptr(len(f.Labels))*reflect.TypeFor[string]().Size() {
+		panic(name + ": its label struct holds something besides labels")
 	}
 	slices.SortFunc(f.fields, func(a, b labelField) int { return strings.Compare(a.name, b.name) })
 	g.Families = append(g.Families, f)

@@ -2,8 +2,8 @@ package group
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
+	"unsafe"
 
 	"meraki-collector/internal/series"
 )
@@ -67,21 +67,27 @@ func labelSetOf[L comparable](out *Out, f *Family, labels L) *labelSet {
 		kept = new(L)
 	}
 	*kept = labels
-	if err := s.pack(f, reflect.ValueOf(kept).Elem(), out.orgID); err != nil {
+	if err := s.pack(f, stringsOf(kept, len(f.Labels)), out.orgID); err != nil {
 		out.Err = err
 	}
 	*replaced = recentLabels{labelStruct: kept, position: s.positionOfPacked(), valid: true}
 	return &s.all[replaced.position]
 }
 
-// pack writes a label struct to s.packed.
-func (s *labelSets) pack(f *Family, labelStruct reflect.Value, orgID string) (err error) {
+// stringsOf returns the fields of a label struct. Gauge has checked that it is nothing but
+// this many strings; reading them by reflection took a tenth of the time of emitting.
+func stringsOf[L any](labelStruct *L, count int) []string {
+	return unsafe.Slice((*string)(unsafe.Pointer(labelStruct)), count)
+}
+
+// pack writes the values of a label struct to s.packed.
+func (s *labelSets) pack(f *Family, values []string, orgID string) (err error) {
 	packed := s.packed[:0]
 	for i := range f.fields {
 		label := &f.fields[i]
 		value := orgID
-		if label.index != nil {
-			value = labelStruct.FieldByIndex(label.index).String()
+		if label.position != orgIDPosition {
+			value = values[label.position]
 		}
 		if len(value) > MaxLabelBytes {
 			err = fmt.Errorf("label %s of %s is %d bytes long; the limit is %d", label.name, f.Name, len(value), MaxLabelBytes)

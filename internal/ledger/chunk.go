@@ -88,17 +88,26 @@ func (c *Chunk) weight() (live, whole int) {
 }
 
 // read returns the samples in ascending ranges. It overwrites reuse.
-func (c *Chunk) read(reuse []series.Sample, ranges ...series.Range) ([]series.Sample, error) {
+func (c *Chunk) read(reuse []series.Sample, ranges ...series.Range) (samples []series.Sample, err error) {
+	err = c.withPacked(func(data []byte) (err error) {
+		samples, err = series.UnpackRanges(data, reuse, ranges)
+		return err
+	})
+	return samples, err
+}
+
+// withPacked calls use with the chunk's packed samples, which it must not keep.
+func (c *Chunk) withPacked(use func([]byte) error) error {
 	buffer := unpackBuffers.Get().(*[]byte)
 	defer unpackBuffers.Put(buffer)
 	_, data, err := sections(c.data, buffer)
 	if err == nil {
-		reuse, err = series.UnpackRanges(data, reuse, ranges)
+		err = use(data)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("state chunk %s: %w", c.Key, err)
+		return fmt.Errorf("state chunk %s: %w", c.Key, err)
 	}
-	return reuse, nil
+	return nil
 }
 
 var unpackBuffers = sync.Pool{New: func() any { return new([]byte) }}

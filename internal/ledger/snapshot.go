@@ -53,13 +53,22 @@ func (c *Chunk) Samples(reuse []series.Sample) ([]series.Sample, error) {
 
 // LiveSamples returns the chunk's series that nothing has replaced. It overwrites reuse.
 func (c *Chunk) LiveSamples(reuse []series.Sample) ([]series.Sample, error) {
+	return c.read(reuse, c.liveRanges()...)
+}
+
+// LiveLines loads the same series for rendering as text.
+func (c *Chunk) LiveLines(into *series.Lines) error {
+	return c.withPacked(func(data []byte) error { return into.Load(data, c.liveRanges()) })
+}
+
+func (c *Chunk) liveRanges() []series.Range {
 	var live []series.Range
 	for i, s := range c.spans {
 		if !c.superseded[i] {
 			live = append(live, s.values())
 		}
 	}
-	return c.read(reuse, live...)
+	return live
 }
 
 // LiveSize returns how many series LiveSamples would give.

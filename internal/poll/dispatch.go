@@ -192,7 +192,8 @@ func (d *dispatcher) start(ctx context.Context, j *job, granted time.Time) {
 	}
 	const leastPatience = 10 * time.Second
 	f := fetch{
-		job: j.Job.Job, uri: uri, granted: granted, session: d.setup.Session, largeAnswers: d.largeAnswers, keepPrivate: r.keepPrivate,
+		job: j.Job.Job, uri: uri, granted: granted, session: d.setup.Session, largeAnswers: d.largeAnswers,
+		expectedRows: j.lastRows, keepPrivate: r.keepPrivate,
 		limit: d.setup.Config.API.PerFetchDeadline, patience: max(leastPatience, 2*d.usualTime(j)),
 	}
 	go f.run(ctx, r, d.answers)

@@ -18,7 +18,8 @@ type fetch struct {
 	uri     string
 	granted time.Time // when its token was taken
 
-	keepPrivate bool
+	expectedRows int
+	keepPrivate  bool
 
 	session  *meraki.Session
 	limit    time.Duration // for the page and its retries
@@ -61,7 +62,7 @@ func (f fetch) run(ctx context.Context, of *read, answers chan<- fetched) {
 	}
 	var page group.Page
 	decode := func(body io.Reader) (err error) {
-		page, err = f.job.Decode(body, wire.Options{KeepPrivate: f.keepPrivate, BeforeLarge: waitForRoom})
+		page, err = f.job.Decode(body, wire.Options{ExpectedRows: f.expectedRows, KeepPrivate: f.keepPrivate, BeforeLarge: waitForRoom})
 		if errors.As(err, new(*group.PanicError)) {
 			return &meraki.OwnError{Err: err}
 		}

@@ -34,6 +34,7 @@ type job struct {
 	namesDevices bool // some of its series have a serial
 	underivable  int  // targets of a derivation that its own code failed for
 
+	lastRows              int // on its last page
 	eventsKept, eventsCut int // within its limit for a tick, and past it
 
 	activity

@@ -70,6 +70,9 @@ func (rec *recorder) receive(f fetched) {
 func (rec *recorder) addPage(r *read, f fetched) error {
 	j := r.job
 	rec.noteSpeed(j, f.took)
+	if f.page != nil {
+		j.lastRows = f.page.Len()
+	}
 	if j.usesPagesAtOnce() && f.page != nil {
 		rec.keepListed(r, f.page, f.asked)
 	}

@@ -1,37 +1,43 @@
 package series
 
 import (
+	"iter"
 	"strconv"
 	"strings"
 )
 
 var labelEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 
-// String renders the set as Prometheus text, braces included, or "" if it is empty.
-func (l Labels) String() string { return string(l.AppendText(nil)) }
+// textSpelling leaves a comma after the last label, which appendLine replaces.
+var textSpelling = spelling{afterName: `="`, afterValue: `",`, escape: labelEscaper.Replace}
 
-// AppendText appends what String returns.
-func (l Labels) AppendText(text []byte) []byte {
-	if l == "" {
-		return text
-	}
-	// Three searches for a byte are quicker than one for any of them.
-	if s := string(l); strings.Contains(s, `\`) || strings.Contains(s, `"`) || strings.Contains(s, "\n") {
-		l = Labels(labelEscaper.Replace(s))
-	}
-	lead := byte('{')
+// spelledAsText returns the labels in textSpelling.
+func (l Labels) spelledAsText() (text []byte) {
 	for name, value := range l.All() {
-		text = append(append(append(text, lead), name...), `="`...)
-		text = append(append(text, value...), '"')
-		lead = ','
+		text = append(text, name+textSpelling.afterName+textSpelling.escape(value)+textSpelling.afterValue...)
 	}
-	return append(text, '}')
+	return text
 }
 
-// AppendLine appends a line of Prometheus text. The labels come rendered, as
-// many samples share them.
-func AppendLine(text []byte, name string, labels []byte, value float64) []byte {
-	text = append(append(append(text, name...), labels...), ' ')
+// String renders the set as Prometheus text, braces included, or "" if it is empty.
+func (l Labels) String() string { return string(appendBraced(nil, l.spelledAsText())) }
+
+// String renders the sample as a line of Prometheus text, without the newline.
+func (s Sample) String() string {
+	return strings.TrimSuffix(string(appendLine(nil, s.Name, s.Labels.spelledAsText(), s.Value)), "\n")
+}
+
+func appendBraced(text, labels []byte) []byte {
+	if len(labels) == 0 {
+		return text
+	}
+	text = append(append(text, '{'), labels...)
+	text[len(text)-1] = '}'
+	return text
+}
+
+func appendLine(text []byte, name string, labels []byte, value float64) []byte {
+	text = append(appendBraced(append(text, name...), labels), ' ')
 	if whole := int64(value); float64(whole) == value {
 		text = strconv.AppendInt(text, whole, 10)
 	} else {
@@ -40,7 +46,66 @@ func AppendLine(text []byte, name string, labels []byte, value float64) []byte {
 	return append(text, '\n')
 }
 
-// String renders the sample as a line of Prometheus text, without the newline.
-func (s Sample) String() string {
-	return strings.TrimSuffix(string(AppendLine(nil, s.Name, s.Labels.AppendText(nil), s.Value)), "\n")
+// Lines renders packed samples as Prometheus text, in a third of the time that unpacking
+// them first would take. It keeps its memory from one Load to the next. The zero Lines is ready.
+type Lines struct {
+	families []string
+	found    []reference
+	byFamily []reference
+	labels   []byte
+	ends     []int32 // in labels, by row of the label table, after a first 0
+	block    []byte
+}
+
+// Load replaces the samples with those in some ascending ranges of packed data.
+func (l *Lines) Load(data []byte, ranges []Range) error {
+	p := openPacked(data)
+	found, needed, err := p.read(l.found[:0], ranges)
+	if err != nil {
+		return err
+	}
+	l.families = p.families
+	l.found = found
+	l.labels = l.labels[:0]
+	l.ends = append(l.ends[:0], 0)
+	p.labels.spell(needed, textSpelling, func(set []byte) {
+		l.labels = append(l.labels, set...)
+		l.ends = append(l.ends, int32(len(l.labels)))
+	})
+	l.sortByFamily()
+	return p.references.Err()
+}
+
+func (l *Lines) sortByFamily() {
+	next := make([]int, len(l.families)+1)
+	for _, r := range l.found {
+		next[r.family+1]++
+	}
+	for family := range l.families {
+		next[family+1] += next[family]
+	}
+	l.byFamily = append(l.byFamily[:0], l.found...)
+	for _, r := range l.found {
+		l.byFamily[next[r.family]] = r
+		next[r.family]++
+	}
+}
+
+// Blocks yields the lines in blocks of about a size, each with the one series name that it has. The bytes are reused.
+func (l *Lines) Blocks(blockBytes int) iter.Seq2[string, []byte] {
+	return func(yield func(string, []byte) bool) {
+		l.block = l.block[:0]
+		for i, r := range l.byFamily {
+			name := l.families[r.family]
+			l.block = appendLine(l.block, name, l.labels[l.ends[r.set]:l.ends[r.set+1]], r.value)
+			lastOfFamily := i == len(l.byFamily)-1 || l.byFamily[i+1].family != r.family
+			if !lastOfFamily && len(l.block) < blockBytes {
+				continue
+			}
+			if !yield(name, l.block) {
+				return
+			}
+			l.block = l.block[:0]
+		}
+	}
 }

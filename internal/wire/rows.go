@@ -47,6 +47,8 @@ type Options struct {
 	Form Form
 	// ListName is the member of an envelope that holds the rows, if it is not "items".
 	ListName string
+	// ExpectedRows saves growing the list of rows.
+	ExpectedRows int
 	// KeepPrivate has Private text decoded.
 	KeepPrivate bool
 	// BeforeLarge, if set, is called once before the answer grows past a couple
@@ -200,7 +202,9 @@ func (r *rowReader) keep(row reflect.Value, scalars int) error {
 	if length >= MaxRows {
 		return ErrTooManyRows
 	}
-	r.rows.Grow(1)
+	if length == r.rows.Cap() {
+		r.rows.Grow(max(1, length, r.options.ExpectedRows-length))
+	}
 	r.rows.SetLen(length + 1)
 	r.rows.Index(length).Set(row)
 	r.values = append(r.values, int32(scalars))

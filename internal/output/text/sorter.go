@@ -6,6 +6,7 @@ import (
 
 	"github.com/klauspost/compress/s2"
 
+	"meraki-collector/internal/ledger"
 	"meraki-collector/internal/series"
 )
 
@@ -15,60 +16,34 @@ const blockBytes = 60 << 10
 // A sorter gathers lines by series name. The format wants a family in one run, and chunks are
 // cut the other way; so the lines wait compressed, in a twentieth of the room.
 type sorter struct {
-	byName map[string]*lines
+	byName map[string][][]byte
 
-	// Reused from chunk to chunk.
-	labels            series.RenderedLabels
-	block, compressed []byte
+	// Reused.
+	lines   series.Lines
+	scratch []byte
 }
 
-// lines are those of one series name.
-type lines struct {
-	blocks    [][]byte // compressed
-	positions []int32  // of its samples in the chunk at hand
-}
-
-// add takes one chunk's samples.
-func (s *sorter) add(samples []series.Sample) {
-	s.labels.Render(samples, series.Labels.AppendText)
-	var present []*lines
-	for i, sample := range samples {
-		l := s.byName[sample.Name]
-		if l == nil {
-			l = &lines{}
-			s.byName[sample.Name] = l
-		}
-		if len(l.positions) == 0 {
-			present = append(present, l)
-		}
-		l.positions = append(l.positions, int32(i))
+// add takes a chunk's live series.
+func (s *sorter) add(c *ledger.Chunk) error {
+	if err := c.LiveLines(&s.lines); err != nil {
+		return err
 	}
-	for _, l := range present {
-		for n, i := range l.positions {
-			s.block = series.AppendLine(s.block, samples[i].Name, s.labels.Of(i), samples[i].Value)
-			if len(s.block) >= blockBytes || n == len(l.positions)-1 {
-				s.finishBlock(l)
-			}
-		}
-		l.positions = l.positions[:0]
+	for name, block := range s.lines.Blocks(blockBytes) {
+		s.scratch = s2.EncodeSnappy(s.scratch[:cap(s.scratch)], block)
+		s.byName[name] = append(s.byName[name], slices.Clone(s.scratch))
 	}
-}
-
-func (s *sorter) finishBlock(l *lines) {
-	s.compressed = s2.EncodeSnappy(s.compressed[:cap(s.compressed)], s.block)
-	l.blocks = append(l.blocks, slices.Clone(s.compressed))
-	s.block = s.block[:0]
+	return nil
 }
 
 // write writes a name's lines, and frees them.
 func (s *sorter) write(w io.Writer, name string) error {
-	for _, compressed := range s.byName[name].blocks {
+	for _, compressed := range s.byName[name] {
 		var err error
-		s.block, err = s2.Decode(s.block[:cap(s.block)], compressed)
+		s.scratch, err = s2.Decode(s.scratch[:cap(s.scratch)], compressed)
 		if err != nil {
 			return err
 		}
-		if _, err := w.Write(s.block); err != nil {
+		if _, err := w.Write(s.scratch); err != nil {
 			return err
 		}
 	}

@@ -17,12 +17,14 @@ var helpEscaper = strings.NewReplacer(`\`, `\\`, "\n", `\n`)
 // Write writes the live series as Prometheus text, without job and instance,
 // as a scrape would find them. It leaves out the series of the given names.
 func Write(w io.Writer, snapshot *ledger.Snapshot, catalogue output.Catalogue, leftOut ...string) error {
-	s := sorter{byName: map[string]*lines{}}
-	for samples, err := range snapshot.Live() {
-		if err != nil {
+	s := sorter{byName: map[string][][]byte{}}
+	for _, c := range snapshot.Chunks {
+		if !c.Live() {
+			continue
+		}
+		if err := s.add(c); err != nil {
 			return err
 		}
-		s.add(samples)
 	}
 
 	metadata := catalogue.Metadata()
