@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"os"
 	"runtime"
 	"strings"
 	"time"
@@ -139,6 +140,11 @@ type oneTickStore struct{ *state.Memory }
 func (oneTickStore) PutChunks(context.Context, map[string][]byte, time.Time) error { return nil }
 
 func runOnce(cmd *cobra.Command, a *app.App) error {
+	// A pass waits for thousands of small answers. With one processor, no thread has to be woken to hand each over.
+	if os.Getenv("GOMAXPROCS") == "" {
+		before := runtime.GOMAXPROCS(1)
+		defer runtime.GOMAXPROCS(before)
+	}
 	asText := !a.Config.HasReceiver()
 	if asText && a.Config.Events.Stdout {
 		a.Log.Warn("the series go to standard output, so MERAKI_EXPORTER_EVENTS__STDOUT has no effect on this run")

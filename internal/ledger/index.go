@@ -28,6 +28,7 @@ type Index struct {
 	tallies *tallySet
 
 	changes map[target]*change
+	spare   []*change       // to be used again
 	staged  int             // samples in changes
 	slab    []series.Sample // holds them, as far as they fit
 	encoder chunkEncoder
@@ -117,12 +118,22 @@ func (x *Index) stage(job, key string, lane Lane) *change {
 	if c := x.changes[t]; c != nil {
 		return c
 	}
-	c := &change{block: block{job: job, key: key, gone: true, tally: x.tallies.of(nil)}, lane: lane}
+	c := x.newChange()
+	*c = change{block: block{job: job, key: key, gone: true, tally: x.tallies.of(nil)}, lane: lane}
 	if e := x.Get(job, key); e != nil {
 		c.record, c.tally, c.gone, c.unchanged, c.old, c.oldBlock = e.Record, e.Tally, false, true, e.chunk, e.block
 		c.shape, c.oldShape = e.shape, e.shape
 	}
 	x.changes[t] = c
+	return c
+}
+
+func (x *Index) newChange() *change {
+	if len(x.spare) == 0 {
+		return new(change)
+	}
+	c := x.spare[len(x.spare)-1]
+	x.spare = x.spare[:len(x.spare)-1]
 	return c
 }
 

@@ -33,7 +33,7 @@ const maxUnpackedBytes = 256 << 20
 // which is how a damaged chunk is told from a good one.
 var (
 	compressor, _ = zstd.NewWriter(nil,
-		zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20), zstd.WithLowerEncoderMem(true))
+		zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(256<<10), zstd.WithLowerEncoderMem(true))
 	decompressor, _ = zstd.NewReader(nil, zstd.WithDecoderConcurrency(2), zstd.WithDecoderMaxMemory(maxUnpackedBytes))
 )
 

@@ -14,7 +14,7 @@ import (
 // seal turns the changes into chunks, and points the index at them.
 func (x *Index) seal(token string, now time.Time) ([]*Chunk, error) {
 	changes := slices.Collect(maps.Values(x.changes))
-	defer x.clearChanges()
+	defer x.clearChanges(changes)
 	for _, c := range changes {
 		x.supersede(c)
 	}
@@ -41,11 +41,21 @@ func (x *Index) seal(token string, now time.Time) ([]*Chunk, error) {
 	return chunks, nil
 }
 
-// clearChanges keeps the memory of one commit's samples for the next.
-func (x *Index) clearChanges() {
+// usualChanges is more than most commits have.
+const usualChanges = 4000
+
+// clearChanges keeps the memory of one commit's changes and samples for the next.
+func (x *Index) clearChanges(sealed []*change) {
+	for _, c := range sealed[:min(len(sealed), usualChanges-len(x.spare))] {
+		*c = change{}
+		x.spare = append(x.spare, c)
+	}
+	clear(x.changes)
+	if len(sealed) > usualChanges {
+		x.changes = map[target]*change{}
+	}
 	clear(x.slab)
 	x.slab = slices.Grow(x.slab[:0], min(x.staged, batchSeries))
-	x.changes = map[target]*change{}
 	x.staged = 0
 }
 

@@ -121,11 +121,11 @@ func (d *dispatcher) choose(now time.Time) *job {
 	}
 	var best [deferredClass + 1]*job
 	for _, j := range d.work.jobs {
-		if !d.mayStart(j, now) {
+		if !j.ready() {
 			continue
 		}
 		class := d.class(j)
-		if best[class] == nil || precedes(j, best[class]) {
+		if (best[class] == nil || precedes(j, best[class])) && d.mayStart(j, now) {
 			best[class] = j
 		}
 	}
@@ -142,7 +142,7 @@ func (d *dispatcher) choose(now time.Time) *job {
 }
 
 func (d *dispatcher) mayStart(j *job, now time.Time) bool {
-	if !j.ready() || !d.access.admits(j) || d.runningFor(j.Lead) >= d.setup.Config.API.ConcurrencyLimit {
+	if !d.access.admits(j) || d.runningFor(j.Lead) >= d.setup.Config.API.ConcurrencyLimit {
 		return false
 	}
 	// A slow request started late would hold up the next tick. A job's first goes all the same, or it might never.

@@ -210,22 +210,25 @@ func (w *workList) visit(j *job, each func(group.Target, *ledger.Entry)) (outOfS
 	if j.survey != nil {
 		targets = j.survey.Targets
 	}
+	var listing []group.Target
 	if j.Kind == group.Listing && len(targets) > 0 {
-		targets = append(slices.Clip(targets), group.Target{Key: schedule.ListingKey})
+		listing = []group.Target{{Key: schedule.ListingKey}}
 	}
 	entries := w.ledger.Entries(j.Name)
 	found := 0
-	for _, t := range targets {
-		if e := entries[t.Key]; e != nil {
-			found++
-			each(t, e)
+	for _, some := range [][]group.Target{targets, listing} {
+		for _, t := range some {
+			if e := entries[t.Key]; e != nil {
+				found++
+				each(t, e)
+			}
 		}
 	}
 	if found == len(entries) {
 		return nil
 	}
 	inScope := make(map[string]bool, len(targets))
-	for _, t := range targets {
+	for _, t := range slices.Concat(targets, listing) {
 		inScope[t.Key] = true
 	}
 	for key := range entries {

@@ -2,6 +2,7 @@ package series
 
 import (
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -66,7 +67,8 @@ func (l *Lines) Load(data []byte, ranges []Range) error {
 	}
 	l.families = p.families
 	l.found = found
-	l.labels = l.labels[:0]
+	const usualSetBytes = 160
+	l.labels = slices.Grow(l.labels[:0], usualSetBytes*len(needed))
 	l.ends = append(l.ends[:0], 0)
 	p.labels.spell(needed, textSpelling, func(set []byte) {
 		l.labels = append(l.labels, set...)

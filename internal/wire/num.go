@@ -108,6 +108,10 @@ func (m Mean) Num() Num { return Known(m.sum).Over(m.weight) }
 // Anything else is unknown rather than an error, which would cost the row.
 func (n *Num) UnmarshalJSON(raw []byte) error {
 	*n = Num{}
+	if whole, ok := wholeNumber(raw); ok {
+		*n = Known(whole)
+		return nil
+	}
 	if raw[0] == '"' {
 		raw = bytes.Trim(raw, `"% `)
 	}
@@ -123,6 +127,18 @@ func (n *Num) UnmarshalJSON(raw []byte) error {
 		}
 	}
 	return nil
+}
+
+// wholeNumber reads the commonest value, a few digits, in a fraction of the time that ParseFloat takes.
+func wholeNumber(raw []byte) (whole int64, ok bool) {
+	const exactDigits = 15
+	for _, digit := range raw {
+		if digit < '0' || digit > '9' {
+			return 0, false
+		}
+		whole = 10*whole + int64(digit-'0')
+	}
+	return whole, len(raw) <= exactDigits
 }
 
 // MarshalJSONTo lets a Num be kept in a note.
