@@ -1,4 +1,4 @@
-# Alerts about the collectors. docs/dashboards.md explains each one.
+# Alerts about the collectors. docs/alerts.md explains each one.
 # A collector is a job and an instance; by default the instance is the organization's id.
 groups:
   - name: meraki-collector
@@ -110,3 +110,10 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} has lost samples: {{ $labels.reason }}."
+
+      - alert: MerakiEventsMissing
+        expr: meraki_exporter_problem{kind="events_missing"} == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "Events of {{ $labels.instance }} are not arriving, or were dropped."

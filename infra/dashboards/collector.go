@@ -29,8 +29,8 @@ func rate(name string, labels ...string) string {
 
 func perMinute(name string, labels ...string) string { return rate(name, labels...) + " * 60" }
 
-// Other jobs have an up too.
-var collectorUp = by("min", scoped("up", instanceScope)+" and on (job, instance) "+heartbeat, "instance")
+// Not up: for a collector that is scraped, that says only that it answers.
+var collectorUp = "1 - " + gauge(`problem{kind="collection_failed"}`)
 
 var (
 	groupAge      = gauge("scheduler_group_data_age_seconds", "group")

@@ -19,7 +19,7 @@ const metricsIntro = `# Metrics
 <!-- Generated from the code by ` + "`make generate`" + `. -->
 
 Every series about the organization has an ` + "`org_id`" + ` label, and is a gauge unless its name ends in ` + "`_total`" + `: those are
-[counters](series.md#counters). Remote write adds ` + "`job`" + `,
+[counters](series.md#counters). A push adds ` + "`job`" + `,
 ` + "`instance`" + ` and any extra labels. A value that Meraki does not give has no series, and a label
 whose value is empty is left out. [scheduling.md](scheduling.md) explains priorities and floors.
 `

@@ -174,3 +174,16 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, job: m, instance: "1", kind: priority1_overdue}
             exp_annotations: {summary: "1 runs, but data is missing: priority1_overdue."}
+
+  - name: events wait for longer than a short outage
+    interval: 1m
+    input_series:
+      - {series: 'meraki_exporter_problem{instance="1",kind="events_missing"}', values: 1x20}
+      - {series: 'meraki_exporter_problem{instance="2",kind="events_missing"}', values: 1x10 0x10}
+    alert_rule_test:
+      - {eval_time: 14m, alertname: MerakiEventsMissing}
+      - eval_time: 16m
+        alertname: MerakiEventsMissing
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: "1", kind: events_missing}
+            exp_annotations: {summary: "Events of 1 are not arriving, or were dropped."}
