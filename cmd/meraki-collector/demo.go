@@ -113,13 +113,17 @@ func (d demo) runTicks(ctx context.Context, out io.Writer, c *tick.Collector) ([
 	var calls, budget, samples int
 	var failures []error
 	groups := map[string]bool{}
-	first := c.Clock.Now()
-	for i := range d.ticks() {
-		scheduled := first.Add(time.Duration(i) * schedule.TickPeriod)
+	done := 0
+	for scheduled := c.Clock.Now(); done < d.ticks(); scheduled = scheduled.Add(schedule.TickPeriod) {
 		if err := c.Clock.SleepUntil(ctx, scheduled); err != nil {
 			return nil, errors.New("interrupted")
 		}
 		s, err := c.Tick(ctx, scheduled)
+		// A demo that was killed leaves its lease, and only this clock can outlast that.
+		if s.LeaseHeld {
+			continue
+		}
+		done++
 		note := ""
 		if err != nil {
 			failures = append(failures, err)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"io"
@@ -13,6 +14,9 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
+
+	"meraki-collector/internal/fixture"
+	"meraki-collector/internal/state"
 )
 
 func TestDemo(t *testing.T) {
@@ -34,6 +38,34 @@ func TestDemoGoesOnFromItsStateAndSends(t *testing.T) {
 	wantText(t, stdout, "to the receiver")
 	if calls, writes := w.seen(); calls-cold > cold/3 || len(writes) == 0 {
 		t.Errorf("%d calls after %d, and %d writes", calls-cold, cold, len(writes))
+	}
+}
+
+func TestDemoOutlastsTheLeaseOfOneThatWasKilled(t *testing.T) {
+	w := newWorld(t)
+	w.run(0, "demo --shape tiny --for 1m --state s")
+	store, err := claimStateFolder(t.Context(), "s", fixture.OrgID, state.OwnerDemo)
+	if err == nil {
+		_, err = store.Acquire(t.Context(), "killed", time.Now(), time.Now().Add(3*time.Minute))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	stdout, _ := w.run(0, "demo --shape tiny --for 1m --state s")
+	wantText(t, stdout, "meraki_device_up{")
+}
+
+func TestDemoAppendsEvents(t *testing.T) {
+	w := newWorld(t)
+	var before []byte
+	for range 2 {
+		w.run(0, "demo --shape tiny --for 6m --state s --events e.json")
+		saved, err := os.ReadFile("e.json")
+		added, appended := bytes.CutPrefix(saved, before)
+		if err != nil || !appended || !bytes.HasPrefix(added, []byte(`{"time":"`)) || !bytes.Contains(added, []byte(`"event":"meraki.security.event"`)) {
+			t.Fatalf("%v; the file has:\n%s", err, saved)
+		}
+		before = saved
 	}
 }
 

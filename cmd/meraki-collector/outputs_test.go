@@ -10,6 +10,7 @@ import (
 func (w *world) bothReceivers(otlpStatus int) {
 	w.set("REMOTE_WRITE__URL=$URL/write", "REMOTE_WRITE__PROTOCOL=2", "OTLP__ENDPOINT=$URL", "COLLECTORS__PROFILE=availability")
 	w.answer("/v1/metrics", otlpStatus, "")
+	w.answer("/v1/logs", otlpStatus, "")
 }
 
 func TestCheckTriesEachReceiver(t *testing.T) {
@@ -19,11 +20,16 @@ func TestCheckTriesEachReceiver(t *testing.T) {
 
 	w.bothReceivers(http.StatusOK)
 	stdout, _ = w.run(0, "check")
-	wantText(t, stdout, "warning receiver took one sample", "gets 1.0", "ok otlp took one sample")
+	wantText(t, stdout, "warning receiver took one sample", "gets 1.0", "ok otlp took one sample", "ok events took one event")
 
 	w.bothReceivers(http.StatusUnauthorized)
 	stdout, _ = w.run(exitFailed, "check")
 	wantText(t, stdout, "failed otlp", "MERAKI_EXPORTER_OTLP__* credentials")
+
+	w.bothReceivers(http.StatusOK)
+	w.answer("/v1/logs", http.StatusNotFound, "")
+	stdout, _ = w.run(exitFailed, "check")
+	wantText(t, stdout, "failed events", "set MERAKI_EXPORTER_OTLP__SIGNALS=metrics")
 }
 
 func TestStatusShowsEachReceiver(t *testing.T) {
@@ -42,6 +48,15 @@ func TestRunOnceFailsIfEitherReceiverDoes(t *testing.T) {
 	w := newWorld(t)
 	w.bothReceivers(http.StatusNotFound)
 	w.fails(exitFailed, "run --once", "MERAKI_EXPORTER_OTLP__ENDPOINT")
+}
+
+func TestRunOnceKeepsEventsOutOfItsText(t *testing.T) {
+	w := newWorld(t)
+	w.set("EVENTS__STDOUT=true", "LOGGING__LEVEL=WARNING", "COLLECTORS__ENABLED_COLLECTORS=config")
+	stdout, stderr := w.run(0, "run --once")
+	if strings.Contains(stdout, `{"time"`) || !strings.Contains(stderr, "EVENTS__STDOUT has no effect") {
+		t.Errorf("standard output:\n%.500s\nstandard error:\n%s", stdout, stderr)
+	}
 }
 
 func TestABadListenAddressIsNamed(t *testing.T) {

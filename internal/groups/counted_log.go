@@ -21,7 +21,9 @@ func countedLog[Row any](in group.In, identify func(Row) group.LogEntry) group.L
 
 func countedSpan(in group.In) time.Duration { return max(time.Hour, 2*in.Interval) }
 
-// inThisCount reports whether a new row belongs in a poll's own count. Hours of rows in one sample would look like a storm.
-func inThisCount(in group.In, logged wire.Time) bool {
-	return logged.IsZero() || in.Now.Sub(logged.Time) <= countedSpan(in)
+// inThisCount reports whether a new row belongs in a poll's own count. After a long
+// pause the older ones do not, as hours of rows in one sample would look like a storm.
+func inThisCount(in group.In, last group.LogCursor, logged wire.Time) bool {
+	since := in.Now.Add(-countedSpan(in))
+	return !last.Read.Before(since) || logged.IsZero() || !logged.Before(since)
 }

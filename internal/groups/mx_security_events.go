@@ -115,7 +115,7 @@ var _ = group.Poll(group.Job{
 	byNetwork := map[mxNetworkEventLabels]int{}
 	for _, row := range news.New {
 		eventType := mxEventLabels{orUnknown(row.EventType)}
-		if inThisCount(in, row.Ts) {
+		if inThisCount(in, last.LogCursor, row.Ts) {
 			counts[eventType]++
 		}
 		byNetwork[mxNetworkEventLabels{networkLabels{row.networkID(in)}, eventType}]++

@@ -101,7 +101,7 @@ var _ = group.Poll(group.Job{
 	counts := map[productStatusLabels]int{}
 	bySerial := map[string]int{}
 	for _, row := range news.New {
-		if inThisCount(in, row.Ts) {
+		if inThisCount(in, last.cursor(), row.Ts) {
 			counts[row.labels()]++
 		}
 		bySerial[row.Device.Serial]++

@@ -146,6 +146,10 @@ func (f *Fit) Revise(claims []Claim, limits config.Cardinality, now time.Time, m
 
 // restart forgets the sizes that were measured under other settings.
 func (f *Fit) restart(limits config.Cardinality) {
+	// All the series that ended under a far smaller budget fit in what this one leaves over.
+	if float64(f.Max) <= (1-fullness.keep)*float64(limits.MaxSeries) {
+		f.FellAt = time.Time{}
+	}
 	f.Max = limits.MaxSeries
 	f.Lean = limits.Lean()
 	for key, state := range f.Parts {

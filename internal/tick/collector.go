@@ -60,6 +60,8 @@ type Summary struct {
 	Time    time.Time `json:"time"`
 	Skipped string    `json:"skipped,omitempty"` // why it did not poll
 	Seconds float64   `json:"seconds"`
+	// LeaseHeld means that it was skipped because another tick, which may be dead, had the lease.
+	LeaseHeld bool `json:"-"`
 
 	Calls     int               `json:"calls"`
 	Budget    int               `json:"budget"` // the calls that a minute allows
@@ -116,6 +118,7 @@ func (c *Collector) tick(ctx context.Context, scheduled time.Time, once bool) (S
 	tookOver, err := r.acquire(ctx)
 	if errors.Is(err, state.ErrLeaseHeld) {
 		r.summary.Skipped = "another tick held the lease for as long as this one could wait"
+		r.summary.LeaseHeld = true
 		return r.logged(nil)
 	} else if err != nil {
 		return r.logged(err)
