@@ -270,7 +270,7 @@ func TestAlertsOpenAndResolve(t *testing.T) {
 	}
 	list.open = nil
 	list.resolved = slices.Insert(list.resolved, 0,
-		alertJSON("brief", after(3), after(4)), alertJSON("new", started, after(2)), alertJSON("old", longAgo, after(1)))
+		alertJSON("brief", after(3), after(3)), alertJSON("new", started, after(2)), alertJSON("old", longAgo, after(1)))
 	r.wantMessages(r.run(30),
 		"Alert resolved for Head office 1: old", "Alert resolved for Head office 1: new",
 		"Alert opened for Head office 1: brief", "Alert resolved for Head office 1: brief")

@@ -120,6 +120,7 @@ func (rec *recorder) keepEmitted(r *read, t group.Target, record schedule.Record
 		j.notesChanged = true
 	}
 	l.Put(j.Name, t.Key, j.lane(), record, out.Samples)
+	slices.Reverse(out.Events.Kept) // they were added newest first, and some share a time
 	l.Events.Add(out.Events.Kept)
 	j.eventsKept += len(out.Events.Kept)
 	j.eventsCut += out.Events.Cut
