@@ -139,7 +139,8 @@ func (h *headerWriter) finish() []byte {
 
 // sections returns a chunk's header, and its packed samples, both in buffer.
 func sections(data []byte, buffer *[]byte) (header *packed.Reader, samples []byte, err error) {
-	if *buffer, err = decompressor.DecodeAll(data, (*buffer)[:0]); err != nil {
+	*buffer, err = decompressor.DecodeAll(data, (*buffer)[:0])
+	if err != nil {
 		return nil, nil, err
 	}
 	r := packed.NewReader(*buffer)
@@ -199,7 +200,8 @@ func decodeBlocks(data []byte, known *tallySet) ([]block, []span, error) {
 			}
 			b.record.Trouble, b.record.Cursor, b.record.Recall = x.Trouble, x.Cursor, x.Recall
 		}
-		if b.tally, err = known.decode(tallies.Next()); err != nil {
+		b.tally, err = known.decode(tallies.Next())
+		if err != nil {
 			return nil, nil, err
 		}
 		kept, markers := int64(b.tally.Kept()), numbers.Int()
