@@ -37,7 +37,7 @@ Without --state or a table, it uses ` + defaultStateDir + ` if the organization 
 otherwise finds its stack in the current AWS account and region.`,
 		Example: `  meraki-collector status --org 123456
   meraki-collector status --state .state --why meraki_mr_clients_connected
-  meraki-collector status --org 123456 --why Q2AB-CDEF-GHIJ
+  meraki-collector status --org 123456 --why 'Head office'
   meraki-collector status --all`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return s.run(cmd) },
@@ -46,14 +46,15 @@ otherwise finds its stack in the current AWS account and region.`,
 	flags.StringVar(&s.org, "org", "", "organization id (default: MERAKI_EXPORTER_MERAKI__ORG_ID)")
 	flags.StringVar(&s.dir, "state", "", "state folder of run or demo")
 	flags.StringVar(&s.table, "table", "", "DynamoDB table (default: MERAKI_EXPORTER_STATE__TABLE)")
-	flags.StringVar(&s.why, "why", "", "say in one sentence why this `metric or serial` is missing, or how old it is")
+	flags.StringVar(&s.why, "why", "", "say in one sentence why series are missing, or how old they are, for the metric, group, device or network with this `name`")
 	flags.BoolVar(&s.all, "all", false, "a line for each organization in the AWS account and region, or in --state")
 	addJSONFlag(cmd, &s.json)
 	cmd.MarkFlagsMutuallyExclusive("state", "table")
 	for _, single := range []string{"org", "table", "why"} {
 		cmd.MarkFlagsMutuallyExclusive("all", single)
 	}
-	completeWith(cmd, "why", groups.Known().Families)
+	known := groups.Known()
+	completeWith(cmd, "why", slices.Concat(known.Families, known.Groups))
 	return cmd
 }
 
@@ -63,7 +64,7 @@ func (s statusCommand) run(cmd *cobra.Command) error {
 		return err
 	}
 	if cmd.Flag("why").Changed && s.why == "" {
-		return exitError{errors.New("--why needs a metric or a serial"), exitUsage}
+		return exitError{errors.New("--why needs a metric, a group, a device or a network"), exitUsage}
 	}
 	places, err := s.locate(cmd.Context(), a)
 	if err != nil {

@@ -126,7 +126,7 @@ func collectors(field *[]string, known Known) kind {
 		if slices.Contains(known.Groups, name) {
 			return fmt.Errorf("names the group %s, but takes only collectors; single groups go in %sCOLLECTORS__DISABLE_COLLECTORS", name, prefix)
 		}
-		return fmt.Errorf("names an unknown collector, %s; did you mean %s?", quote(item), nearest(name, collectorNames))
+		return fmt.Errorf("names an unknown collector, %s; did you mean %s?", quote(item), Nearest(name, collectorNames))
 	})
 }
 
@@ -140,7 +140,7 @@ func collectorsOrGroups(field, groups *[]string, known Known) kind {
 		case slices.Contains(known.Groups, name):
 			return fmt.Errorf("names %s, which other groups depend on and which cannot be disabled", name)
 		}
-		return fmt.Errorf("names an unknown collector or group, %s; did you mean %s?", quote(item), nearest(name, slices.Concat(collectorNames, known.Switchable)))
+		return fmt.Errorf("names an unknown collector or group, %s; did you mean %s?", quote(item), Nearest(name, slices.Concat(collectorNames, known.Switchable)))
 	})
 }
 
@@ -180,7 +180,7 @@ func pins(field *map[string]time.Duration, groups []string) kind {
 		for _, name := range slices.Sorted(maps.Keys(pairs)) {
 			group := strings.ToLower(name)
 			if len(groups) > 0 && !slices.Contains(groups, group) {
-				return fmt.Errorf("names an unknown group, %s; did you mean %s?", quote(name), nearest(group, groups))
+				return fmt.Errorf("names an unknown group, %s; did you mean %s?", quote(name), Nearest(group, groups))
 			}
 			if err := each.set(string(pairs[name])); err != nil {
 				return fmt.Errorf("for %s %w", quote(name), err)

@@ -140,7 +140,7 @@ func (d *draft) checkNames(v values, c catalog) error {
 		stem := strings.TrimSuffix(name, fileSuffix)
 		reason, ok := whyIgnored(stem)
 		if !ok {
-			meant := nearest(stem, append(c.names(), bundleName)) + name[len(stem):]
+			meant := Nearest(stem, append(c.names(), bundleName)) + name[len(stem):]
 			return fmt.Errorf("%s is not a setting; did you mean %s%s?", fullName(name), prefix, meant)
 		}
 		d.notices = append(d.notices, fullName(name)+" has no effect: "+reason)

@@ -10,8 +10,8 @@ import (
 // shorthand removes differences that are large in letters but not in meaning.
 var shorthand = strings.NewReplacer("REQUESTS_PER_SECOND", "RPS", "_SECONDS", "", "__", "_")
 
-// nearest returns the candidate that name most likely stands for.
-func nearest(name string, candidates []string) string {
+// Nearest returns the candidate that name most likely stands for.
+func Nearest(name string, candidates []string) string {
 	const longest = 128 // edit distance is quadratic
 	name = shorthand.Replace(name[:min(len(name), longest)])
 	best, least := "", math.MaxInt

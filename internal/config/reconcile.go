@@ -21,7 +21,7 @@ func (d *draft) reconcile() error {
 func (d *draft) settleRoot() error {
 	if !d.Meraki.AllowCustomBaseURL && !slices.Contains(regionalRoots, d.Meraki.BaseURL) {
 		return fmt.Errorf("%[1]sMERAKI__API_BASE_URL is not a regional root such as %[2]s: to send the key there, set %[1]sMERAKI__ALLOW_CUSTOM_API_BASE_URL=true",
-			prefix, nearest(d.Meraki.BaseURL, regionalRoots))
+			prefix, Nearest(d.Meraki.BaseURL, regionalRoots))
 	}
 	if d.Meraki.BaseURL == chinaRoot {
 		d.API.Timeout = max(d.API.Timeout, 45*time.Second)
@@ -126,7 +126,7 @@ func (d *draft) resolveDisabledMetrics() {
 		if len(resolved) == before {
 			resolved = append(resolved, name)
 			d.notices = append(d.notices, fmt.Sprintf("%sCARDINALITY__DISABLED_METRICS names %s, which is never emitted; did you mean %s?",
-				prefix, quote(name), nearest(name, families)))
+				prefix, quote(name), Nearest(name, families)))
 		}
 	}
 	d.Cardinality.DisabledMetrics = resolved

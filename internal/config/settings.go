@@ -8,6 +8,9 @@ import (
 
 const prefix = "MERAKI_EXPORTER_"
 
+// Variable returns the environment variable of a setting.
+func Variable(setting string) string { return prefix + setting }
+
 // A setting is declared once: Load, Default and the settings page all read this.
 type setting struct {
 	name     string // without the prefix

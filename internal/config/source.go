@@ -79,7 +79,7 @@ func unbundle(bundle string, c catalog) (values, error) {
 		_, isFile := c.find(strings.TrimSuffix(name, fileSuffix))
 		if !isFile && !sectionedName.MatchString(name) {
 			if _, known := whyIgnored(name); !known {
-				return nil, fmt.Errorf("%s%s: entry %d is not a setting; did you mean %s?", prefix, bundleName, i+1, nearest(name, c.names()))
+				return nil, fmt.Errorf("%s%s: entry %d is not a setting; did you mean %s?", prefix, bundleName, i+1, Nearest(name, c.names()))
 			}
 		}
 		value = strings.TrimSpace(value)

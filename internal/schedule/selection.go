@@ -51,19 +51,49 @@ type Selection struct {
 	Config   *config.Config
 	Jobs     []*Job                        // each after those it requires
 	Families map[*group.Family]group.Reach // those that are wanted
-	Off      map[string]string             // why a group is not collected, by name
+	Off      map[string]OffReason          // why a group is not collected, by name
 
 	groups []*group.Group
 	fit    *Fit
 }
 
-// AllLeftOut is why a group is off when none of its families is wanted.
-const AllLeftOut = "all of its metrics are left out"
+// An OffReason says why a group is not collected, and is empty if it is. Its values are kept in state.
+type OffReason string
+
+// The reasons.
+const (
+	CollectorDisabled   OffReason = "collector"
+	GroupDisabled       OffReason = "group"
+	SwitchOff           OffReason = "switch" // one that the group's When reads
+	OutsideAvailability OffReason = "availability"
+	OutsideStandard     OffReason = "standard"
+	AllLeftOut          OffReason = "families" // none of them is wanted
+)
+
+// Profile returns the profile that leaves the group out, or "" if that is not the reason.
+func (r OffReason) Profile() string {
+	return map[OffReason]string{OutsideAvailability: "availability", OutsideStandard: "standard"}[r]
+}
+
+// Explain puts the reason into words, as a clause about the group.
+func (r OffReason) Explain(g *group.Group) string {
+	switch r {
+	case CollectorDisabled:
+		return fmt.Sprintf("the %s collector is disabled", g.Collector.Name)
+	case GroupDisabled:
+		return "MERAKI_EXPORTER_COLLECTORS__DISABLE_COLLECTORS names it"
+	case SwitchOff:
+		return "its setting is off"
+	case OutsideAvailability, OutsideStandard:
+		return fmt.Sprintf("it is not in the %s profile", r.Profile())
+	case AllLeftOut:
+		return "all of its metrics are left out"
+	}
+	return string(r)
+}
 
 // Profiles are the profile names, from the smallest.
 var Profiles = []string{"availability", "standard", "full"}
-
-var profileReach = map[string]group.Priority{"availability": group.Availability, "standard": group.Performance}
 
 var portReach = map[string]group.Reach{"uplinks": group.UplinksOnly, "connected": group.ConnectedOnly, "all": group.Whole}
 
@@ -80,7 +110,7 @@ func (s *Selection) Within(fit *Fit) *Selection {
 }
 
 func selectWithin(cfg *config.Config, all []*group.Group, fit *Fit) *Selection {
-	s := &Selection{Config: cfg, Families: map[*group.Family]group.Reach{}, Off: map[string]string{}, groups: all, fit: fit}
+	s := &Selection{Config: cfg, Families: map[*group.Family]group.Reach{}, Off: map[string]OffReason{}, groups: all, fit: fit}
 	for _, g := range all {
 		if reason := whyOff(cfg, g); reason != "" {
 			s.Off[g.Name] = reason
@@ -111,17 +141,19 @@ func selectWithin(cfg *config.Config, all []*group.Group, fit *Fit) *Selection {
 	return s
 }
 
-func whyOff(cfg *config.Config, g *group.Group) string {
-	switch reach, limited := profileReach[cfg.Collectors.Profile]; {
+func whyOff(cfg *config.Config, g *group.Group) OffReason {
+	switch {
 	case g.Collector == group.Shared:
 	case !slices.Contains(cfg.Collectors.Enabled, g.Collector.Name):
-		return fmt.Sprintf("the %s collector is disabled", g.Collector.Name)
+		return CollectorDisabled
 	case slices.Contains(cfg.Collectors.DisabledGroups, g.Name):
-		return "MERAKI_EXPORTER_COLLECTORS__DISABLE_COLLECTORS names it"
+		return GroupDisabled
 	case g.When != nil && !g.When(cfg):
-		return "its setting is off"
-	case limited && g.Priority > reach:
-		return fmt.Sprintf("it is not in the %s profile", cfg.Collectors.Profile)
+		return SwitchOff
+	case cfg.Collectors.Profile == "availability" && g.Priority > group.Availability:
+		return OutsideAvailability
+	case cfg.Collectors.Profile == "standard" && g.Priority > group.Performance:
+		return OutsideStandard
 	}
 	return ""
 }

@@ -166,7 +166,7 @@ func (s solution) report(in Input) Report {
 
 func (s solution) describe(g *group.Group, f flow) Group {
 	row := Group{
-		Name: g.Name, Priority: int(g.Priority), Off: s.selection.Off[g.Name], FloorSeconds: int(g.Floor.Seconds()),
+		Name: g.Name, Priority: int(g.Priority), Off: s.selection.Off[g.Name].Explain(g), FloorSeconds: int(g.Floor.Seconds()),
 		Sweep: round(f.sweep), Calls: round(f.calls * Window.Seconds()), Series: int(math.Round(f.series)),
 		Pinned: s.selection.Config.Scheduler.Pins[g.Name] > 0,
 	}

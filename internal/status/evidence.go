@@ -10,7 +10,6 @@ import (
 
 	"meraki-collector/internal/config"
 	"meraki-collector/internal/group"
-	"meraki-collector/internal/inventory"
 	"meraki-collector/internal/ledger"
 	"meraki-collector/internal/schedule"
 )
@@ -22,7 +21,11 @@ type evidence struct {
 	oldest          time.Duration
 
 	failing, deferred, unpolled, absent, offGroups []string
-	err, off                                       string // of the first in failing, and in offGroups
+	err                                            string // of the first in failing
+	outsideProfile                                 string // the profile that those in offGroups are not in
+
+	possible      []string // the families that the targets' jobs can yield
+	statusDropped bool     // a target is without its meraki_device_up
 }
 
 func (e evidence) String() string {
@@ -90,14 +93,15 @@ func (s *State) jobsOf(g *group.Group) []*group.Job {
 	return s.jobs(func(j *group.Job) bool { return slices.Contains(j.Groups(), g) })
 }
 
-func (s *State) metricEvidence(f *group.Family) evidence {
+// groupEvidence covers the wanted families of a group.
+func (s *State) groupEvidence(g *group.Group, wanted func(family string) bool) evidence {
 	var e evidence
-	g, report := f.Group, s.report.Groups[f.Group.Name]
+	report := s.report.Groups[g.Name]
 	for _, j := range s.jobsOf(g) {
 		entries, yields, err := s.ledger.Entries(j.Name), false, ""
 		for _, key := range slices.Sorted(maps.Keys(entries)) {
 			entry := entries[key]
-			if e.count(entry, func(family string) bool { return family == f.Name }) {
+			if e.count(entry, wanted) {
 				yields, e.oldest = true, max(e.oldest, s.age(j, key, entry))
 			}
 			if entry.Trouble != nil {
@@ -148,39 +152,52 @@ func (s *State) filterHides(g *group.Group) bool {
 	return !applies(s.view) && applies(unfiltered)
 }
 
-// jobsAbout returns the jobs that have a device as a target.
-func (s *State) jobsAbout(d *inventory.Device) []*group.Job {
-	return s.jobs(func(j *group.Job) bool {
-		return slices.ContainsFunc(j.Scope.Targets(s.view), func(t group.Target) bool { return t.Key == d.Serial })
-	})
-}
-
-// deviceEvidence covers the jobs that have the device as a target.
-func (s *State) deviceEvidence(d *inventory.Device) evidence {
+// targetEvidence covers some targets in every job that has them.
+func (s *State) targetEvidence(wanted func(group.Target) bool) evidence {
 	var e evidence
-	for _, j := range s.jobsAbout(d) {
-		g, report, entry := j.Group, s.report.Groups[j.Group.Name], s.ledger.Get(j.Name, d.Serial)
-		if entry != nil && e.count(entry, func(string) bool { return true }) {
-			e.oldest = max(e.oldest, s.age(j, d.Serial, entry))
+	for _, j := range s.jobs(func(*group.Job) bool { return true }) {
+		applies := false
+		for _, t := range j.Scope.Targets(s.view) {
+			if wanted(t) {
+				applies = true
+				s.addTarget(&e, j, t.Key)
+			}
 		}
-		polled := entry
-		if j.Kind == group.Listing {
-			polled = s.ledger.Get(j.Name, schedule.ListingKey)
-		}
-		switch {
-		case polled != nil && polled.Trouble != nil:
-			e.fail(g, polled.Trouble.Error)
-		case polled != nil && polled.Absent:
-			include(&e.absent, g.Name)
-		case polled != nil && polled.Polled > 0 && (entry == nil || !entry.Expired):
-		case offReason(report.Off) == NotInProfile:
-			e.off = cmp.Or(e.off, report.Off)
-			include(&e.offGroups, g.Name)
-		case report.Deferred:
-			include(&e.deferred, g.Name)
-		case report.Unpolled > 0 || entry != nil:
-			include(&e.unpolled, g.Name)
+		if applies {
+			for f := range j.Yields() {
+				include(&e.possible, f.Name)
+			}
 		}
 	}
 	return e
+}
+
+func (s *State) addTarget(e *evidence, j *group.Job, key string) {
+	g := j.Group
+	report := s.report.Groups[g.Name]
+	entry := s.ledger.Get(j.Name, key)
+	if entry != nil && e.count(entry, func(string) bool { return true }) {
+		e.oldest = max(e.oldest, s.age(j, key, entry))
+	}
+	if entry != nil && j.Name == group.StatusNote.Job() && entry.Tally.Dropped() > 0 {
+		e.statusDropped = true
+	}
+	polled := entry
+	if j.Kind == group.Listing {
+		polled = s.ledger.Get(j.Name, schedule.ListingKey)
+	}
+	switch {
+	case polled != nil && polled.Trouble != nil:
+		e.fail(g, polled.Trouble.Error)
+	case polled != nil && polled.Absent:
+		include(&e.absent, g.Name)
+	case polled != nil && polled.Polled > 0 && (entry == nil || !entry.Expired):
+	case report.Off.Profile() != "":
+		e.outsideProfile = report.Off.Profile()
+		include(&e.offGroups, g.Name)
+	case report.Deferred:
+		include(&e.deferred, g.Name)
+	case report.Unpolled > 0 || entry != nil:
+		include(&e.unpolled, g.Name)
+	}
 }

@@ -6,38 +6,64 @@ import (
 
 	"meraki-collector/internal/config"
 	"meraki-collector/internal/group"
+	"meraki-collector/internal/schedule"
 )
 
-func offReason(off string) Reason {
-	if strings.HasSuffix(off, " profile") {
+func offReason(off schedule.OffReason) Reason {
+	if off.Profile() != "" {
 		return NotInProfile
 	}
 	return SwitchedOff
 }
 
-// switches are the settings that a group's When may read, in their on position.
-var switches = []string{
-	"MERAKI_EXPORTER_CLIENTS__ENABLED=true", "MERAKI_EXPORTER_CLIENTS__SIGNAL_QUALITY_ENABLED=true",
-	"MERAKI_EXPORTER_COLLECTORS__COLLECT_INSIGHT=true", "MERAKI_EXPORTER_COLLECTORS__INSIGHT_APP_HEALTH_ENABLED=true",
-	"MERAKI_EXPORTER_COLLECTORS__COLLECT_AP_SIGNAL_QUALITY=true", "MERAKI_EXPORTER_COLLECTORS__PORT_SERIES=all",
+// A Switch is a setting that a group's When may read.
+type Switch struct {
+	Setting string // without the prefix
+	on, off string
+	orElse  string // another way to have it on
 }
 
-var switchOff = strings.NewReplacer("=true", "=false", "=all", "=none")
+var switches = []Switch{
+	{"CLIENTS__ENABLED", "true", "false", ""},
+	{"CLIENTS__SIGNAL_QUALITY_ENABLED", "true", "false", ""},
+	{"COLLECTORS__COLLECT_INSIGHT", "true", "false", ""},
+	{"COLLECTORS__INSIGHT_APP_HEALTH_ENABLED", "true", "false", ""},
+	{"COLLECTORS__COLLECT_AP_SIGNAL_QUALITY", "true", "false", ""},
+	{"COLLECTORS__PORT_SERIES", "all", "none", ""},
+	{"EVENTS__STDOUT", "true", "false", ", or an OTLP receiver for events"},
+}
 
-// explainOff names the settings behind "its setting is off", by trying each on the group.
-func explainOff(g *group.Group, off string) string {
-	if g.When == nil || !strings.Contains(off, "setting") {
-		return off
+func (s Switch) variable(value string) string { return config.Variable(s.Setting) + "=" + value }
+
+// SwitchesOf returns the switches that a group needs, found by turning each off in turn.
+func SwitchesOf(g *group.Group) []Switch {
+	if g.When == nil {
+		return nil
 	}
+	var allOn []string
+	for _, s := range switches {
+		allOn = append(allOn, s.variable(s.on))
+	}
+	var needed []Switch
+	for _, s := range switches {
+		cfg, _, err := config.Load(append(slices.Clip(allOn), s.variable(s.off)), "", config.Known{})
+		if err == nil && !g.When(&cfg) {
+			needed = append(needed, s)
+		}
+	}
+	return needed
+}
+
+// ExplainOff puts a reason into words, and names the switches if it is one of those.
+func ExplainOff(g *group.Group, off schedule.OffReason) string {
 	var needed []string
-	for i, on := range switches {
-		environ := slices.Replace(slices.Clone(switches), i, i+1, switchOff.Replace(on))
-		if cfg, _, err := config.Load(environ, "", config.Known{}); err == nil && !g.When(&cfg) {
-			needed = append(needed, on)
+	if off == schedule.SwitchOff {
+		for _, s := range SwitchesOf(g) {
+			needed = append(needed, s.variable(s.on)+s.orElse)
 		}
 	}
 	if len(needed) == 0 {
-		return off
+		return off.Explain(g)
 	}
 	return "that needs " + strings.Join(needed, " and ")
 }

@@ -1,5 +1,5 @@
 // Package status reads an organization's stored state, without the lease, and
-// says how collection is going and why a metric or a device is missing.
+// says how collection is going and why some series are missing.
 package status
 
 import (
@@ -140,7 +140,7 @@ func (s *State) Summary() Summary {
 	for _, g := range s.groups {
 		r := s.report.Groups[g.Name]
 		row := Group{
-			Name: g.Name, Priority: int(g.Priority), Off: r.Off, IntervalSeconds: r.Seconds, Deferred: r.Deferred,
+			Name: g.Name, Priority: int(g.Priority), Off: r.Off.Explain(g), IntervalSeconds: r.Seconds, Deferred: r.Deferred,
 			Targets: r.Targets, Unpolled: r.Unpolled, Failing: r.Failing, Overdue: r.Late, Unsupported: r.Absent, Error: r.Error,
 		}
 		if r.Confirmed {

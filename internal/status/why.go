@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
+	"time"
 
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/inventory"
@@ -35,39 +35,11 @@ const (
 	Stopped          Reason = "collector_stopped"
 )
 
-// An Answer says why a metric or a device's series are missing, or that they are not.
+// An Answer says why some series are missing, or that they are not.
 type Answer struct {
 	Subject  string `json:"subject"`
 	Reason   Reason `json:"reason"`
 	Sentence string `json:"answer"`
-}
-
-// Why answers for a metric's name or a device's serial. It fails if it is neither.
-func (s *State) Why(subject string) (Answer, error) {
-	for _, g := range s.groups {
-		if i := slices.IndexFunc(g.Families, func(f *group.Family) bool { return f.Name == subject }); i >= 0 {
-			return s.whyMetric(g.Families[i]), nil
-		}
-	}
-	if slices.ContainsFunc(telemetry.New(s.view.Config).Families, func(f telemetry.Family) bool {
-		return f.Name == subject || f.Name == telemetry.FamilyOf(subject)
-	}) {
-		return s.whyOwn(subject), nil
-	}
-	serial := strings.ToUpper(subject)
-	if strings.Contains(subject, "_") {
-		return Answer{}, fmt.Errorf("%s is not a metric that this collector emits", subject)
-	}
-	if s.view.Inventory == nil {
-		return s.withoutInventory(serial), nil
-	}
-	for _, d := range s.view.Inventory.AllDevices {
-		if d.Serial == serial {
-			return s.whyDevice(d), nil
-		}
-	}
-	read := s.since(s.ledger.Record(group.DevicesNote.Job(), group.OrgKey).Polled)
-	return Answer{}, fmt.Errorf("%s is neither a metric nor a serial in the inventory of organization %s, read %s ago", subject, s.orgID, Span(read))
 }
 
 func answer(subject string, reason Reason, format string, args ...any) Answer {
@@ -91,7 +63,7 @@ func (s *State) whyMetric(f *group.Family) Answer {
 	case !f.InSet(s.report.Lean):
 		return answer(name, Derivable, "is not in the lean set: query %s, or set MERAKI_EXPORTER_CARDINALITY__SERIES=all", f.Omissions[0].PromQL())
 	case report.Off != "" && !slices.Contains(s.report.Disabled, name):
-		return answer(name, offReason(report.Off), "is not collected: it comes from %s, and %s", g.Name, explainOff(g, report.Off))
+		return answer(name, offReason(report.Off), "is not collected: it comes from %s, and %s", g.Name, ExplainOff(g, report.Off))
 	case slices.Contains(s.report.Disabled, name):
 		setting := "MERAKI_EXPORTER_CARDINALITY__DISABLED_METRICS"
 		if f.PerPort() {
@@ -101,7 +73,48 @@ func (s *State) whyMetric(f *group.Family) Answer {
 	case s.view.Inventory == nil:
 		return s.withoutInventory(name)
 	}
-	e := s.metricEvidence(f)
+	e := s.groupEvidence(g, func(family string) bool { return family == name })
+	a := s.fromEvidence(name, g, e)
+	partlyDerivable := s.report.Lean && len(f.Omissions) > 0 && report.Targets > 0 && len(e.absent) == 0
+	if partlyDerivable && (a.Reason == Fine || a.Reason == Unsupported) {
+		return answer(name, Fine, "is fine: it has %s; the lean set leaves out those that follow from others (see docs/metrics.md)", e)
+	}
+	return a
+}
+
+func (s *State) whyGroup(g *group.Group) Answer {
+	report := s.report.Groups[g.Name]
+	var families, leftOut []string
+	for _, f := range g.Families {
+		families = append(families, f.Name)
+	}
+	for _, l := range s.report.LeftOut {
+		if slices.Contains(families, l.Family) {
+			leftOut = append(leftOut, l.Family)
+		}
+	}
+	e := s.groupEvidence(g, func(family string) bool { return slices.Contains(families, family) })
+	switch {
+	case report.Off == schedule.AllLeftOut && len(leftOut) > 0:
+		return s.partlyLeftOut(g.Name, e, leftOut)
+	case report.Off != "":
+		return answer(g.Name, offReason(report.Off), "is not collected: %s", ExplainOff(g, report.Off))
+	case s.view.Inventory == nil:
+		return s.withoutInventory(g.Name)
+	}
+	a := s.fromEvidence(g.Name, g, e)
+	switch {
+	case a.Reason == Unsupported && len(families) == 0 && report.Confirmed:
+		age := s.silence() + time.Duration(report.Oldest)*time.Second
+		return answer(g.Name, Fine, "is fine: it gives events and no metrics, and was last polled %s ago", Span(age))
+	case a.Reason == Fine && len(leftOut) > 0:
+		return s.partlyLeftOut(g.Name, e, leftOut)
+	}
+	return a
+}
+
+// fromEvidence answers for a group that is on, or for one of its families.
+func (s *State) fromEvidence(name string, g *group.Group, e evidence) Answer {
 	if e.series == 0 && s.filterHides(g) {
 		return answer(name, FilteredOut, "is filtered out: the network filter leaves out everything that %s applies to", g.Name)
 	}
@@ -109,11 +122,9 @@ func (s *State) whyMetric(f *group.Family) Answer {
 		return a
 	}
 	switch {
-	case s.report.Lean && len(f.Omissions) > 0 && report.Targets > 0 && len(e.absent) == 0:
-		return answer(name, Fine, "is fine: it has %s; the lean set leaves out those that follow from others (see docs/metrics.md)", e)
 	case e.series > 0:
 		return answer(name, Fine, "is fine: it has %s", e)
-	case report.Targets == 0:
+	case s.report.Groups[g.Name].Targets == 0:
 		return answer(name, Unsupported, "is not supported here: the organization has nothing that %s applies to", g.Name)
 	case len(e.absent) > 0 && telemetry.Assess(s.report, s.ledger, s.now).Has(telemetry.KeyPermissions):
 		return answer(name, Failing, "is failing: Meraki denies %s and other calls; %s", g.Name, meraki.PermissionAdvice)
@@ -140,26 +151,6 @@ func (s *State) budgetTrouble(subject string) (Answer, bool) {
 		how, s.report.MaxSeries, leftOut.Series), true
 }
 
-// leftOutFor lists the families that the series budget keeps a device from having in full.
-func (s *State) leftOutFor(d *inventory.Device) []string {
-	about := map[string]bool{}
-	for _, j := range s.jobsAbout(d) {
-		for f := range j.Yields() {
-			about[f.Name] = true
-		}
-	}
-	if e := s.ledger.Get(group.StatusNote.Job(), d.Serial); e == nil || e.Tally.Dropped() == 0 {
-		delete(about, group.DeviceUp)
-	}
-	var families []string
-	for _, l := range s.report.LeftOut {
-		if about[l.Family] {
-			families = append(families, l.Family)
-		}
-	}
-	return families
-}
-
 func (s *State) whyOwn(name string) Answer {
 	if a, found := s.budgetTrouble(name); found {
 		return a
@@ -175,36 +166,78 @@ func (s *State) whyOwn(name string) Answer {
 	return answer(name, Fine, "is fine: it has %s", e)
 }
 
-func (s *State) whyDevice(d *inventory.Device) Answer {
-	inv := s.view.Inventory
-	if inv.Device(d.Serial) == nil {
-		place := "no network"
-		if i := slices.IndexFunc(inv.AllNetworks, func(n *inventory.Network) bool { return n.ID == d.NetworkID }); i >= 0 {
-			place = fmt.Sprintf("network %q (%s)", inv.AllNetworks[i].Name, d.NetworkID)
-		}
-		return answer(d.Serial, FilteredOut, "is filtered out: it is in %s, which the network filter does not select", place)
+func (s *State) whyDevice(subject string, d *inventory.Device) Answer {
+	if s.view.Inventory.Device(d.Serial) == nil {
+		return answer(subject, FilteredOut, "is filtered out: it is in %s, which the network filter does not select", s.placeOf(d))
 	}
-	e := s.deviceEvidence(d)
-	leftOut := s.leftOutFor(d)
+	e := s.targetEvidence(func(t group.Target) bool { return t.Key == d.Serial })
+	if a, found := s.targetTrouble(subject, e); found {
+		return a
+	}
+	in := group.In{View: s.view}
+	if !in.Reachable(d.Serial) {
+		status, _ := group.StatusNote.Fresh(in, d.Serial)
+		return answer(subject, Fine, "is %s, so it is not asked for telemetry; it has %s", status, e)
+	}
+	return coverage(subject, e)
+}
+
+func (s *State) placeOf(d *inventory.Device) string {
+	for _, n := range s.view.Inventory.AllNetworks {
+		if n.ID == d.NetworkID {
+			return fmt.Sprintf("network %q (%s)", n.Name, n.ID)
+		}
+	}
+	return "no network"
+}
+
+func (s *State) whyNetwork(subject string, n *inventory.Network) Answer {
+	if !n.Selected {
+		return answer(subject, FilteredOut, "is filtered out: the network filter does not select it")
+	}
+	e := s.targetEvidence(func(t group.Target) bool {
+		return t.Network != nil && t.Network.ID == n.ID || t.Device != nil && t.Device.NetworkID == n.ID
+	})
+	if a, found := s.targetTrouble(subject, e); found {
+		return a
+	}
+	return coverage(subject, e)
+}
+
+// targetTrouble is trouble for a device or a network, which the series budget can leave out in part.
+func (s *State) targetTrouble(subject string, e evidence) (Answer, bool) {
+	var leftOut []string
+	for _, l := range s.report.LeftOut {
+		if l.Family == group.DeviceUp && !e.statusDropped {
+			continue
+		}
+		if slices.Contains(e.possible, l.Family) {
+			leftOut = append(leftOut, l.Family)
+		}
+	}
 	if slices.Contains(leftOut, group.DeviceUp) {
 		e.dropped = 0 // for the budget, not by a cap
 	}
-	if a, found := s.trouble(d.Serial, e); found {
-		return a
+	if a, found := s.trouble(subject, e); found {
+		return a, true
 	}
-	if len(leftOut) > 0 {
-		return answer(d.Serial, OverSeriesBudget, "has %s, but series of %s are left out to stay within MERAKI_EXPORTER_CARDINALITY__MAX_SERIES=%d",
-			e, telemetry.Some(leftOut), s.report.MaxSeries)
-	}
-	switch status, _ := group.StatusNote.Fresh(group.In{View: s.view}, d.Serial); {
-	case !(group.In{View: s.view}).Reachable(d.Serial):
-		return answer(d.Serial, Fine, "is %s, so it is not asked for telemetry; it has %s", status, e)
+	return s.partlyLeftOut(subject, e, leftOut), len(leftOut) > 0
+}
+
+func (s *State) partlyLeftOut(subject string, e evidence, families []string) Answer {
+	return answer(subject, OverSeriesBudget, "has %s, but series of %s are left out to stay within MERAKI_EXPORTER_CARDINALITY__MAX_SERIES=%d",
+		e, telemetry.Some(families), s.report.MaxSeries)
+}
+
+// coverage answers for a device or a network that is in no trouble.
+func coverage(subject string, e evidence) Answer {
+	switch {
 	case len(e.offGroups) > 0:
-		return answer(d.Serial, NotInProfile, "has %s, but none from %s: %s", e, telemetry.Some(e.offGroups), strings.Replace(e.off, "it is ", "", 1))
+		return answer(subject, NotInProfile, "has %s, but none from %s: not in the %s profile", e, telemetry.Some(e.offGroups), e.outsideProfile)
 	case len(e.absent) > 0:
-		return answer(d.Serial, Unsupported, "has %s, but none from %s: not supported there", e, telemetry.Some(e.absent))
+		return answer(subject, Unsupported, "has %s, but none from %s: not supported there", e, telemetry.Some(e.absent))
 	}
-	return answer(d.Serial, Fine, "is fine: it has %s", e)
+	return answer(subject, Fine, "is fine: it has %s", e)
 }
 
 // trouble gives the gravest thing that keeps series from the receiver, if there is one.

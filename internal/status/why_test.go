@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"meraki-collector/internal/fixture"
 	"meraki-collector/internal/status"
 	"meraki-collector/internal/ticktest"
 )
@@ -219,12 +220,36 @@ func TestWhyUndelivered(t *testing.T) {
 	wantAnswer(t, read(t, sendingTo(t, receiver(http.StatusForbidden)), 0), cpuLoad, status.Undelivered, "HTTP 403")
 }
 
-func TestEveryGroupWithASwitchNamesIt(t *testing.T) {
-	rig := ticked(t, "COLLECTORS__PROFILE=availability", "COLLECTORS__PORT_SERIES=none", "COLLECTORS__COLLECT_AP_SIGNAL_QUALITY=false")
-	s := read(t, rig, 0)
-	for _, g := range rig.Groups {
-		if g.When != nil && !g.When(rig.Config) {
-			wantAnswer(t, s, g.Families[0].Name, status.SwitchedOff, "that needs MERAKI_EXPORTER_")
+func TestWhyTakesNamesIDsAndGroups(t *testing.T) {
+	s := read(t, ticked(t, "COLLECTORS__PROFILE=standard", "NETWORK_FILTER__EXCLUDE_IDS=N_1002"), 0)
+	wantAnswer(t, s, "device_availability", status.Fine, "series, at most")
+	wantAnswer(t, s, "org_licenses", status.NotInProfile, "not in the standard profile")
+	wantAnswer(t, s, "alerts_resolved", status.SwitchedOff, "EVENTS__STDOUT=true, or an OTLP receiver")
+	wantAnswer(t, s, "n_1002", status.FilteredOut, "N_1002 is filtered out")
+	wantAnswer(t, s, " head  OFFICE 1", status.NotInProfile, `"Head office 1" (N_1001) has`)
+	for typo, meant := range map[string]string{"Haed office 1": "Head office 1", "meraki_devce_up": "meraki_device_up", "mr_cpu_lod": "mr_cpu_load"} {
+		if _, err := s.Why(typo); err == nil || !strings.Contains(err.Error(), `did you mean "`+meant+`"?`) {
+			t.Errorf("%s: %v", typo, err)
 		}
 	}
+}
+
+func TestWhyADeviceByName(t *testing.T) {
+	rig := ticktest.New(t, "tiny")
+	for serial, name := range map[string]string{accessPoint: "Caf\u00e9", "QFMR-0000-0002": "Lobby", "QFMR-0000-0003": "lobby"} {
+		rig.Org.Edit(serial, func(d *fixture.Device) { d.Name = name })
+	}
+	rig.Ticks(1)
+	s := read(t, rig, 0)
+	wantAnswer(t, s, "cafe\u0301", status.Fine, accessPoint)
+	if _, err := s.Why("Lobby"); err == nil || !strings.Contains(err.Error(), "QFMR-0000-0002") || !strings.Contains(err.Error(), "QFMR-0000-0003") {
+		t.Errorf("a name that two devices have: %v", err)
+	}
+}
+
+func TestWhyAGroupWithOnlyEvents(t *testing.T) {
+	rig := ticktest.New(t, "tiny")
+	rig.Config.Events.File = "events.jsonl"
+	rig.Ticks(1)
+	wantAnswer(t, read(t, rig, time.Minute), "alerts_resolved", status.Fine, "gives events and no metrics, and was last polled 1m")
 }

@@ -2,6 +2,7 @@ package telemetry
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 
@@ -33,10 +34,10 @@ type Report struct {
 
 // A GroupReport is one group's condition. Counts are of targets.
 type GroupReport struct {
-	Off      string `json:",omitempty"` // why it is not collected
-	Seconds  int    `json:",omitzero"`  // its interval
-	Deferred bool   `json:",omitzero"`
-	Urgent   bool   `json:",omitzero"` // it has priority 1
+	Off      schedule.OffReason `json:",omitempty"` // why it is not collected
+	Seconds  int                `json:",omitzero"`  // its interval
+	Deferred bool               `json:",omitzero"`
+	Urgent   bool               `json:",omitzero"` // it has priority 1
 
 	Targets  int `json:",omitzero"`
 	Unpolled int `json:",omitzero"`
@@ -68,7 +69,30 @@ func StoredReport(l *ledger.Ledger) (Report, bool) {
 	var r Report
 	e := l.Get(Job, group.OrgKey)
 	ok := e != nil && e.Note != nil && json.Unmarshal(e.Note.JSON, &r) == nil
+	for name, g := range r.Groups {
+		g.Off = upgradeOffReason(g.Off)
+		r.Groups[name] = g
+	}
 	return r, ok
+}
+
+// storedSentences are how the reasons end in a report that holds them as sentences, as state in formats 1 and 2 can.
+var storedSentences = map[string]schedule.OffReason{
+	" collector is disabled": schedule.CollectorDisabled,
+	" names it":              schedule.GroupDisabled,
+	" setting is off":        schedule.SwitchOff,
+	" availability profile":  schedule.OutsideAvailability,
+	" standard profile":      schedule.OutsideStandard,
+	" are left out":          schedule.AllLeftOut,
+}
+
+func upgradeOffReason(stored schedule.OffReason) schedule.OffReason {
+	for ending, reason := range storedSentences {
+		if strings.HasSuffix(string(stored), ending) {
+			return reason
+		}
+	}
+	return stored
 }
 
 // Merge includes the targets of another part of the group.
