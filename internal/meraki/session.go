@@ -162,7 +162,10 @@ func (e *KeyError) Error() string {
 func (e *KeyError) Unwrap() error { return e.Err }
 
 // An Organization is one that the key can see.
-type Organization struct{ ID, Name string }
+type Organization struct {
+	ID, Name string
+	API      struct{ Enabled wire.Num }
+}
 
 // Organizations lists what the key can see. One page holds 9,000.
 func (s *Session) Organizations(ctx context.Context) ([]Organization, error) {
