@@ -36,9 +36,9 @@ type Resource struct {
 
 // Statement is one statement of an IAM policy.
 type Statement struct {
-	Sid, Effect, Resource string
-	Action                oneOrMany
-	Condition             map[string]map[string][]string
+	Sid, Effect      string
+	Action, Resource oneOrMany
+	Condition        map[string]map[string][]string
 }
 
 type oneOrMany []string
