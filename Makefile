@@ -15,7 +15,7 @@ PLATFORMS  := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 MODULES = $(shell find . \( -name '.?*' -o -name testdata -o -path ./tools \) -prune -o -name go.mod -print | sed 's|/go.mod$$||' | sort)
 
 .DELETE_ON_ERROR:
-.PHONY: help demo build install dist image invoke build-Collector deploy-fleet tools lint test vulncheck generate soak bench clean
+.PHONY: help demo build install dist image invoke build-Collector samconfig deploy deploy-fleet tools lint test vulncheck generate soak bench clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -58,7 +58,18 @@ invoke: ## Run one tick under `sam local invoke`; needs no AWS account or Meraki
 	sam local invoke Collector --template .aws-sam/local/template.yaml --region us-east-1 \
 		--event testdata/events/now.json --env-vars testdata/env.json
 
-deploy-fleet: ## Deploy or upgrade every organization in samconfig.toml, or those in ORGS
+# The old file is replaced only by a complete new one.
+samconfig: ## Check the settings, then write them to samconfig.toml; ALL=1 for every organization, FLAGS for samconfig's flags
+	$(BUILD) -o bin/meraki-collector $(CLI)
+	bin/meraki-collector check $(if $(ALL),--all)
+	bin/meraki-collector samconfig $(if $(ALL),--all) $(FLAGS) >bin/samconfig.new
+	mv bin/samconfig.new samconfig.toml
+
+deploy: ## Deploy or upgrade the one organization in samconfig.toml
+	sam build
+	sam deploy
+
+deploy-fleet: ## Preview, then deploy or upgrade, every organization in samconfig.toml, or those in ORGS
 	infra/deploy-fleet.sh $(ORGS)
 
 # --- Development ---

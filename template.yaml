@@ -9,8 +9,8 @@ Metadata:
         - W1033 # it splits the empty default of SecurityGroupIds, which the rule below keeps out of a VPC
         - W6001 # the shared table's name is exported again on purpose, under the organization's id
 
-# `sam deploy --guided` asks for every parameter, in this order. Only the first
-# two, and RemoteWriteUrl or OtlpEndpoint, need an answer. None is a secret: secrets are passed by reference.
+# `meraki-collector samconfig` fills these in. `sam deploy --guided` asks for each, in this order: only OrgId,
+# and RemoteWriteUrl or OtlpEndpoint, need an answer. None is a secret: secrets are passed by reference.
 Parameters:
   OrgId:
     Type: String
@@ -20,6 +20,7 @@ Parameters:
   ApiKeySecret:
     Type: String
     Description: Where the Meraki API key is stored, never the key itself.
+    Default: /meraki/api-key # `sam deploy --guided` shows no description, so this shows what is asked for
     AllowedPattern: 'arn:aws[a-z-]*:secretsmanager:[a-z0-9-]+:\d{12}:secret:[\w/+=.@-]+-[A-Za-z0-9]{6}|(arn:aws[a-z-]*:ssm:[a-z0-9-]+:\d{12}:parameter)?/[\w/.-]+'
     ConstraintDescription: must be a complete Secrets Manager ARN, an SSM parameter ARN or an SSM /name
   RemoteWriteUrl:
@@ -77,7 +78,7 @@ Parameters:
     MaxValue: 10240
   ReserveConcurrency:
     Type: String
-    Description: Reserve a concurrency of 1. A new AWS account's quota may not allow it; the lease is enough without it.
+    Description: Reserve a concurrency of 1. A new AWS account's quota may not allow it, which `meraki-collector check` tells; the lease is enough without it.
     Default: "true"
     AllowedValues: ["true", "false"]
   AlarmTopicArn:
@@ -291,22 +292,39 @@ Resources:
                   Condition:
                     ForAllValues:StringEquals:
                       dynamodb:LeadingKeys: [!Sub "egress/${EgressGroup}"]
+              # For secrets under a key of the customer's, as any in another account is. It works
+              # only through the two stores, and so only for the secrets that are named below.
+              - Sid: SecretKeys
+                Effect: Allow
+                Action: kms:Decrypt
+                Resource: "*"
+                Condition:
+                  StringLike:
+                    kms:ViaService: [secretsmanager.*.amazonaws.com, ssm.*.amazonaws.com]
+              # A name such as meraki-apikey looks like a complete ARN's end, so each
+              # secret is also allowed with the suffix that Secrets Manager adds.
               - Sid: ApiKey
                 Effect: Allow
                 Action: !If [KeyInSecretsManager, secretsmanager:GetSecretValue, ssm:GetParameter]
                 Resource: !If
-                  - KeyByName
-                  - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter${ApiKeySecret}
-                  - !Ref ApiKeySecret
+                  - KeyInSecretsManager
+                  - [!Ref ApiKeySecret, !Sub "${ApiKeySecret}-??????"]
+                  - !If
+                    - KeyByName
+                    - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter${ApiKeySecret}
+                    - !Ref ApiKeySecret
               - !If
                 - HasReceiverSecret
                 - Sid: ReceiverSecret
                   Effect: Allow
                   Action: !If [ReceiverSecretInSecretsManager, secretsmanager:GetSecretValue, ssm:GetParameter]
                   Resource: !If
-                    - ReceiverSecretByName
-                    - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter${RemoteWriteSecret}
-                    - !Ref RemoteWriteSecret
+                    - ReceiverSecretInSecretsManager
+                    - [!Ref RemoteWriteSecret, !Sub "${RemoteWriteSecret}-??????"]
+                    - !If
+                      - ReceiverSecretByName
+                      - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter${RemoteWriteSecret}
+                      - !Ref RemoteWriteSecret
                 - !Ref AWS::NoValue
               - !If
                 - HasHeadersSecret
@@ -314,9 +332,12 @@ Resources:
                   Effect: Allow
                   Action: !If [HeadersInSecretsManager, secretsmanager:GetSecretValue, ssm:GetParameter]
                   Resource: !If
-                    - HeadersByName
-                    - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter${RemoteWriteHeadersSecret}
-                    - !Ref RemoteWriteHeadersSecret
+                    - HeadersInSecretsManager
+                    - [!Ref RemoteWriteHeadersSecret, !Sub "${RemoteWriteHeadersSecret}-??????"]
+                    - !If
+                      - HeadersByName
+                      - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter${RemoteWriteHeadersSecret}
+                      - !Ref RemoteWriteHeadersSecret
                 - !Ref AWS::NoValue
               - !If
                 - HasCaSecret
@@ -324,9 +345,12 @@ Resources:
                   Effect: Allow
                   Action: !If [CaInSecretsManager, secretsmanager:GetSecretValue, ssm:GetParameter]
                   Resource: !If
-                    - CaByName
-                    - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter${RemoteWriteCaSecret}
-                    - !Ref RemoteWriteCaSecret
+                    - CaInSecretsManager
+                    - [!Ref RemoteWriteCaSecret, !Sub "${RemoteWriteCaSecret}-??????"]
+                    - !If
+                      - CaByName
+                      - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter${RemoteWriteCaSecret}
+                      - !Ref RemoteWriteCaSecret
                 - !Ref AWS::NoValue
               - !If
                 - HasCertSecret
@@ -334,9 +358,12 @@ Resources:
                   Effect: Allow
                   Action: !If [CertInSecretsManager, secretsmanager:GetSecretValue, ssm:GetParameter]
                   Resource: !If
-                    - CertByName
-                    - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter${RemoteWriteCertSecret}
-                    - !Ref RemoteWriteCertSecret
+                    - CertInSecretsManager
+                    - [!Ref RemoteWriteCertSecret, !Sub "${RemoteWriteCertSecret}-??????"]
+                    - !If
+                      - CertByName
+                      - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter${RemoteWriteCertSecret}
+                      - !Ref RemoteWriteCertSecret
                 - !Ref AWS::NoValue
               - !If
                 - HasOtlpHeadersSecret
@@ -344,9 +371,12 @@ Resources:
                   Effect: Allow
                   Action: !If [OtlpHeadersInSecretsManager, secretsmanager:GetSecretValue, ssm:GetParameter]
                   Resource: !If
-                    - OtlpHeadersByName
-                    - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter${OtlpHeadersSecret}
-                    - !Ref OtlpHeadersSecret
+                    - OtlpHeadersInSecretsManager
+                    - [!Ref OtlpHeadersSecret, !Sub "${OtlpHeadersSecret}-??????"]
+                    - !If
+                      - OtlpHeadersByName
+                      - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter${OtlpHeadersSecret}
+                      - !Ref OtlpHeadersSecret
                 - !Ref AWS::NoValue
               - !If
                 - HasOtlpCaSecret
@@ -354,9 +384,12 @@ Resources:
                   Effect: Allow
                   Action: !If [OtlpCaInSecretsManager, secretsmanager:GetSecretValue, ssm:GetParameter]
                   Resource: !If
-                    - OtlpCaByName
-                    - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter${OtlpCaSecret}
-                    - !Ref OtlpCaSecret
+                    - OtlpCaInSecretsManager
+                    - [!Ref OtlpCaSecret, !Sub "${OtlpCaSecret}-??????"]
+                    - !If
+                      - OtlpCaByName
+                      - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter${OtlpCaSecret}
+                      - !Ref OtlpCaSecret
                 - !Ref AWS::NoValue
               - !If
                 - HasOtlpCertSecret
@@ -364,9 +397,12 @@ Resources:
                   Effect: Allow
                   Action: !If [OtlpCertInSecretsManager, secretsmanager:GetSecretValue, ssm:GetParameter]
                   Resource: !If
-                    - OtlpCertByName
-                    - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter${OtlpCertSecret}
-                    - !Ref OtlpCertSecret
+                    - OtlpCertInSecretsManager
+                    - [!Ref OtlpCertSecret, !Sub "${OtlpCertSecret}-??????"]
+                    - !If
+                      - OtlpCertByName
+                      - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter${OtlpCertSecret}
+                      - !Ref OtlpCertSecret
                 - !Ref AWS::NoValue
               - !If
                 - ManagedPrometheus

@@ -16,6 +16,7 @@ import (
 
 const (
 	secretARN    = "arn:aws:secretsmanager:eu-west-1:123456789012:secret:meraki/key-AbC123"
+	secretGrant  = secretARN + " or " + secretARN + "-??????"
 	parameterARN = "arn:aws:ssm:eu-west-1:123456789012:parameter/meraki/key"
 	topicARN     = "arn:aws:sns:us-east-1:123456789012:on-call"
 	plainURL     = "https://metrics.example.com/api/v1/write"
@@ -107,7 +108,10 @@ var always = outcome{
 		"DeliveryAlarm.Namespace":                             `"MerakiCollector/42"`,
 		"DeliveryAlarm.MetricName":                            `"OutboxAge"`,
 	},
-	grants: map[string]string{"Logs": "[logs:CreateLogStream logs:PutLogEvents] on <Logs.Arn>"},
+	grants: map[string]string{
+		"Logs":       "[logs:CreateLogStream logs:PutLogEvents] on <Logs.Arn>",
+		"SecretKeys": "[kms:Decrypt] on * if map[StringLike:map[kms:ViaService:[secretsmanager.*.amazonaws.com ssm.*.amazonaws.com]]]",
+	},
 }
 
 // choices has a row for each thing a user decides.
@@ -115,7 +119,7 @@ var choices = [][]outcome{
 	{
 		{grants: map[string]string{"ApiKey": "[ssm:GetParameter] on arn:aws:ssm:us-east-1:123456789012:parameter/meraki/key"}},
 		{given: parameters{"ApiKeySecret": parameterARN}, grants: map[string]string{"ApiKey": "[ssm:GetParameter] on " + parameterARN}},
-		{given: parameters{"ApiKeySecret": secretARN}, grants: map[string]string{"ApiKey": "[secretsmanager:GetSecretValue] on " + secretARN}},
+		{given: parameters{"ApiKeySecret": secretARN}, grants: map[string]string{"ApiKey": "[secretsmanager:GetSecretValue] on " + secretGrant}},
 	},
 	{
 		{values: receiverAuth("", "", "")},
@@ -124,7 +128,7 @@ var choices = [][]outcome{
 		{parameters{"RemoteWriteUrl": managedURL}, receiverAuth("", "", ""),
 			map[string]string{"RemoteWrite": "[aps:RemoteWrite] on arn:aws:aps:*:*:workspace/ws-1234"}},
 		{parameters{"RemoteWriteUsername": "me", "RemoteWriteSecret": secretARN}, receiverAuth("me", secretARN, ""),
-			map[string]string{"ReceiverSecret": "[secretsmanager:GetSecretValue] on " + secretARN}},
+			map[string]string{"ReceiverSecret": "[secretsmanager:GetSecretValue] on " + secretGrant}},
 		{parameters{"RemoteWriteSecret": parameterARN}, receiverAuth("", "", parameterARN),
 			map[string]string{"ReceiverSecret": "[ssm:GetParameter] on " + parameterARN}},
 		{parameters{"RemoteWriteSecret": "/token"}, receiverAuth("", "", "/token"),
@@ -149,8 +153,8 @@ var choices = [][]outcome{
 			map[string]string{
 				"OtlpHeaders":     "[ssm:GetParameter] on arn:aws:ssm:us-east-1:123456789012:parameter/otlp",
 				"OtlpCa":          "[ssm:GetParameter] on " + parameterARN,
-				"OtlpCert":        "[secretsmanager:GetSecretValue] on " + secretARN,
-				"ReceiverHeaders": "[secretsmanager:GetSecretValue] on " + secretARN,
+				"OtlpCert":        "[secretsmanager:GetSecretValue] on " + secretGrant,
+				"ReceiverHeaders": "[secretsmanager:GetSecretValue] on " + secretGrant,
 				"ReceiverCa":      "[ssm:GetParameter] on arn:aws:ssm:us-east-1:123456789012:parameter/ca",
 				"ReceiverCert":    "[ssm:GetParameter] on " + parameterARN,
 			},
@@ -222,7 +226,7 @@ func TestEveryCombinationOfParameters(t *testing.T) {
 	for i, stack := range testrig.Transform(t, "template.yaml", sets...) {
 		grants := map[string]string{}
 		for _, s := range stack.Policy(t) {
-			grants[s.Sid] = fmt.Sprint(s.Action, " on ", s.Resource)
+			grants[s.Sid] = fmt.Sprint(s.Action, " on ", strings.Join(s.Resource, " or "))
 			if s.Condition != nil {
 				grants[s.Sid] += fmt.Sprint(" if ", s.Condition)
 			}
@@ -336,7 +340,7 @@ func TestStacksFitTogether(t *testing.T) {
 		}
 	}
 
-	want := []string{"dynamodb:BatchGetItem", "dynamodb:BatchWriteItem", "dynamodb:DeleteItem", "dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:UpdateItem", "ssm:GetParameter"}
+	want := []string{"dynamodb:BatchGetItem", "dynamodb:BatchWriteItem", "dynamodb:DeleteItem", "dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:UpdateItem", "kms:Decrypt", "ssm:GetParameter"}
 	if got := member.Actions(t); !slices.Equal(got, want) {
 		t.Errorf("a fleet member's code may call %v", got)
 	}

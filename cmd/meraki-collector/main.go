@@ -77,18 +77,23 @@ data is missing, or the plan is over budget.`,
   meraki-collector check         # prove the key, organization and receiver
   meraki-collector plan          # calls, series and cost
   meraki-collector run --once    # every metric once, as text
+  meraki-collector samconfig     # these settings, for sam deploy
   meraki-collector status --all  # every deployed organization`,
 		Version:       fmt.Sprintf("%s (%s)", version.Version, version.Commit),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
 	root.PersistentFlags().String("env-file", ".env", "settings file; the environment takes precedence")
-	root.AddCommand(newDemo(), newCheck(), newPlan(), newRun(), newStatus())
+	root.AddCommand(newDemo(), newCheck(), newPlan(), newRun(), newSamconfig(), newStatus())
 	return root
 }
 
 func addJSONFlag(cmd *cobra.Command, asJSON *bool) {
 	cmd.Flags().BoolVar(asJSON, "json", false, "print JSON")
+}
+
+func addAllFlag(cmd *cobra.Command, all *bool) {
+	cmd.Flags().BoolVar(all, "all", false, "every organization that the key sees, each with these settings")
 }
 
 func completeWith(cmd *cobra.Command, flag string, choices []string) {

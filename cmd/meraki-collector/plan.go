@@ -22,7 +22,7 @@ type plan struct {
 	counts           sizing.Counts
 	countFlags       *pflag.FlagSet
 	prices, receiver string
-	json             bool
+	all, json        bool
 }
 
 func newPlan() *cobra.Command {
@@ -38,6 +38,7 @@ It shows the families with the most series, and ranks the levers by the dollars
 they save. If the plan is over the API budget, it ranks them by calls too, and
 the exit code is 3 unless MERAKI_EXPORTER_COLLECTORS__PROFILE is set.`,
 		Example: `  meraki-collector plan
+  meraki-collector plan --all
   meraki-collector plan --shape large --json
   meraki-collector plan --networks 300 --aps 1200 --switches 450 --appliances 300`,
 		Args: cobra.NoArgs,
@@ -49,6 +50,7 @@ the exit code is 3 unless MERAKI_EXPORTER_COLLECTORS__PROFILE is set.`,
 	flags.StringVar(&p.prices, "prices", "", "JSON file of prices to use in place of the built-in ones")
 	flags.StringVar(&p.receiver, "receiver", "", "receiver to price: "+strings.Join(sizing.Receivers, ", ")+" (default: by the URL, or amp)")
 	completeWith(cmd, "receiver", sizing.Receivers)
+	addAllFlag(cmd, &p.all)
 	addJSONFlag(cmd, &p.json)
 
 	c := &p.counts
@@ -65,6 +67,8 @@ the exit code is 3 unless MERAKI_EXPORTER_COLLECTORS__PROFILE is set.`,
 	}
 	p.countFlags.IntVar(&c.Ports, "ports", 32, "mean access ports of a switch")
 	flags.AddFlagSet(p.countFlags)
+	cmd.MarkFlagsMutuallyExclusive("all", "shape")
+	p.countFlags.VisitAll(func(f *pflag.Flag) { cmd.MarkFlagsMutuallyExclusive("all", f.Name) })
 	return cmd
 }
 
@@ -85,6 +89,9 @@ func (p *plan) run(cmd *cobra.Command) error {
 		if err != nil {
 			return exitError{fmt.Errorf("--prices: %w", err), exitUsage}
 		}
+	}
+	if p.all {
+		return p.runAll(cmd, a, in)
 	}
 	if in.Inventory, err = p.inventory(cmd, a); err != nil {
 		return err
@@ -125,6 +132,10 @@ func (p *plan) inventory(cmd *cobra.Command, a *app.App) (*inventory.Inventory, 
 			return nil, exitError{fmt.Errorf("%w; or plan without one, from --shape or counts such as --aps", err), exitUsage}
 		}
 	}
+	return readInventory(cmd, a)
+}
+
+func readInventory(cmd *cobra.Command, a *app.App) (*inventory.Inventory, error) {
 	defer showProgress(cmd.ErrOrStderr(), a, "Reading the inventory")()
 	client, err := a.Meraki()
 	if err != nil {

@@ -22,7 +22,6 @@ func printPlan(w io.Writer, name string, r sizing.Report) {
 	} else if r.AtFloors > r.Target {
 		verdict, verdictColour = "fits, with intervals stretched", yellow
 	}
-	c := r.Cost
 	totals := table{sides: "ll"}
 	totals.add(plain, "Organization", strings.TrimPrefix(grouped("%s: %d networks, %d devices", name, r.Networks, r.Devices), ": "))
 	totals.add(plain, "API calls", grouped("%.0f per 300 s, of a budget of %.0f (%.0f%%)", r.Calls, r.Budget, 100*r.Calls/r.Budget))
@@ -34,21 +33,12 @@ func printPlan(w io.Writer, name string, r sizing.Report) {
 		totals.add(plain, "", grouped("%.0f%% of a budget of %d", 100*float64(r.Series)/float64(r.MaxSeries), r.MaxSeries))
 	}
 	totals.add(plain, "Samples", grouped("%.0f a second", r.SamplesPerSecond))
-	for _, l := range r.Limits {
-		limit := grouped("%d series, %d samples a second", l.Series, l.SamplesPerSecond)
-		if l.Exceeded {
-			totals.add(yellow, "", "OVER the default limits of "+l.Receiver+" ("+limit+")")
-		} else {
-			totals.add(plain, "", "within the default limits of "+l.Receiver+" ("+limit+")")
-		}
-	}
+	addLimits(&totals, r.Limits)
 	for _, d := range r.Destinations {
 		totals.add(plain, "Sent", grouped("by %s to %s, about %.0f kB a second", d.Name, d.PricedAs, r.SamplesPerSecond*d.BytesPerSample/1000))
 	}
 	totals.add(plain, "Lambda", grouped("%d MB (peak about %d MB), about %.0f s a tick", r.Lambda.MemoryMB, r.Lambda.PeakMB, r.Lambda.TickSeconds))
-	totals.add(plain, "Monthly cost", grouped("$%.2f: Lambda $%.2f, DynamoDB $%.2f, egress $%.2f, receiver (%s) $%.2f",
-		c.Total, c.Lambda, c.DynamoDB, c.Egress, c.PricedAs, c.Receiver))
-	totals.add(faint, "", c.Note+"; change them with --prices and --receiver")
+	addCost(&totals, r.Cost)
 	fmt.Fprintln(w)
 	totals.print(w)
 
@@ -62,6 +52,23 @@ func printPlan(w io.Writer, name string, r sizing.Report) {
 		}
 		levers.print(w)
 	}
+}
+
+func addLimits(totals *table, limits []sizing.Limit) {
+	for _, l := range limits {
+		limit := grouped("%d series, %d samples a second", l.Series, l.SamplesPerSecond)
+		if l.Exceeded {
+			totals.add(yellow, "", "OVER the default limits of "+l.Receiver+" ("+limit+")")
+		} else {
+			totals.add(plain, "", "within the default limits of "+l.Receiver+" ("+limit+")")
+		}
+	}
+}
+
+func addCost(totals *table, c sizing.Cost) {
+	totals.add(plain, "Monthly cost", grouped("$%.2f: Lambda $%.2f, DynamoDB $%.2f, egress $%.2f, receiver (%s) $%.2f",
+		c.Total, c.Lambda, c.DynamoDB, c.Egress, c.PricedAs, c.Receiver))
+	totals.add(faint, "", c.Note+"; change them with --prices and --receiver")
 }
 
 func shortSetting(l sizing.Lever) string { return strings.TrimPrefix(l.Setting, "MERAKI_EXPORTER_") }

@@ -24,6 +24,12 @@ type statusCommand struct {
 	all, json            bool
 }
 
+// A condition is what status says about one organization.
+type condition struct {
+	status.Summary
+	Settings *comparison `json:"settings,omitempty"`
+}
+
 func newStatus() *cobra.Command {
 	var s statusCommand
 	cmd := &cobra.Command{
@@ -31,7 +37,8 @@ func newStatus() *cobra.Command {
 		Short: "Show how collection is going, or why a metric is missing",
 		Long: `Show each group's interval, age, last error and series, the budget and the outbox,
 from a deployed organization's table or a local state folder. It only reads, and
-takes no lease. The exit code is 3 if it finds a problem.
+takes no lease. The exit code is 3 if it finds a problem. For a stack, it also
+shows how the deployed settings differ from the local ones.
 
 Without --state or a table, it uses ` + defaultStateDir + ` if the organization is there, and
 otherwise finds its stack in the current AWS account and region.`,
@@ -76,6 +83,9 @@ func (s statusCommand) run(cmd *cobra.Command) error {
 	w := cmd.OutOrStdout()
 	stored, err := places[0].read(cmd.Context(), a)
 	if err != nil {
+		if !s.json && s.why == "" { // a wrong setting may be why there is no state
+			s.compareSettings(cmd.Context(), a, places[0]).print(w)
+		}
 		return err
 	}
 	if s.why != "" {
@@ -88,28 +98,30 @@ func (s statusCommand) run(cmd *cobra.Command) error {
 		_, err = fmt.Fprintln(w, logging.Printable(answer.Sentence))
 		return err
 	}
-	summary := stored.Summary()
+	summary := condition{stored.Summary(), s.compareSettings(cmd.Context(), a, places[0])}
 	if !s.json {
-		printStatus(w, summary)
+		printStatus(w, summary.Summary)
+		summary.Settings.print(w)
 	} else if err := printJSON(w, summary); err != nil {
 		return err
 	}
-	return unwell([]status.Summary{summary})
+	return unwell([]condition{summary})
 }
 
 func (s statusCommand) runAll(cmd *cobra.Command, a *app.App, places []place) error {
-	summaries := make([]status.Summary, len(places))
+	summaries := make([]condition, len(places))
 	var reads errgroup.Group
 	reads.SetLimit(4) // each holds a whole organization's state
 	stop := showProgress(cmd.ErrOrStderr(), nil, fmt.Sprintf("Reading %d organizations", len(places)))
 	for i, p := range places {
 		reads.Go(func() error {
 			if stored, err := p.read(cmd.Context(), a); err != nil {
-				summaries[i] = status.Summary{OrgID: p.org, Problems: []string{err.Error()}}
+				summaries[i].Summary = status.Summary{OrgID: p.org, Problems: []string{err.Error()}}
 			} else {
-				summaries[i] = stored.Summary()
+				summaries[i].Summary = stored.Summary()
 				summaries[i].Groups = nil
 			}
+			summaries[i].Settings = s.compareSettings(cmd.Context(), a, p)
 			return cmd.Context().Err()
 		})
 	}
@@ -125,7 +137,7 @@ func (s statusCommand) runAll(cmd *cobra.Command, a *app.App, places []place) er
 	return unwell(summaries)
 }
 
-func unwell(summaries []status.Summary) error {
+func unwell(summaries []condition) error {
 	var ids []string
 	for _, s := range summaries {
 		if len(s.Problems) > 0 {
@@ -138,8 +150,8 @@ func unwell(summaries []status.Summary) error {
 	return exitError{errors.New("found problems in organization " + strings.Join(ids, ", ")), exitIncomplete}
 }
 
-// A place is where an organization's state is: a folder or a table.
-type place struct{ org, dir, table string }
+// A place is where an organization's state is: a folder, or a table and perhaps the stack that led to it.
+type place struct{ org, dir, table, stack string }
 
 func (p place) read(ctx context.Context, a *app.App) (stored *status.State, err error) {
 	var store state.Store
@@ -186,13 +198,13 @@ func (s statusCommand) locate(ctx context.Context, a *app.App) ([]place, error) 
 		} else if cfg.Region == "" {
 			return nil, exitError{errors.New("no AWS region: set AWS_REGION or AWS_PROFILE, or read a local folder with --state"), exitUsage}
 		}
-		tables, err := status.Deployed(ctx, cfg)
+		deployments, err := status.Deployed(ctx, cfg)
 		if err != nil {
 			return nil, err
 		}
 		where = "this AWS account in " + cfg.Region
-		for id, table := range tables {
-			found[id] = place{org: id, table: table}
+		for id, d := range deployments {
+			found[id] = place{org: id, table: d.Table, stack: d.StackID}
 		}
 	}
 

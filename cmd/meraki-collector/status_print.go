@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strconv"
@@ -93,7 +94,7 @@ func outboxText(o status.Outbox) string {
 	return grouped("%d samples, %s old", o.Samples, seconds(o.AgeSeconds))
 }
 
-func printFleet(w io.Writer, summaries []status.Summary) {
+func printFleet(w io.Writer, summaries []condition) {
 	t := table{sides: "llrrrrll"}
 	t.add(bold, "organization", "name", "last tick", "devices", "series", "req/s", "outbox", "state")
 	for _, s := range summaries {
@@ -102,6 +103,10 @@ func printFleet(w io.Writer, summaries []status.Summary) {
 			state, c = strings.Join(s.Problems, "; "), red
 		} else if s.Budget.OverBudget {
 			state, c = "over budget", yellow
+		}
+		if note := s.Settings.brief(); note != "" {
+			state += "; " + note
+			c = cmp.Or(c, yellow)
 		}
 		if s.LastTick.IsZero() {
 			t.add(c, s.OrgID, "-", "-", "-", "-", "-", "-", state)

@@ -29,3 +29,10 @@ func (a *App) Inventory(ctx context.Context, client *meraki.Client) (*inventory.
 	}
 	return c.Inventory(), err
 }
+
+// ForOrganization returns an App with the same settings and connections, for another organization of the key.
+func (a *App) ForOrganization(id string) *App {
+	cfg := *a.Config
+	cfg.Meraki.OrgID = id
+	return &App{Config: &cfg, Clock: a.Clock, Log: a.Log, Stdout: a.Stdout, MerakiTransport: a.MerakiTransport}
+}

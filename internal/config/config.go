@@ -23,6 +23,8 @@ type Config struct {
 	State         State
 	Egress        Egress
 	Fixture       string // a shape of the built-in organization; "" for the real API
+
+	Given map[string]Given // what the user set, by name without the prefix
 }
 
 // Meraki says which organization to poll, where, and with what key.

@@ -23,7 +23,16 @@ type kind struct {
 	credential func(value string) bool
 	// spaced keeps the spaces around a value.
 	spaced bool
+	form   form
 }
+
+// A form says whether a value has parts, and so can be written as JSON too.
+type form int
+
+const (
+	listForm form = iota + 1
+	pairsForm
+)
 
 // quote makes a user's text fit in a one-line message.
 func quote(s string) string {

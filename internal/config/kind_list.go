@@ -77,7 +77,7 @@ func splitPairs(value string) (map[string]scalar, error) {
 }
 
 func list(field *[]string) kind {
-	return kind{accepts: "list", set: func(value string) (err error) {
+	return kind{accepts: "list", form: listForm, set: func(value string) (err error) {
 		*field, err = splitList(value)
 		return err
 	}}
@@ -101,7 +101,7 @@ func collectorsNamed(item string) []string {
 
 // collectorList reads a list of collectors, and hands any other item to other.
 func collectorList(field *[]string, other func(item string) error) kind {
-	return kind{accepts: "list", set: func(value string) error {
+	return kind{accepts: "list", form: listForm, set: func(value string) error {
 		items, err := splitList(value)
 		if err != nil {
 			return err
@@ -146,7 +146,7 @@ func collectorsOrGroups(field, groups *[]string, known Known) kind {
 
 func buckets(field *[]float64) kind {
 	const accepts = "positive numbers in rising order"
-	return kind{accepts: "list of " + accepts, set: func(value string) error {
+	return kind{accepts: "list of " + accepts, form: listForm, set: func(value string) error {
 		items, err := splitList(value)
 		if err != nil {
 			return err
@@ -171,7 +171,7 @@ func pins(field *map[string]time.Duration, groups []string) kind {
 	const week = 7 * 24 * 60 * 60
 	var interval time.Duration
 	each := seconds(&interval, 1, week)
-	return kind{accepts: "pairs of group and " + each.accepts, set: func(value string) error {
+	return kind{accepts: "pairs of group and " + each.accepts, form: pairsForm, set: func(value string) error {
 		pairs, err := splitPairs(value)
 		if err != nil {
 			return err
@@ -194,7 +194,7 @@ func pins(field *map[string]time.Duration, groups []string) kind {
 var labelName = regexp.MustCompile(`^[a-z][a-zA-Z0-9_]*$`)
 
 func labels(field *map[string]string, taken []string) kind {
-	return kind{accepts: "pairs", set: func(value string) error {
+	return kind{accepts: "pairs", form: pairsForm, set: func(value string) error {
 		pairs, err := splitPairs(value)
 		if err != nil {
 			return err

@@ -26,10 +26,7 @@ func Default() Config {
 // nothing. Errors and notices are one line each and hold no secret.
 func Load(environ []string, envFile string, known Known) (cfg Config, notices []string, err error) {
 	d := newDraft(known)
-	var c catalog
-	for _, s := range d.sections() {
-		c = append(c, s.settings...)
-	}
+	c := d.catalog()
 	v, notices, err := gather(environ, envFile, c)
 	if err != nil {
 		return Config{}, nil, err
@@ -48,11 +45,24 @@ func Load(environ []string, envFile string, known Known) (cfg Config, notices []
 	if err != nil {
 		return Config{}, nil, err
 	}
+	if d.OTLP.URL == "" && d.Events.OTLP.URL != "" {
+		if err := d.noteGivenForEvents(v, environ); err != nil {
+			return Config{}, nil, err
+		}
+	}
 	return d.Config, d.notices, nil
 }
 
+// noteGivenForEvents records the standard variables that apply when OTLP carries events alone.
+func (d *draft) noteGivenForEvents(v values, environ []string) error {
+	events := newDraft(Known{})
+	err := events.apply(events.otlpSection().settings, v, environ, eventsSignal)
+	maps.Copy(d.Given, events.Given)
+	return err
+}
+
 func newDraft(known Known) *draft {
-	return &draft{known: known, given: map[string]bool{}, adoptedFrom: map[string]string{}}
+	return &draft{Config: Config{Given: map[string]Given{}}, known: known, given: map[string]bool{}, adoptedFrom: map[string]string{}}
 }
 
 // apply gives each setting its value: the user's, else that of an OTLP signal's standard variable, else the default.
@@ -64,7 +74,9 @@ func (d *draft) apply(settings []setting, v values, environ []string, s signal) 
 	for _, setting := range settings {
 		value, given := v[setting.name]
 		d.given[setting.name] = given
-		if !given {
+		if given {
+			d.Given[setting.name] = Given{Secret(value), d.nameOf(setting.name)}
+		} else {
 			value = setting.fallback
 		}
 		if err := setting.apply(value); err != nil {
@@ -102,6 +114,14 @@ func (c Config) RequireReceiver() error {
 }
 
 type catalog []setting
+
+func (d *draft) catalog() catalog {
+	var c catalog
+	for _, s := range d.sections() {
+		c = append(c, s.settings...)
+	}
+	return c
+}
 
 func (c catalog) find(name string) (setting, bool) {
 	if i := slices.IndexFunc(c, func(s setting) bool { return s.name == name }); i >= 0 {

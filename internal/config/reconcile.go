@@ -12,10 +12,14 @@ import (
 // reconcile applies the rules that span settings.
 func (d *draft) reconcile() error {
 	d.mergePins()
+	d.noteStretchLimits()
+	d.resolveDisabledMetrics()
+	return cmp.Or(d.settleRoot(), d.checkCredentials(), d.settleOTLP(metricsSignal), d.settleCollectors(), d.settlePorts())
+}
+
+func (d *draft) noteStretchLimits() {
 	d.Scheduler.MaxStretchFactorSet = d.given["SCHEDULER__MAX_STRETCH_FACTOR"]
 	d.Scheduler.MaxIntervalSet = d.given["SCHEDULER__MAX_INTERVAL_SECONDS"]
-	d.resolveDisabledMetrics()
-	return cmp.Or(d.settleRoot(), d.checkCredentials(), d.settleOTLP(metricsSignal), d.settleCollectors(), d.settlePorts(), d.checkEgress())
 }
 
 func (d *draft) settleRoot() error {
@@ -85,13 +89,6 @@ func (d *draft) settlePorts() error {
 	}
 	if !d.portMetrics {
 		d.Collectors.PortSeries = none
-	}
-	return nil
-}
-
-func (d *draft) checkEgress() error {
-	if d.Egress.Group != "" && d.State.Table == "" {
-		return fmt.Errorf("%[1]sEGRESS__GROUP needs %[1]sSTATE__TABLE, where the group's members find each other", prefix)
 	}
 	return nil
 }

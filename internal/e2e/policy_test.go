@@ -47,7 +47,9 @@ func (s *suite) policy(t *testing.T) {
 				w.settle(fn, 2*time.Minute)
 				w.wantTruth()
 
-				if got, want := w.aws.actions(), stack.Actions(t); !slices.Equal(got, want) {
+				// The secret stores call KMS on the function's behalf.
+				want := slices.DeleteFunc(stack.Actions(t), func(action string) bool { return action == "kms:Decrypt" })
+				if got := w.aws.actions(); !slices.Equal(got, want) {
 					t.Errorf("the function called\n%v, and its role allows\n%v", got, want)
 				}
 				policy := stack.Policy(t)

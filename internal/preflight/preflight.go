@@ -49,89 +49,106 @@ type OverBudgetError struct{ error }
 // A warning is a finding that stops nothing.
 type warning struct{ error }
 
+// A notApplicable is why a step has nothing to try.
+type notApplicable struct{ error }
+
+// Options say what is being checked for.
+type Options struct {
+	Scraped bool // by Prometheus, and so needs no receiver and no stack
+	All     bool // every organization that the key sees
+}
+
 type checker struct {
 	*app.App
 	client        *meraki.Client
-	organizations []meraki.Organization
+	organizations []meraki.Organization // nil unless they had to be listed
 	inventory     *inventory.Inventory
 	filterErr     error
+	pricing       sizing.Input
+	report        *sizing.Report
+	members       []Member
 }
 
 // Run checks everything in order. If the settings could not be read, settingsErr says why and a is nil.
-// A collector that will be scraped needs no receiver.
-func Run(ctx context.Context, a *app.App, notices []string, settingsErr error, scraped bool) []Result {
-	c := &checker{App: a}
-	steps := []step{
-		{"settings", "", func(context.Context) (string, error) { return settings(notices, settingsErr) }},
-		{"key", "settings", c.key},
-		{"organization", "key", c.organization},
-		{"filter", "organization", c.filter},
-		{"plan", "filter", c.plan},
+// With Options.All it also returns the organizations.
+func Run(ctx context.Context, a *app.App, notices []string, settingsErr error, o Options) ([]Result, []Member) {
+	c := &checker{App: a, pricing: sizing.Input{Prices: sizing.ListPrices}}
+	steps := c.settingsSteps(notices, settingsErr)
+	if o.All {
+		steps = append(steps, step{"key", "settings", c.keyForAll}, step{FleetStep, "key", c.fleet})
+	} else {
+		steps = append(steps, step{"key", "settings", c.key})
+		steps = append(steps, c.organizationSteps()...)
 	}
-	steps = append(steps, c.receiverSteps(ctx, scraped)...)
+	steps = append(steps, c.receiverSteps(ctx, o.Scraped)...)
 	steps = append(steps, c.eventSteps()...)
+	if !o.Scraped {
+		steps = append(steps, step{"aws", "settings", c.concurrency})
+	}
+	results := runSteps(ctx, steps)
+	return results, c.members
+}
+
+func (c *checker) organizationSteps() []step {
+	return []step{{"organization", "key", c.organization}, {"filter", "organization", c.filter}, {"plan", "filter", c.plan}}
+}
+
+func runSteps(ctx context.Context, steps []step) []Result {
 	var results []Result
 	blockedBy := map[string]string{}
 	for _, step := range steps {
-		r := Result{Step: step.name, Outcome: OK}
-		if blockedBy[step.name] = blockedBy[step.needs]; blockedBy[step.name] != "" {
-			r.Outcome, r.Detail = Skipped, "needs the "+blockedBy[step.name]
-		} else if detail, err := step.run(ctx); err == nil {
-			r.Detail = detail
-		} else if r.Detail = err.Error(); errors.As(err, new(warning)) {
-			r.Outcome = Warning
-		} else {
-			r.Outcome, r.Err, blockedBy[step.name] = Failed, err, step.name
+		blockedBy[step.name] = blockedBy[step.needs]
+		if blocker := blockedBy[step.name]; blocker != "" {
+			results = append(results, Result{Step: step.name, Outcome: Skipped, Detail: "needs the " + blocker})
+			continue
 		}
-		r.Detail = logging.Printable(r.Detail)
+		r := step.result(ctx)
+		if r.Outcome == Failed {
+			blockedBy[step.name] = step.name
+		}
 		results = append(results, r)
 	}
 	return results
 }
 
-func settings(notices []string, err error) (string, error) {
+func (s step) result(ctx context.Context) Result {
+	detail, err := s.run(ctx)
+	if err != nil {
+		detail = err.Error()
+	}
+	r := Result{Step: s.name, Detail: logging.Printable(detail)}
 	switch {
-	case err != nil:
-		return "", SettingError{err}
-	case len(notices) > 0:
-		return "", warning{errors.New(strings.Join(notices, "; "))}
+	case err == nil:
+		r.Outcome = OK
+	case errors.As(err, new(warning)):
+		r.Outcome = Warning
+	case errors.As(err, new(notApplicable)):
+		r.Outcome = Skipped
+	default:
+		r.Outcome = Failed
+		r.Err = err
 	}
-	return "every setting is known and valid", nil
+	return r
 }
 
-func (c *checker) key(ctx context.Context) (detail string, err error) {
-	if c.client, err = c.Meraki(); err != nil {
-		return "", SettingError{err}
-	}
-	if c.organizations, err = c.Session(c.client).Organizations(ctx); err == nil {
-		return "accepted by " + c.Config.Meraki.BaseURL, nil
-	}
-	switch meraki.AsError(err).Kind {
-	case meraki.NotAvailable, meraki.BadRequest, meraki.Parsing:
-		return "", fmt.Errorf("that is not the Meraki API's answer (%w); check MERAKI_EXPORTER_MERAKI__API_BASE_URL", err)
-	case meraki.RateLimited, meraki.ServerError:
-		return "", fmt.Errorf("the Meraki API is busy or down (%w); try again in a minute", err)
-	}
-	return "", meraki.Explain(err, c.Config.Meraki.OrgID)
+// settled returns a step whose outcome is already known.
+func settled(name, needs, detail string, err error) step {
+	return step{name, needs, func(context.Context) (string, error) { return detail, err }}
 }
 
-func (c *checker) organization(ctx context.Context) (string, error) {
-	id := c.Config.Meraki.OrgID
-	if len(c.organizations) == 0 {
-		return "", errors.New("the key sees no organization; use the key of an administrator who has at least read-only access to one")
+// settingsSteps returns a step for each notice, so that each has a line of its own.
+func (c *checker) settingsSteps(notices []string, err error) []step {
+	if err != nil {
+		return []step{settled("settings", "", "", SettingError{err})}
 	}
-	if id != "" && !slices.ContainsFunc(c.organizations, func(o meraki.Organization) bool { return o.ID == id }) {
-		var choices []string
-		for _, o := range c.organizations {
-			choices = append(choices, fmt.Sprintf("%s (%s)", o.ID, o.Name))
-		}
-		return "", fmt.Errorf("the key does not see organization %s; set MERAKI_EXPORTER_MERAKI__ORG_ID to one of: %s", id, strings.Join(choices, ", "))
+	var steps []step
+	for _, notice := range slices.Concat(notices, Cancelled(c.Config)) {
+		steps = append(steps, settled("settings", "", "", warning{errors.New(notice)}))
 	}
-	if c.inventory, c.filterErr = c.Inventory(ctx, c.client); c.inventory == nil {
-		return "", c.filterErr
+	if len(steps) == 0 {
+		return []step{settled("settings", "", "every setting is known and valid", nil)}
 	}
-	inv := c.inventory
-	return fmt.Sprintf("%s (%s): %d networks, %d devices", c.Config.Meraki.OrgID, inv.Org.Name, len(inv.AllNetworks), len(inv.AllDevices)), nil
+	return steps
 }
 
 func (c *checker) filter(context.Context) (string, error) {
@@ -172,7 +189,12 @@ func idleEntries(f config.NetworkFilter, inv *inventory.Inventory) []string {
 }
 
 func (c *checker) plan(context.Context) (string, error) {
-	r := sizing.Estimate(sizing.Input{Config: c.Config, Groups: groups.All(), Inventory: c.inventory, Prices: sizing.ListPrices})
+	in := c.pricing
+	in.Config = c.Config
+	in.Groups = groups.All()
+	in.Inventory = c.inventory
+	r := sizing.EstimateWithoutLevers(in)
+	c.report = &r
 	detail := fmt.Sprintf("%.0f calls per 300 s of a budget of %.0f, and about %d series", r.Calls, r.Budget, r.Series)
 	if err := r.Refusal(c.Config); err != nil {
 		return "", OverBudgetError{fmt.Errorf("%w; `meraki-collector plan` ranks the levers", err)}

@@ -14,7 +14,7 @@ import (
 // receiverSteps returns a step for each receiver, or one that says why there is none to try.
 func (c *checker) receiverSteps(ctx context.Context, scraped bool) []step {
 	only := func(detail string, err error) []step {
-		return []step{{"receiver", "settings", func(context.Context) (string, error) { return detail, err }}}
+		return []step{settled("receiver", "settings", detail, err)}
 	}
 	if c.App == nil {
 		return only("", nil) // it is skipped, as the settings have failed

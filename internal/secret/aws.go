@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
+	"github.com/aws/aws-sdk-go-v2/service/secretsmanager/types"
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
 )
 
@@ -42,6 +43,9 @@ func fetch(ctx context.Context, reference string, awsConfig func(context.Context
 
 func readSecret(ctx context.Context, cfg aws.Config, id string) (string, error) {
 	out, err := secretsmanager.NewFromConfig(cfg).GetSecretValue(ctx, &secretsmanager.GetSecretValueInput{SecretId: &id})
+	if errors.As(err, new(*types.ResourceNotFoundException)) {
+		return "", fmt.Errorf("%w; a complete ARN ends in a dash and six characters that AWS adds to the secret's name", err)
+	}
 	if err != nil {
 		return "", err
 	}

@@ -125,11 +125,13 @@ func Estimate(in Input) Report {
 	levers := tryLevers(in, s, r)
 	r.CostLevers = byDollars(levers, r)
 	if s.OverBudget {
-		r.Excess = math.Ceil(s.excess() * Window.Seconds())
 		r.Levers = byCalls(levers, r)
 	}
 	return r
 }
+
+// EstimateWithoutLevers is Estimate at a small part of the work, for where no advice is shown.
+func EstimateWithoutLevers(in Input) Report { return solve(in).report(in) }
 
 // report describes a solution, but for its levers.
 func (s solution) report(in Input) Report {
@@ -137,6 +139,9 @@ func (s solution) report(in Input) Report {
 	r := Report{
 		Networks: len(in.Inventory.Networks), Devices: len(in.Inventory.Devices), OverBudget: s.OverBudget,
 		Demand: round(s.Demand * window), AtFloors: round(s.AtFloors * window), Budget: round(s.Budget * window), Target: round(s.Target * window),
+	}
+	if s.OverBudget {
+		r.Excess = math.Ceil(s.excess() * window)
 	}
 	var total flow
 	byLead, served := map[*group.Group]flow{}, s.served()
