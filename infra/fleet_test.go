@@ -37,28 +37,50 @@ func TestTheExampleFleetIsAcceptedByTheTemplateAndTheFunction(t *testing.T) {
 	}
 }
 
-// fakeSAM logs its command, environment and template, and fails for the environment in FAIL.
+// fakeSAM logs each call as "ACTION ENVIRONMENT TEMPLATE", fails the one that FAIL starts, and has no changes for
+// the environment in SAME. With MEET set, an organization's deployment waits until another has begun.
 const fakeSAM = `#!/bin/sh
-echo $1 $5 $7 >> calls
-[ "${5:-$1}" != "$FAIL" ]
+action=$1
+case "$*" in *--no-execute-changeset*) action=preview ;; esac
+echo $action $5 $7 >> calls
+[ "$action $5" != "$FAIL" ] || { echo "Error: it broke"; exit 1; }
+[ "$5" != "$SAME" ] || exec echo "No changes to deploy. Stack x is up to date"
+echo "+ Add     Logs    AWS::Logs::LogGroup    N/A"
+echo "* Modify  Table   AWS::DynamoDB::Table   True"
+if [ -n "$MEET" ] && [ $action = deploy ]; then
+	for _ in $(seq 200); do [ $(grep -c ^deploy calls) -lt 2 ] || exit 0; sleep 0.05; done
+	exit 1
+fi
 `
 
 func TestDeployFleet(t *testing.T) {
-	const built = " .aws-sam/build/template.yaml"
-	everything := []string{"build", "deploy fleet infra/fleet.yaml", "deploy campus" + built, "deploy shops" + built, "deploy depots" + built}
+	calls := func(action string, names ...string) (lines []string) {
+		for _, name := range names {
+			lines = append(lines, action+" "+name+" .aws-sam/build/template.yaml")
+		}
+		return lines
+	}
+	table := []string{"build", "preview fleet infra/fleet.yaml", "deploy fleet infra/fleet.yaml"}
+	previewed := slices.Concat(table, calls("preview", "campus", "shops", "depots"))
+	everything := slices.Concat(previewed, calls("deploy", "campus", "shops", "depots"))
+	withoutShops := slices.Concat(previewed, calls("deploy", "campus", "depots"))
 	for name, c := range map[string]struct {
-		args      []string
-		fail      string
-		wantCalls []string
+		args, env []string
+		wantCalls []string // nil leaves their order open
 		wantExit  int
 		wantText  string
 	}{
-		"everything":             {wantCalls: everything},
-		"the table goes first":   {args: []string{"campus", "fleet"}, wantCalls: everything[:3]},
-		"one organization fails": {fail: "shops", wantCalls: everything, wantExit: 1, wantText: "ORGS='shops'"},
-		"the table fails":        {fail: "fleet", wantCalls: everything[:2], wantExit: 1},
-		"the build fails":        {fail: "build", wantCalls: everything[:1], wantExit: 1},
-		"a misspelled name":      {args: []string{"campus", "shop"}, wantExit: 2, wantText: "[shop.deploy.parameters]"},
+		"everything":             {wantCalls: everything, wantText: "REPLACE Table"},
+		"the table goes first":   {args: []string{"campus", "fleet"}, wantCalls: slices.Concat(table, calls("preview", "campus"), calls("deploy", "campus"))},
+		"only a preview":         {env: []string{"PREVIEW=1"}, wantCalls: slices.Concat(table[:2], previewed[3:]), wantText: "add Logs"},
+		"one has no change":      {env: []string{"SAME=shops"}, wantCalls: withoutShops, wantText: "shops: no change"},
+		"several at a time":      {args: []string{"campus", "shops"}, env: []string{"JOBS=2", "MEET=1"}, wantText: "shops: deployed"},
+		"one preview fails":      {env: []string{"FAIL=preview shops"}, wantCalls: withoutShops, wantExit: 1, wantText: "Error: it broke"},
+		"one organization fails": {env: []string{"FAIL=deploy shops"}, wantCalls: everything, wantExit: 1, wantText: "ORGS='shops'"},
+		"the table fails":        {env: []string{"FAIL=deploy fleet"}, wantCalls: table, wantExit: 1},
+		"the build fails":        {env: []string{"FAIL=build "}, wantCalls: table[:1], wantExit: 1},
+		"a misspelled name":      {args: []string{"campus", "shop"}, wantCalls: []string{}, wantExit: 2, wantText: "[shop.deploy.parameters]"},
+		"an unclear preview":     {env: []string{"PREVIEW=true"}, wantCalls: []string{}, wantExit: 2, wantText: "must be 1"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()
@@ -68,11 +90,13 @@ func TestDeployFleet(t *testing.T) {
 				}
 			}
 			cmd := exec.Command(filepath.Join(testrig.Root(t), "infra", "deploy-fleet.sh"), c.args...)
-			cmd.Dir, cmd.Env = dir, []string{"PATH=" + dir + ":" + os.Getenv("PATH"), "FAIL=" + c.fail}
+			cmd.Dir = dir
+			cmd.Env = append([]string{"PATH=" + dir + ":" + os.Getenv("PATH"), "JOBS=1", "SAME=none"}, c.env...)
 			out, err := cmd.CombinedOutput()
-			calls := strings.FieldsFunc(read(t, filepath.Join(dir, "calls")), func(r rune) bool { return r == '\n' })
-			if cmd.ProcessState.ExitCode() != c.wantExit || !slices.Equal(calls, c.wantCalls) || !strings.Contains(string(out), c.wantText) {
-				t.Errorf("%v after calls %q:\n%s", err, calls, out)
+			made := strings.FieldsFunc(read(t, filepath.Join(dir, "calls")), func(r rune) bool { return r == '\n' })
+			wrongCalls := c.wantCalls != nil && !slices.Equal(made, c.wantCalls)
+			if cmd.ProcessState.ExitCode() != c.wantExit || wrongCalls || !strings.Contains(string(out), c.wantText) {
+				t.Errorf("%v after calls %q:\n%s", err, made, out)
 			}
 		})
 	}

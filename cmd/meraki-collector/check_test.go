@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/klauspost/compress/snappy"
@@ -51,15 +52,32 @@ func TestCheckSaysWhatToChange(t *testing.T) {
 			answer(organizations, http.StatusOK, `[{"id":"1","name":"A"},{"id":"2","name":"B\u001b"}]`), exitFailed,
 			"organization", preflight.Failed, `1 (A), 2 (B\x1b)`,
 		},
-		"wrong id":     {setting("MERAKI__ORG_ID=999"), exitFailed, "organization", preflight.Failed, "ORG_ID to one of: 123456 (Fixture & Co)"},
-		"API off":      {answer(orgPath, http.StatusNotFound, ""), exitFailed, "organization", preflight.Failed, "API access"},
-		"empty filter": {setting("NETWORK_FILTER__INCLUDE_TAGS=west"), exitFailed, "filter", preflight.Failed, "NETWORK_FILTER__"},
-		"idle entry":   {setting("NETWORK_FILTER__INCLUDE_TAGS=north,west"), 0, "filter", preflight.Warning, `2 of 3 networks, with 10 devices, but no network matches "west" in`},
-		"over budget":  {setting(rate, "API__RATE_LIMIT_SHARED_FRACTION=0.1"), exitIncomplete, "plan", preflight.Failed, "COLLECTORS__PROFILE"},
-		"on purpose":   {setting(rate, "API__RATE_LIMIT_SHARED_FRACTION=0.1", "COLLECTORS__PROFILE=full"), 0, "plan", preflight.Warning, "deferred"},
-		"no receiver":  {setting("REMOTE_WRITE__URL="), exitUsage, "receiver", preflight.Failed, "REMOTE_WRITE__URL"},
-		"credentials":  {answer("/write", http.StatusUnauthorized, ""), exitFailed, "receiver", preflight.Failed, "credentials"},
-		"refused":      {answer("/write", http.StatusBadRequest, "too old"), exitFailed, "receiver", preflight.Failed, "too old"},
+		"wrong id":      {setting("MERAKI__ORG_ID=999"), exitFailed, "organization", preflight.Failed, "ORG_ID to one of: 123456 (Fixture & Co)"},
+		"API off":       {answer(orgPath, http.StatusNotFound, ""), exitFailed, "organization", preflight.Failed, "API access"},
+		"empty filter":  {setting("NETWORK_FILTER__INCLUDE_TAGS=west"), exitFailed, "filter", preflight.Failed, "NETWORK_FILTER__"},
+		"idle entry":    {setting("NETWORK_FILTER__INCLUDE_TAGS=north,west"), 0, "filter", preflight.Warning, `2 of 3 networks, with 10 devices, but no network matches "west" in`},
+		"over budget":   {setting(rate, "API__RATE_LIMIT_SHARED_FRACTION=0.1"), exitIncomplete, "plan", preflight.Failed, "COLLECTORS__PROFILE"},
+		"on purpose":    {setting(rate, "API__RATE_LIMIT_SHARED_FRACTION=0.1", "COLLECTORS__PROFILE=full"), 0, "plan", preflight.Warning, "deferred"},
+		"cancelled out": {setting("COLLECTORS__COLLECT_INSIGHT=true", "COLLECTORS__PROFILE=standard"), 0, "settings", preflight.Warning, "not in the standard profile"},
+		"another's allow list": {
+			func(w *world) {
+				w.set("MERAKI__ORG_ID=123456")
+				w.answer(organizations, http.StatusForbidden, `{"errors":["Your client IP address is not within an approved subnet"]}`)
+			}, 0, "organization", preflight.OK, "19 devices",
+		},
+		"its own allow list": {
+			func(w *world) {
+				w.set("MERAKI__ORG_ID=123456")
+				w.answer(organizations, http.StatusForbidden, "")
+				w.answer(orgPath, http.StatusForbidden, "")
+			}, exitFailed, "key", preflight.Failed, "allowed source addresses",
+		},
+		"room to reserve": {func(w *world) { w.quota(101) }, 0, "aws", preflight.OK, "room for 1"},
+		"a new account":   {func(w *world) { w.quota(100) }, 0, "aws", preflight.Warning, "ReserveConcurrency=false"},
+		"quota denied":    {answer("/2016-08-19/account-settings", http.StatusForbidden, ""), 0, "aws", preflight.Skipped, "lambda:GetAccountSettings"},
+		"no receiver":     {setting("REMOTE_WRITE__URL="), exitUsage, "receiver", preflight.Failed, "REMOTE_WRITE__URL"},
+		"credentials":     {answer("/write", http.StatusUnauthorized, ""), exitFailed, "receiver", preflight.Failed, "credentials"},
+		"refused":         {answer("/write", http.StatusBadRequest, "too old"), exitFailed, "receiver", preflight.Failed, "too old"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
@@ -80,5 +98,14 @@ func TestCheckSaysWhatToChange(t *testing.T) {
 				t.Errorf("%+v", report)
 			}
 		})
+	}
+}
+
+func TestCheckGivesEachNoticeALine(t *testing.T) {
+	w := newWorld(t)
+	w.set("SERVER__PORT=9099", "SERVER__HOST=x", "WEBHOOKS__ENABLED=true")
+	stdout, _ := w.run(0, "check --scraped")
+	if strings.Count(stdout, "warning  settings") != 3 || strings.Count(stdout, "has no effect") != 3 {
+		t.Errorf("not a line each:\n%s", stdout)
 	}
 }

@@ -55,6 +55,7 @@ func newWorld(t *testing.T) *world {
 		}
 	}))
 	t.Cleanup(server.Close)
+	w.quota(1000)
 	w.url = server.URL
 
 	t.Chdir(t.TempDir())
@@ -91,6 +92,11 @@ func (w *world) answer(path string, status int, body string) {
 		rw.WriteHeader(status)
 		fmt.Fprint(rw, body)
 	})
+}
+
+// quota sets the concurrency that the AWS account has not reserved.
+func (w *world) quota(unreserved int) {
+	w.answer("/2016-08-19/account-settings", http.StatusOK, fmt.Sprintf(`{"AccountLimit":{"UnreservedConcurrentExecutions":%d}}`, unreserved))
 }
 
 func (w *world) seen() (calls int, writes [][]byte) {
@@ -158,6 +164,10 @@ func TestBadCommandLines(t *testing.T) {
 		"plan --aps 1 --shape tiny":         "not both",
 		"plan --aps 1 --receiver x":         "grafana-cloud",
 		"plan --aps 1 --prices missing.txt": "--prices",
+		"plan --all --aps 1":                "all",
+		"samconfig":                         "no receiver",
+		"samconfig --parameter OrgId=1":     "come from the settings",
+		"samconfig --stack-name a_b":        "--stack-name",
 		"status":                            "--org",
 		"status --why=":                     "--why",
 		"status --all --why up":             "all",
@@ -185,7 +195,7 @@ func TestTheFunctionLinksNoneOfTheCommandLine(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, unwanted := range []string{"service/cloudformation", "spf13/cobra"} {
+	for _, unwanted := range []string{"service/cloudformation", "spf13/cobra", "internal/samconfig"} {
 		if bytes.Contains(packages, []byte(unwanted)) {
 			t.Errorf("the function links %s", unwanted)
 		}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"html"
 	"net/http"
 	"strings"
 	"testing"
@@ -80,8 +81,44 @@ func TestStatusOfDeployments(t *testing.T) {
 	wantText(t, stderr, "777, 888")
 	w.fails(exitUsage, "status --org 5", "in us-east-1: 123456, 777, 888")
 
+	checkSettingsAreCompared(t, w, db.Table)
+
 	w.answer("/", http.StatusForbidden, "<ErrorResponse><Error><Code>AccessDenied</Code></Error></ErrorResponse>")
 	w.fails(exitFailed, "status --all", "AccessDenied", "cloudformation:ListExports")
 	t.Setenv("AWS_REGION", "")
 	w.fails(exitUsage, "status --all", "AWS_REGION")
+}
+
+// oneStack answers as CloudFormation does for an account with one collector.
+func oneStack(table string, parameters map[string]string) http.HandlerFunc {
+	return func(rw http.ResponseWriter, r *http.Request) {
+		result := "<Exports><member><ExportingStackId>s</ExportingStackId><Name>meraki-collector:123456:table</Name><Value>" + table + "</Value></member></Exports>"
+		if r.FormValue("StackName") == "s" {
+			result = "<Stacks><member><Parameters>"
+			for name, value := range parameters {
+				result += fmt.Sprintf("<member><ParameterKey>%s</ParameterKey><ParameterValue>%s</ParameterValue></member>", name, html.EscapeString(value))
+			}
+			result += "</Parameters></member></Stacks>"
+		}
+		fmt.Fprintf(rw, "<%[1]sResponse><%[1]sResult>%s</%[1]sResult></%[1]sResponse>", r.FormValue("Action"), result)
+	}
+}
+
+func checkSettingsAreCompared(t *testing.T, w *world, table string) {
+	w.handle("/", oneStack(table, map[string]string{
+		"OrgId": "123456", "ApiKeySecret": "/elsewhere", "RemoteWriteUrl": w.url + "/write",
+		"Settings": "LOGGING__LEVEL=error;API__MAX_RETRIES=0;API__TIMEOUT=30;COLLECTORS__PROFILE=availability;" +
+			"MERAKI__ALLOW_CUSTOM_API_BASE_URL=yes;MERAKI__API_BASE_URL=" + w.url + "/api/v1",
+	}))
+	w.set("REMOTE_WRITE__URL=$URL/write", "COLLECTORS__PROFILE=availability")
+	stdout, _ := w.run(0, "status --org 123456")
+	wantText(t, stdout, "The stack runs with the local settings.")
+
+	w.set("COLLECTORS__PROFILE=", "NETWORK_FILTER__INCLUDE_NAMES=Head office", "REMOTE_WRITE__PASSWORD=hunter2", "REMOTE_WRITE__USERNAME=me")
+	stdout, _ = w.run(0, "status --org 123456")
+	wantText(t, stdout, "COLLECTORS__PROFILE availability (unset)", "INCLUDE_NAMES (unset) Head office", "PASSWORD_SECRET (unset) /meraki/remote-write/password")
+	stdout, _ = w.run(0, "status --all")
+	wantText(t, stdout, "ok; settings differ: COLLECTORS__PROFILE")
+	stdout, _ = w.run(0, "status --org 123456 --json")
+	wantText(t, stdout, `"org_id": "123456"`, `"deployed": "availability"`)
 }

@@ -36,9 +36,9 @@ func (c *checker) concurrency(ctx context.Context) (string, error) {
 	}
 
 	room := max(0, unreserved-mustStayUnreserved)
-	detail := fmt.Sprintf("Lambda's quota in %s lets %d more stacks reserve concurrency", cfg.Region, room)
+	detail := fmt.Sprintf("Lambda's concurrency quota in %s has room for %d more reservations", cfg.Region, room)
 	if room < max(1, Total(c.members).Organizations) {
-		return "", warning{fmt.Errorf("%s, and any beyond that fails to create: give samconfig --parameter ReserveConcurrency=false", detail)}
+		return "", warning{fmt.Errorf("%s, and each new stack needs one: give samconfig --parameter ReserveConcurrency=false", detail)}
 	}
 	return detail, nil
 }
