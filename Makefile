@@ -60,9 +60,11 @@ invoke: ## Run one tick under `sam local invoke`; needs no AWS account or Meraki
 
 # The old file is replaced only by a complete new one.
 samconfig: ## Check the settings, then write them to samconfig.toml; ALL=1 for every organization, FLAGS for samconfig's flags
+	@[ ! -s samconfig.toml ] || grep -q '^# Written by `meraki-collector samconfig`' samconfig.toml || \
+		{ echo 'samconfig.toml was written some other way, and may hold settings that are nowhere else: move it aside first.' >&2; exit 2; }
 	$(BUILD) -o bin/meraki-collector $(CLI)
-	bin/meraki-collector check $(if $(ALL),--all)
-	bin/meraki-collector samconfig $(if $(ALL),--all) $(FLAGS) >bin/samconfig.new
+	bin/meraki-collector check $(if $(filter 1,$(ALL)),--all)
+	bin/meraki-collector samconfig $(if $(filter 1,$(ALL)),--all) $(FLAGS) >bin/samconfig.new
 	mv bin/samconfig.new samconfig.toml
 
 deploy: ## Deploy or upgrade the one organization in samconfig.toml

@@ -46,7 +46,7 @@ func runs(selection *schedule.Selection, g *group.Group) bool {
 }
 
 func whyOff(selection *schedule.Selection, g *group.Group) string {
-	return fmt.Sprintf("%s is not collected, as %s", g.Name, status.ExplainOff(g, selection.Off[g.Name]))
+	return fmt.Sprintf("%s is not collected (%s)", g.Name, status.ExplainOff(g, selection.Off[g.Name]))
 }
 
 // groupsAskedFor returns, by setting, the groups that it turns on or narrows.

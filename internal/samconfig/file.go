@@ -66,7 +66,7 @@ var alteredOnTheWay = regexp.MustCompile(`\\([ "']|$)|ParameterKey=|\{\{resolve:
 
 func checkForSAM(value string) error {
 	if alteredOnTheWay.MatchString(value) {
-		return errors.New("SAM would alter it, as it has a backslash before a space, a quote or its end, or holds ParameterKey= or {{resolve:")
+		return errors.New("it would be altered on the way, as it has a backslash before a space, a quote or its end, or `ParameterKey=` or `{{resolve:` in it")
 	}
 	return nil
 }
