@@ -77,7 +77,7 @@ func splitPairs(value string) (map[string]scalar, error) {
 }
 
 func list(field *[]string) kind {
-	return kind{accepts: "list", set: func(value string) (err error) {
+	return kind{accepts: "list", form: listForm, set: func(value string) (err error) {
 		*field, err = splitList(value)
 		return err
 	}}
@@ -101,7 +101,7 @@ func collectorsNamed(item string) []string {
 
 // collectorList reads a list of collectors, and hands any other item to other.
 func collectorList(field *[]string, other func(item string) error) kind {
-	return kind{accepts: "list", set: func(value string) error {
+	return kind{accepts: "list", form: listForm, set: func(value string) error {
 		items, err := splitList(value)
 		if err != nil {
 			return err
@@ -126,7 +126,7 @@ func collectors(field *[]string, known Known) kind {
 		if slices.Contains(known.Groups, name) {
 			return fmt.Errorf("names the group %s, but takes only collectors; single groups go in %sCOLLECTORS__DISABLE_COLLECTORS", name, prefix)
 		}
-		return fmt.Errorf("names an unknown collector, %s; did you mean %s?", quote(item), nearest(name, collectorNames))
+		return fmt.Errorf("names an unknown collector, %s; did you mean %s?", quote(item), Nearest(name, collectorNames))
 	})
 }
 
@@ -140,13 +140,13 @@ func collectorsOrGroups(field, groups *[]string, known Known) kind {
 		case slices.Contains(known.Groups, name):
 			return fmt.Errorf("names %s, which other groups depend on and which cannot be disabled", name)
 		}
-		return fmt.Errorf("names an unknown collector or group, %s; did you mean %s?", quote(item), nearest(name, slices.Concat(collectorNames, known.Switchable)))
+		return fmt.Errorf("names an unknown collector or group, %s; did you mean %s?", quote(item), Nearest(name, slices.Concat(collectorNames, known.Switchable)))
 	})
 }
 
 func buckets(field *[]float64) kind {
 	const accepts = "positive numbers in rising order"
-	return kind{accepts: "list of " + accepts, set: func(value string) error {
+	return kind{accepts: "list of " + accepts, form: listForm, set: func(value string) error {
 		items, err := splitList(value)
 		if err != nil {
 			return err
@@ -171,7 +171,7 @@ func pins(field *map[string]time.Duration, groups []string) kind {
 	const week = 7 * 24 * 60 * 60
 	var interval time.Duration
 	each := seconds(&interval, 1, week)
-	return kind{accepts: "pairs of group and " + each.accepts, set: func(value string) error {
+	return kind{accepts: "pairs of group and " + each.accepts, form: pairsForm, set: func(value string) error {
 		pairs, err := splitPairs(value)
 		if err != nil {
 			return err
@@ -180,7 +180,7 @@ func pins(field *map[string]time.Duration, groups []string) kind {
 		for _, name := range slices.Sorted(maps.Keys(pairs)) {
 			group := strings.ToLower(name)
 			if len(groups) > 0 && !slices.Contains(groups, group) {
-				return fmt.Errorf("names an unknown group, %s; did you mean %s?", quote(name), nearest(group, groups))
+				return fmt.Errorf("names an unknown group, %s; did you mean %s?", quote(name), Nearest(group, groups))
 			}
 			if err := each.set(string(pairs[name])); err != nil {
 				return fmt.Errorf("for %s %w", quote(name), err)
@@ -194,7 +194,7 @@ func pins(field *map[string]time.Duration, groups []string) kind {
 var labelName = regexp.MustCompile(`^[a-z][a-zA-Z0-9_]*$`)
 
 func labels(field *map[string]string, taken []string) kind {
-	return kind{accepts: "pairs", set: func(value string) error {
+	return kind{accepts: "pairs", form: pairsForm, set: func(value string) error {
 		pairs, err := splitPairs(value)
 		if err != nil {
 			return err

@@ -12,16 +12,20 @@ import (
 // reconcile applies the rules that span settings.
 func (d *draft) reconcile() error {
 	d.mergePins()
+	d.noteStretchLimits()
+	d.resolveDisabledMetrics()
+	return cmp.Or(d.settleRoot(), d.checkCredentials(), d.settleOTLP(metricsSignal), d.settleCollectors(), d.settlePorts())
+}
+
+func (d *draft) noteStretchLimits() {
 	d.Scheduler.MaxStretchFactorSet = d.given["SCHEDULER__MAX_STRETCH_FACTOR"]
 	d.Scheduler.MaxIntervalSet = d.given["SCHEDULER__MAX_INTERVAL_SECONDS"]
-	d.resolveDisabledMetrics()
-	return cmp.Or(d.settleRoot(), d.checkCredentials(), d.settleOTLP(metricsSignal), d.settleCollectors(), d.settlePorts(), d.checkEgress())
 }
 
 func (d *draft) settleRoot() error {
 	if !d.Meraki.AllowCustomBaseURL && !slices.Contains(regionalRoots, d.Meraki.BaseURL) {
 		return fmt.Errorf("%[1]sMERAKI__API_BASE_URL is not a regional root such as %[2]s: to send the key there, set %[1]sMERAKI__ALLOW_CUSTOM_API_BASE_URL=true",
-			prefix, nearest(d.Meraki.BaseURL, regionalRoots))
+			prefix, Nearest(d.Meraki.BaseURL, regionalRoots))
 	}
 	if d.Meraki.BaseURL == chinaRoot {
 		d.API.Timeout = max(d.API.Timeout, 45*time.Second)
@@ -89,13 +93,6 @@ func (d *draft) settlePorts() error {
 	return nil
 }
 
-func (d *draft) checkEgress() error {
-	if d.Egress.Group != "" && d.State.Table == "" {
-		return fmt.Errorf("%[1]sEGRESS__GROUP needs %[1]sSTATE__TABLE, where the group's members find each other", prefix)
-	}
-	return nil
-}
-
 func (d *draft) mergePins() {
 	merged := map[string]time.Duration{
 		"ms_port_usage":          d.portUsage,
@@ -126,7 +123,7 @@ func (d *draft) resolveDisabledMetrics() {
 		if len(resolved) == before {
 			resolved = append(resolved, name)
 			d.notices = append(d.notices, fmt.Sprintf("%sCARDINALITY__DISABLED_METRICS names %s, which is never emitted; did you mean %s?",
-				prefix, quote(name), nearest(name, families)))
+				prefix, quote(name), Nearest(name, families)))
 		}
 	}
 	d.Cardinality.DisabledMetrics = resolved
