@@ -39,7 +39,8 @@ func Translate(cfg *config.Config) (Translation, error) {
 	if base != "" {
 		settings["OTLP__ENDPOINT"] = base
 	}
-	if t.ToStore, err = replaceSecrets(settings, cfg.Given); err != nil {
+	t.ToStore, err = replaceSecrets(settings, cfg.Given)
+	if err != nil {
 		return Translation{}, err
 	}
 	t.Parameters, err = parametersFor(settings)
