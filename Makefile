@@ -4,7 +4,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 COMMIT  ?= $(shell git rev-parse --short HEAD 2>/dev/null || echo unknown)
 SEEDS   ?= 1000
 
-STAMP      := meraki-collector/internal/version
+STAMP      := meraki-collector/internal/telemetry/version
 BUILDFLAGS  = -trimpath -tags lambda.norpc -ldflags "-s -w -X $(STAMP).Version=$(VERSION) -X $(STAMP).Commit=$(COMMIT)"
 BUILD       = CGO_ENABLED=0 go build $(BUILDFLAGS)
 CLI        := ./cmd/meraki-collector
@@ -133,14 +133,14 @@ generate: ## Rewrite the generated docs, golden files and dashboards
 	go run -C infra/dashboards .
 
 soak: ## Run the fault simulation for SEEDS seeds
-	go test ./internal/simulation -run Soak -timeout 0 -v -seeds $(SEEDS)
+	go test ./internal/testing/simulation -run Soak -timeout 0 -v -seeds $(SEEDS)
 
 bench: build tools ## Run the benchmarks, with BENCH as their arguments
-	go run ./internal/bench $(BENCH)
+	go run ./tools/bench $(BENCH)
 
 clean: ## Remove what was built, but keep the tools
 	rm -rf bin dist .aws-sam
 
 .PHONY: explore
 explore: .tools/bin/prometheus ## Run a local Prometheus that holds the simulated organization, with EXPLORE as its flags
-	@go build -o bin/explore ./infra/explore && exec bin/explore $(EXPLORE)
+	@go build -o bin/explore ./tools/explore && exec bin/explore $(EXPLORE)

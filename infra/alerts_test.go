@@ -14,7 +14,7 @@ import (
 	"github.com/prometheus/common/model"
 	"go.yaml.in/yaml/v3"
 
-	"meraki-collector/internal/testrig"
+	"meraki-collector/internal/testing/testrig"
 )
 
 type alertRule struct {

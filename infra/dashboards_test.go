@@ -15,7 +15,7 @@ import (
 
 	"github.com/prometheus/common/model"
 
-	"meraki-collector/internal/testrig"
+	"meraki-collector/internal/testing/testrig"
 )
 
 // These tests read the JSON that users import. They play Grafana's part in

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"meraki-collector/internal/config"
-	"meraki-collector/internal/testrig"
+	"meraki-collector/internal/testing/testrig"
 )
 
 func TestTheExampleFleetIsAcceptedByTheTemplateAndTheFunction(t *testing.T) {

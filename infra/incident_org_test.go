@@ -9,7 +9,7 @@ import (
 
 	"meraki-collector/internal/fixture"
 	"meraki-collector/internal/inventory"
-	"meraki-collector/internal/ticktest"
+	"meraki-collector/internal/testing/ticktest"
 )
 
 // The tiny organization's two sites, and the devices that incidents happen to.

@@ -13,8 +13,8 @@ import (
 
 	"github.com/prometheus/common/model"
 
-	"meraki-collector/internal/testrig"
-	"meraki-collector/internal/ticktest"
+	"meraki-collector/internal/testing/testrig"
+	"meraki-collector/internal/testing/ticktest"
 )
 
 // An incident is played on each minute of a span, and must set off just its alerts.

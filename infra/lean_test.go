@@ -14,11 +14,11 @@ import (
 	"github.com/prometheus/common/model"
 
 	"meraki-collector/internal/app"
-	"meraki-collector/internal/clock"
+	"meraki-collector/internal/fixture"
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/groups"
-	"meraki-collector/internal/state"
-	"meraki-collector/internal/testrig"
+	"meraki-collector/internal/ledger/state"
+	"meraki-collector/internal/testing/testrig"
 )
 
 var simulatedAPI = flag.String("api", "", "root of a simulated API on loopback, to compare the series sets on in place of the fixture")
@@ -44,7 +44,7 @@ func prometheusWith(t *testing.T, set string, start time.Time) *testrig.Receiver
 	if err != nil {
 		t.Fatal(err)
 	}
-	a := &app.App{Config: cfg, Clock: clock.NewFastForward(start), Log: slog.New(slog.DiscardHandler)}
+	a := &app.App{Config: cfg, Clock: fixture.NewClock(start), Log: slog.New(slog.DiscardHandler), OpenFixture: fixture.Open, WrapMerakiTransport: fixture.Dated}
 	c, err := a.Collector(t.Context())
 	if err != nil {
 		t.Fatal(err)

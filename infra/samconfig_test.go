@@ -15,9 +15,9 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"go.yaml.in/yaml/v3"
 
+	"meraki-collector/internal/cli/samconfig"
 	"meraki-collector/internal/config"
-	"meraki-collector/internal/samconfig"
-	"meraki-collector/internal/testrig"
+	"meraki-collector/internal/testing/testrig"
 )
 
 const (

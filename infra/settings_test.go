@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"meraki-collector/internal/config"
-	"meraki-collector/internal/testrig"
+	"meraki-collector/internal/testing/testrig"
 )
 
 // checkSettings deploys the template with each value of Settings.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"meraki-collector/internal/testrig"
+	"meraki-collector/internal/testing/testrig"
 )
 
 const (

@@ -11,8 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"meraki-collector/internal/app"
-	"meraki-collector/internal/logging"
-	"meraki-collector/internal/preflight"
+	"meraki-collector/internal/cli/preflight"
+	"meraki-collector/internal/fixture"
+	"meraki-collector/internal/telemetry/logging"
 )
 
 type checkCommand struct {
@@ -90,7 +91,7 @@ func (c checkCommand) runChecks(cmd *cobra.Command) ([]preflight.Result, []prefl
 	cfg, notices, err := loadSettings(cmd)
 	var a *app.App
 	if err == nil {
-		a = app.New(cfg, nil, cmd.ErrOrStderr())
+		a = app.New(cfg, nil, cmd.ErrOrStderr(), fixture.Open)
 		defer showProgress(cmd.ErrOrStderr(), a, "Checking")()
 	}
 	return preflight.Run(cmd.Context(), a, notices, err, c.Options)

@@ -9,7 +9,7 @@ import (
 	"github.com/klauspost/compress/snappy"
 	"google.golang.org/protobuf/encoding/protowire"
 
-	"meraki-collector/internal/preflight"
+	"meraki-collector/internal/cli/preflight"
 )
 
 func TestCheckPassesWithAFewCallsAndOneSample(t *testing.T) {

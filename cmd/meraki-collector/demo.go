@@ -15,11 +15,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"meraki-collector/internal/app"
-	"meraki-collector/internal/clock"
+	"meraki-collector/internal/fixture"
 	"meraki-collector/internal/ledger"
-	"meraki-collector/internal/logging"
+	"meraki-collector/internal/ledger/state"
 	"meraki-collector/internal/schedule"
-	"meraki-collector/internal/state"
+	"meraki-collector/internal/telemetry/logging"
 	"meraki-collector/internal/tick"
 )
 
@@ -171,7 +171,9 @@ func (d demo) prepare(cmd *cobra.Command, a *app.App) error {
 // collector returns a collector whose clock stands at the first tick.
 func (d demo) collector(ctx context.Context, a *app.App) (*tick.Collector, error) {
 	start := time.Now().Add(-time.Duration(d.ticks()) * schedule.TickPeriod)
-	a.Clock = clock.NewFastForward(start)
+	a.Clock = fixture.NewClock(start)
+	a.WrapMerakiTransport = fixture.Dated
+	a.WrapReceiverTransport = fixture.Dated
 	store, err := d.store(ctx, a)
 	if err != nil {
 		return nil, err
@@ -182,9 +184,8 @@ func (d demo) collector(ctx context.Context, a *app.App) (*tick.Collector, error
 	}
 	if len(stored.Ticks) > 0 {
 		lastTick := stored.Ticks[len(stored.Ticks)-1]
-		a.Clock = clock.NewFastForward(lastTick.Add(schedule.TickPeriod))
+		a.Clock = fixture.NewClock(lastTick.Add(schedule.TickPeriod))
 	}
-	a.WrapReceiverTransport = withDate
 	c, err := a.Collector(ctx)
 	if err != nil {
 		return nil, err

@@ -16,7 +16,7 @@ import (
 	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 
 	"meraki-collector/internal/fixture"
-	"meraki-collector/internal/state"
+	"meraki-collector/internal/ledger/state"
 )
 
 func TestDemo(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"meraki-collector/internal/app"
-	"meraki-collector/internal/preflight"
-	"meraki-collector/internal/sizing"
+	"meraki-collector/internal/cli/preflight"
+	"meraki-collector/internal/cli/sizing"
 )
 
 // surveyFleet reads and sizes every organization that the key sees.

@@ -14,8 +14,9 @@ import (
 
 	"meraki-collector/internal/app"
 	"meraki-collector/internal/config"
-	"meraki-collector/internal/logging"
-	"meraki-collector/internal/version"
+	"meraki-collector/internal/fixture"
+	"meraki-collector/internal/telemetry/logging"
+	"meraki-collector/internal/telemetry/version"
 )
 
 // Exit codes.
@@ -115,7 +116,7 @@ func loadApp(cmd *cobra.Command) (*app.App, error) {
 	if err != nil {
 		return nil, exitError{err, exitUsage}
 	}
-	a := app.New(cfg, notices, cmd.ErrOrStderr())
+	a := app.New(cfg, notices, cmd.ErrOrStderr(), fixture.Open)
 	a.Stdout = cmd.OutOrStdout()
 	return a, nil
 }

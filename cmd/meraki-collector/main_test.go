@@ -16,7 +16,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"meraki-collector/internal/fixture"
-	"meraki-collector/internal/testrig"
+	"meraki-collector/internal/testing/testrig"
 )
 
 // A world is an empty folder and an environment in which Meraki, the receiver
@@ -195,7 +195,7 @@ func TestTheFunctionLinksNoneOfTheCommandLine(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, unwanted := range []string{"service/cloudformation", "spf13/cobra", "internal/samconfig"} {
+	for _, unwanted := range []string{"service/cloudformation", "spf13/cobra", "internal/cli/samconfig"} {
 		if bytes.Contains(packages, []byte(unwanted)) {
 			t.Errorf("the function links %s", unwanted)
 		}

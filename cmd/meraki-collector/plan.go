@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"meraki-collector/internal/app"
+	"meraki-collector/internal/cli/sizing"
 	"meraki-collector/internal/config"
 	"meraki-collector/internal/groups"
 	"meraki-collector/internal/inventory"
-	"meraki-collector/internal/sizing"
 )
 
 type plan struct {

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"meraki-collector/internal/app"
-	"meraki-collector/internal/preflight"
-	"meraki-collector/internal/sizing"
+	"meraki-collector/internal/cli/preflight"
+	"meraki-collector/internal/cli/sizing"
 )
 
 func (p *plan) runAll(cmd *cobra.Command, a *app.App, pricing sizing.Input) error {

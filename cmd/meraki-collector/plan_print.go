@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"meraki-collector/internal/sizing"
+	"meraki-collector/internal/cli/sizing"
 )
 
 func printPlan(w io.Writer, name string, r sizing.Report) {

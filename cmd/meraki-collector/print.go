@@ -13,9 +13,9 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
-	"meraki-collector/internal/logging"
+	"meraki-collector/internal/cli/status"
 	"meraki-collector/internal/output/text"
-	"meraki-collector/internal/status"
+	"meraki-collector/internal/telemetry/logging"
 	"meraki-collector/internal/tick"
 )
 

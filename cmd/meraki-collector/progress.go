@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"meraki-collector/internal/app"
-	"meraki-collector/internal/logging"
-	"meraki-collector/internal/status"
+	"meraki-collector/internal/cli/status"
+	"meraki-collector/internal/telemetry/logging"
 )
 
 const eraseLine = "\r\x1b[K"

@@ -15,10 +15,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"meraki-collector/internal/app"
+	"meraki-collector/internal/cli/scrape"
 	"meraki-collector/internal/config"
+	"meraki-collector/internal/ledger/state"
 	"meraki-collector/internal/output/text"
-	"meraki-collector/internal/scrape"
-	"meraki-collector/internal/state"
 	"meraki-collector/internal/tick"
 )
 

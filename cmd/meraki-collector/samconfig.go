@@ -12,11 +12,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"meraki-collector/internal/app"
+	"meraki-collector/internal/cli/preflight"
+	"meraki-collector/internal/cli/samconfig"
+	"meraki-collector/internal/cli/sizing"
 	"meraki-collector/internal/groups"
-	"meraki-collector/internal/logging"
-	"meraki-collector/internal/preflight"
-	"meraki-collector/internal/samconfig"
-	"meraki-collector/internal/sizing"
+	"meraki-collector/internal/telemetry/logging"
 )
 
 type samconfigCommand struct {

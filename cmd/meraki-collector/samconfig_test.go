@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"meraki-collector/internal/preflight"
-	"meraki-collector/internal/sizing"
+	"meraki-collector/internal/cli/preflight"
+	"meraki-collector/internal/cli/sizing"
 )
 
 func TestSamconfigForOneOrganization(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/ledger"
-	"meraki-collector/internal/state"
+	"meraki-collector/internal/ledger/state"
 	"meraki-collector/internal/telemetry"
 )
 

@@ -14,8 +14,8 @@ import (
 
 	"meraki-collector/internal/fixture"
 	"meraki-collector/internal/ledger"
-	"meraki-collector/internal/state"
-	"meraki-collector/internal/testrig"
+	"meraki-collector/internal/ledger/state"
+	"meraki-collector/internal/testing/testrig"
 )
 
 const (

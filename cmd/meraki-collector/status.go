@@ -13,10 +13,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"meraki-collector/internal/app"
+	"meraki-collector/internal/cli/status"
 	"meraki-collector/internal/groups"
-	"meraki-collector/internal/logging"
-	"meraki-collector/internal/state"
-	"meraki-collector/internal/status"
+	"meraki-collector/internal/ledger/state"
+	"meraki-collector/internal/telemetry/logging"
 )
 
 type statusCommand struct {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"meraki-collector/internal/status"
+	"meraki-collector/internal/cli/status"
 )
 
 func printStatus(w io.Writer, s status.Summary) {

@@ -7,10 +7,10 @@ import (
 	"io"
 
 	"meraki-collector/internal/app"
-	"meraki-collector/internal/logging"
-	"meraki-collector/internal/samconfig"
-	"meraki-collector/internal/status"
+	"meraki-collector/internal/cli/samconfig"
+	"meraki-collector/internal/cli/status"
 	"meraki-collector/internal/telemetry"
+	"meraki-collector/internal/telemetry/logging"
 )
 
 // A comparison is between a stack's settings and the local ones.

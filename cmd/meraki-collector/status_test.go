@@ -7,11 +7,11 @@ import (
 	"strings"
 	"testing"
 
+	"meraki-collector/internal/cli/status"
 	"meraki-collector/internal/fixture"
-	"meraki-collector/internal/state"
-	"meraki-collector/internal/status"
-	"meraki-collector/internal/testrig"
-	"meraki-collector/internal/ticktest"
+	"meraki-collector/internal/ledger/state"
+	"meraki-collector/internal/testing/testrig"
+	"meraki-collector/internal/testing/ticktest"
 )
 
 func TestStatusOfAFolder(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/term"
 
-	"meraki-collector/internal/logging"
+	"meraki-collector/internal/telemetry/logging"
 )
 
 // A terminal shows text without acting on it, since names and errors come from Meraki

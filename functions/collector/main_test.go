@@ -19,8 +19,8 @@ func TestTheFunctionCarriesNothingThatOnlyOtherProgramsNeed(t *testing.T) {
 	function := dependencies(t, ".")
 	for program, packages := range map[string][]string{
 		"../../cmd/meraki-collector": {
-			"meraki-collector/internal/scrape", "meraki-collector/internal/output/text", "meraki-collector/internal/preflight",
-			"meraki-collector/internal/sizing", "meraki-collector/internal/status",
+			"meraki-collector/internal/cli/scrape", "meraki-collector/internal/output/text", "meraki-collector/internal/cli/preflight",
+			"meraki-collector/internal/cli/sizing", "meraki-collector/internal/cli/status",
 			"github.com/spf13/", "golang.org/x/term", "golang.org/x/text/message", "github.com/aws/aws-sdk-go-v2/service/cloudformation",
 		},
 		"../../tools/image": {"github.com/google/go-containerregistry/", "golang.org/x/crypto/x509roots/"},

@@ -16,16 +16,15 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 
 	"meraki-collector/internal/budget"
+	"meraki-collector/internal/budget/egress"
 	"meraki-collector/internal/clock"
 	"meraki-collector/internal/config"
-	"meraki-collector/internal/egress"
-	"meraki-collector/internal/fixture"
+	"meraki-collector/internal/config/secret"
 	"meraki-collector/internal/groups"
-	"meraki-collector/internal/logging"
+	"meraki-collector/internal/ledger/state"
 	"meraki-collector/internal/meraki"
-	"meraki-collector/internal/secret"
-	"meraki-collector/internal/state"
 	"meraki-collector/internal/telemetry"
+	"meraki-collector/internal/telemetry/logging"
 	"meraki-collector/internal/tick"
 )
 
@@ -48,17 +47,22 @@ type App struct {
 	Stdout io.Writer
 	// Transports to Meraki and to the receivers; nil means the network.
 	MerakiTransport, ReceiverTransport http.RoundTripper
-	// WrapReceiverTransport, if set, is put around each receiver's transport.
-	WrapReceiverTransport func(http.RoundTripper) http.RoundTripper
+	// These, if set, are put around those transports.
+	WrapMerakiTransport, WrapReceiverTransport func(http.RoundTripper) http.RoundTripper
+	// OpenFixture is called in place of the network if the settings name a FIXTURE.
+	OpenFixture FixtureOpener
 
 	awsOnce sync.Once
 	aws     aws.Config
 	awsErr  error
 }
 
+// A FixtureOpener points settings at the simulated organization that they name, and returns the transport to it.
+type FixtureOpener func(*config.Config) (http.RoundTripper, error)
+
 // New returns an App in real time, which logs the notices that came with the settings.
-func New(cfg *config.Config, notices []string, log io.Writer) *App {
-	a := &App{Config: cfg, Clock: clock.Wall{}, Stdout: os.Stdout, Log: logging.New(log, cfg.Logging)}
+func New(cfg *config.Config, notices []string, log io.Writer, openFixture FixtureOpener) *App {
+	a := &App{Config: cfg, Clock: clock.Wall{}, Stdout: os.Stdout, Log: logging.New(log, cfg.Logging), OpenFixture: openFixture}
 	for _, notice := range notices {
 		a.Log.Warn(notice)
 	}
@@ -93,19 +97,29 @@ func (a *App) secret(literal config.Secret, reference string) *secret.Value {
 
 // Meraki returns a client for the real API or, if FIXTURE is set, for the fixture organization.
 func (a *App) Meraki() (*meraki.Client, error) {
-	cfg := a.Config
-	var err error
-	if cfg.Fixture != "" {
-		if fixture.Configure(cfg); a.MerakiTransport == nil {
-			a.MerakiTransport, err = fixture.New(cfg.Fixture)
+	if a.MerakiTransport == nil {
+		transport, err := a.newMerakiTransport()
+		if err != nil {
+			return nil, err
 		}
-	} else if err = cfg.RequireKey(); err == nil && a.MerakiTransport == nil {
-		a.MerakiTransport, err = meraki.NewTransport(cfg.API)
+		a.MerakiTransport = transport
 	}
-	if err != nil {
+	transport := a.MerakiTransport
+	if a.WrapMerakiTransport != nil {
+		transport = a.WrapMerakiTransport(transport)
+	}
+	key := a.secret(a.Config.Meraki.APIKey, a.Config.Meraki.APIKeySecret)
+	return meraki.New(a.Config, key, transport, a.Clock)
+}
+
+func (a *App) newMerakiTransport() (http.RoundTripper, error) {
+	if a.Config.Fixture != "" {
+		return a.OpenFixture(a.Config)
+	}
+	if err := a.Config.RequireKey(); err != nil {
 		return nil, err
 	}
-	return meraki.New(cfg, a.secret(cfg.Meraki.APIKey, cfg.Meraki.APIKeySecret), a.MerakiTransport, a.Clock)
+	return meraki.NewTransport(a.Config.API)
 }
 
 // Session returns a session for a few calls outside any tick.

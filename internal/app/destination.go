@@ -11,11 +11,11 @@ import (
 
 	"meraki-collector/internal/config"
 	"meraki-collector/internal/ledger"
+	"meraki-collector/internal/ledger/series"
 	"meraki-collector/internal/output"
 	"meraki-collector/internal/output/endpoint"
 	"meraki-collector/internal/output/otlp"
 	"meraki-collector/internal/output/remotewrite"
-	"meraki-collector/internal/series"
 )
 
 // Destinations returns one for each receiver in the settings.

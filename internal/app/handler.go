@@ -11,8 +11,8 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"meraki-collector/internal/config"
-	"meraki-collector/internal/logging"
-	"meraki-collector/internal/state"
+	"meraki-collector/internal/ledger/state"
+	"meraki-collector/internal/telemetry/logging"
 	"meraki-collector/internal/tick"
 )
 
@@ -21,7 +21,11 @@ const MaxEventBytes = 4096
 
 // A Handler is the Lambda function. It sets itself up in its first invocation,
 // so that a bad setting fails that with its message, not the runtime's start.
-type Handler struct{ collector *tick.Collector }
+type Handler struct {
+	OpenFixture FixtureOpener
+
+	collector *tick.Collector
+}
 
 // Invoke runs the tick for an event, and replies with its summary.
 func (h *Handler) Invoke(ctx context.Context, payload []byte) ([]byte, error) {
@@ -30,7 +34,7 @@ func (h *Handler) Invoke(ctx context.Context, payload []byte) ([]byte, error) {
 		return nil, err
 	}
 	if h.collector == nil {
-		if h.collector, err = functionCollector(ctx); err != nil {
+		if h.collector, err = h.newCollector(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -56,12 +60,12 @@ func scheduledTime(payload []byte) (time.Time, error) {
 	return event.Time, nil
 }
 
-func functionCollector(ctx context.Context) (*tick.Collector, error) {
+func (h *Handler) newCollector(ctx context.Context) (*tick.Collector, error) {
 	cfg, notices, err := Settings(os.Environ(), "")
 	if err != nil {
 		return nil, err
 	}
-	a := New(cfg, notices, os.Stderr)
+	a := New(cfg, notices, os.Stderr, h.OpenFixture)
 	// Every deployed stack has a table, and `make invoke` has none.
 	if cfg.Fixture != "" && cfg.State.Table != "" {
 		return nil, errors.New("MERAKI_EXPORTER_FIXTURE is set beside MERAKI_EXPORTER_STATE__TABLE: a deployed function must not send invented series, so remove FIXTURE")

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"meraki-collector/internal/fixture"
-	"meraki-collector/internal/testrig"
+	"meraki-collector/internal/testing/testrig"
 	"meraki-collector/internal/tick"
 )
 
@@ -69,7 +69,7 @@ func TestBadSettingFailsEveryInvocationByName(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			setOnly(t, settings...)
-			var h Handler
+			h := Handler{OpenFixture: fixture.Open}
 			for range 2 {
 				if _, err := h.Invoke(t.Context(), nil); err == nil || !strings.Contains(err.Error(), "MERAKI_EXPORTER_"+name) {
 					t.Errorf("got %v", err)
@@ -93,7 +93,7 @@ func TestADeployedFunctionRefusesTheFixture(t *testing.T) {
 
 func TestWarmHandlerRunsAScheduledTimeOnce(t *testing.T) {
 	setOnly(t, "FIXTURE=tiny", "COLLECTORS__PROFILE=availability")
-	var h Handler
+	h := Handler{OpenFixture: fixture.Open}
 	for _, repeated := range []bool{false, true} {
 		var summary tick.Summary
 		reply, err := h.Invoke(t.Context(), []byte(`{"time":"2030-01-01T12:00:00Z"}`))

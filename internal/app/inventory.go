@@ -7,8 +7,8 @@ import (
 
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/inventory"
+	"meraki-collector/internal/ledger/state"
 	"meraki-collector/internal/meraki"
-	"meraki-collector/internal/state"
 	"meraki-collector/internal/tick"
 )
 

@@ -9,6 +9,7 @@ import (
 
 	"meraki-collector/internal/clock"
 	"meraki-collector/internal/config"
+	"meraki-collector/internal/fixture"
 )
 
 var start = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
@@ -24,7 +25,7 @@ func pass(t *testing.T, clk clock.Clock, d time.Duration) {
 func TestReopeningGainsNoToken(t *testing.T) {
 	cfg := config.Default()
 	for seed := range uint64(50) {
-		rng, clk := rand.New(rand.NewPCG(seed, 0)), clock.NewFastForward(start)
+		rng, clk := rand.New(rand.NewPCG(seed, 0)), fixture.NewClock(start)
 		var saved State
 		var grants []time.Time
 		for range 30 {
@@ -51,7 +52,7 @@ func TestReopeningGainsNoToken(t *testing.T) {
 }
 
 func TestRetryAfterAndBackoffOutliveTheTick(t *testing.T) {
-	cfg, clk := config.Default(), clock.NewFastForward(start)
+	cfg, clk := config.Default(), fixture.NewClock(start)
 	b := Open(&cfg, clk, State{}, Configured(&cfg))
 	b.Throttled(20 * time.Second)
 	b.Throttled(time.Second) // of the same overload
@@ -71,7 +72,7 @@ func TestRetryAfterAndBackoffOutliveTheTick(t *testing.T) {
 func TestFixedModeKeepsItsRate(t *testing.T) {
 	cfg := config.Default()
 	cfg.Scheduler.Mode = "fixed"
-	b := Open(&cfg, clock.NewFastForward(start), State{}, Configured(&cfg))
+	b := Open(&cfg, fixture.NewClock(start), State{}, Configured(&cfg))
 	if b.Throttled(time.Second); b.Read().Limits.Rate != 8 {
 		t.Errorf("rate %v after a 429", b.Read().Limits.Rate)
 	}

@@ -1,11 +1,8 @@
-// Package clock lets the same tick run in real time and in a demo's
-// fast-forward time.
+// Package clock is how the collector tells the time and waits.
 package clock
 
 import (
 	"context"
-	"runtime"
-	"sync"
 	"time"
 )
 
@@ -14,9 +11,20 @@ type Clock interface {
 	Now() time.Time
 	// SleepUntil returns at t, or early with the context's error.
 	SleepUntil(ctx context.Context, t time.Time) error
+	// Branch returns the clock for work that runs on a goroutine of its own.
+	Branch() Branch
 }
 
-// Wall is real time.
+// A Branch is the clock of a goroutine that works beside the tick. It is told when the two meet.
+type Branch interface {
+	Clock
+	// CatchUp is called when the goroutine has been idle until the tick gave it work.
+	CatchUp()
+	// Join is called when the tick has waited for the goroutine's work to end.
+	Join()
+}
+
+// Wall is real time, which is the same on every goroutine.
 type Wall struct{}
 
 // Now drops the monotonic reading, which stands still while Lambda has the
@@ -34,27 +42,21 @@ func (Wall) SleepUntil(ctx context.Context, t time.Time) error {
 	}
 }
 
-// FastForward is a clock that moves only when someone waits, and then at once.
-type FastForward struct {
-	mu  sync.Mutex
-	now time.Time
+func (w Wall) Branch() Branch { return w }
+func (Wall) CatchUp()         {}
+func (Wall) Join()            {}
+
+type timeKey struct{}
+
+// WithTime notes on a request's context when the request is made.
+func WithTime(ctx context.Context, now time.Time) context.Context {
+	return context.WithValue(ctx, timeKey{}, now)
 }
 
-// NewFastForward returns a clock that reads start.
-func NewFastForward(start time.Time) *FastForward { return &FastForward{now: start.Round(0)} }
-
-func (c *FastForward) Now() time.Time {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.now
-}
-
-func (c *FastForward) SleepUntil(ctx context.Context, t time.Time) error {
-	runtime.Gosched() // requests already granted leave before time moves on
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if t.After(c.now) {
-		c.now = t
+// TimeOf returns the time that WithTime noted, or else the real one.
+func TimeOf(ctx context.Context) time.Time {
+	if now, ok := ctx.Value(timeKey{}).(time.Time); ok {
+		return now
 	}
-	return ctx.Err()
+	return time.Now()
 }

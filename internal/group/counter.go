@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/meraki/wire"
 )
 
 const counterSuffix = "_total"

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"meraki-collector/internal/event"
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/ledger/event"
+	"meraki-collector/internal/meraki/wire"
 )
 
 // Events collects what happened to one target since its last poll.

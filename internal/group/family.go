@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"meraki-collector/internal/series"
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/ledger/series"
+	"meraki-collector/internal/meraki/wire"
 )
 
 // A Family describes a metric.

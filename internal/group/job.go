@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"meraki-collector/internal/config"
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/meraki/wire"
 )
 
 // A Kind says how a job's requests relate to its targets.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"meraki-collector/internal/series"
+	"meraki-collector/internal/ledger/series"
 )
 
 // MaxLabelBytes is the longest label value. Mimir and Grafana Cloud refuse or

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/meraki/wire"
 )
 
 // An Omission is something that the lean set leaves out of a family, with the way to

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"time"
 
-	"meraki-collector/internal/instant"
+	"meraki-collector/internal/clock"
 )
 
 // LogOverlap is how late a row may appear in a log and still be found. Meraki
@@ -139,7 +139,7 @@ func nextWindow(previousRead, now time.Time, empty bool) time.Time {
 	read := now
 	// An empty answer can be a stray one, so its time is read once more.
 	if empty {
-		read = instant.Earlier(now, previousRead)
+		read = clock.Earlier(now, previousRead)
 	}
 	return read.Add(-LogOverlap).Truncate(time.Minute)
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"meraki-collector/internal/series"
+	"meraki-collector/internal/ledger/series"
 )
 
 // ErrNoRoom means that a target has more series than Out.Room.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/meraki/wire"
 )
 
 // A Page is decoded rows, of a type that only their job knows.

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"time"
 
-	"meraki-collector/internal/instant"
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/clock"
+	"meraki-collector/internal/meraki/wire"
 )
 
 // A Period is the time that one read asks for. Window.Period makes it.
@@ -74,7 +74,7 @@ func (p Period) endOf(b Bucket) time.Time {
 // Closed reports whether a bucket had stopped filling when it was asked for.
 // Its end alone does not tell, as the newest may be cut off at the request.
 func (p Period) Closed(b Bucket) bool {
-	whole := instant.Later(p.endOf(b), b.StartTs.Add(p.bucket))
+	whole := clock.Later(p.endOf(b), b.StartTs.Add(p.bucket))
 	return !whole.After(p.asked.Add(clockSkew))
 }
 

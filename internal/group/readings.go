@@ -3,8 +3,8 @@ package group
 import (
 	"time"
 
-	"meraki-collector/internal/instant"
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/clock"
+	"meraki-collector/internal/meraki/wire"
 )
 
 // A Reading is one bucket of a Sampled history.
@@ -28,7 +28,7 @@ func NewReadings[R Reading](in In, all []R, out *Out) Readings[R] {
 	var newest time.Time
 	for _, reading := range all {
 		if r.weight(reading) > 0 {
-			newest = instant.Later(newest, r.period.endOf(reading.Times()))
+			newest = clock.Later(newest, r.period.endOf(reading.Times()))
 		}
 	}
 	if newest.IsZero() {
@@ -37,7 +37,7 @@ func NewReadings[R Reading](in In, all []R, out *Out) Readings[R] {
 	out.Through = newest
 	r.after = newest.Add(-r.period.window.Span)
 	if !in.Resume.IsZero() {
-		r.after = instant.Earlier(r.after, in.Resume)
+		r.after = clock.Earlier(r.after, in.Resume)
 	}
 	return r
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/meraki/wire"
 )
 
 // MaxQueryBytes bounds a query string; some Meraki front ends answer 502 beyond it.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"time"
 
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/meraki/wire"
 )
 
 // A Total adds up the amounts in the buckets of a Summed history. Buckets keep to

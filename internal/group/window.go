@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"meraki-collector/internal/instant"
+	"meraki-collector/internal/clock"
 )
 
 // A History says how an operation serves the past, and so how a longer window gives one value.
@@ -96,7 +96,7 @@ func (w Window) Period(now Moment, earlier ...LastPoll) Period {
 	since := now.Asked
 	for _, last := range earlier {
 		if resume := w.Resume(now, last); !resume.IsZero() {
-			since = instant.Earlier(since, resume)
+			since = clock.Earlier(since, resume)
 		}
 	}
 	p := Period{To: now.Asked, window: w, asked: now.Asked}
@@ -114,7 +114,7 @@ func (w Window) Period(now Moment, earlier ...LastPoll) Period {
 	}
 	if w.History != Preset {
 		// Longest is also how far back a request may start, by the time that it arrives.
-		p.From = instant.Later(p.From, now.Asked.Add(lateness-w.Longest))
+		p.From = clock.Later(p.From, now.Asked.Add(lateness-w.Longest))
 	}
 	return p
 }
@@ -128,15 +128,15 @@ func (w Window) Resume(now Moment, last LastPoll) time.Time {
 	oldest := now.Asked.Add(-max(time.Hour, 2*now.Interval, 2*last.Interval))
 	switch w.History {
 	case Summed:
-		return instant.Later(oldest, last.Tick)
+		return clock.Later(oldest, last.Tick)
 	case Sampled:
 		unpublished := w.Lag + w.Buckets[0]
 		if last.Through.IsZero() {
-			return instant.Later(oldest, last.Asked).Add(-unpublished)
+			return clock.Later(oldest, last.Asked).Add(-unpublished)
 		}
-		return instant.Later(oldest.Add(-unpublished), last.Through)
+		return clock.Later(oldest.Add(-unpublished), last.Through)
 	default:
-		return instant.Later(oldest, last.Asked)
+		return clock.Later(oldest, last.Asked)
 	}
 }
 
@@ -147,18 +147,18 @@ func (p *Period) coverSummed(since, tick time.Time) {
 	if len(w.Buckets) > 0 {
 		p.bucket = w.Buckets[0]
 		p.To = tick.Add(-w.Lag).Truncate(p.bucket)
-		p.From = instant.Earlier(since.Add(-w.Lag), p.To.Add(-w.Span)).Truncate(p.bucket)
+		p.From = clock.Earlier(since.Add(-w.Lag), p.To.Add(-w.Span)).Truncate(p.bucket)
 		return
 	}
 	if !p.trailIfEnough(since) {
 		p.To = tick
-		p.From = instant.Earlier(since.Truncate(time.Minute), tick.Add(-w.Span))
+		p.From = clock.Earlier(since.Truncate(time.Minute), tick.Add(-w.Span))
 	}
 }
 
 func (p *Period) coverDistinct(since time.Time) {
 	if !p.trailIfEnough(since) {
-		p.From = instant.Earlier(since, p.To.Add(-p.window.Span)).Truncate(time.Second)
+		p.From = clock.Earlier(since, p.To.Add(-p.window.Span)).Truncate(time.Second)
 	}
 }
 
@@ -186,7 +186,7 @@ func (p *Period) coverSampled(since time.Time) {
 	w := p.window
 	for _, p.bucket = range w.Buckets {
 		published := p.To.Add(-w.Lag - p.bucket)
-		p.From = instant.Earlier(since.Truncate(p.bucket), published.Add(-max(w.Span, p.bucket)))
+		p.From = clock.Earlier(since.Truncate(p.bucket), published.Add(-max(w.Span, p.bucket)))
 		if p.Length() <= mostBuckets*p.bucket {
 			break
 		}

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"meraki-collector/internal/event"
 	"meraki-collector/internal/group"
+	"meraki-collector/internal/ledger/event"
 )
 
 // This file makes events of alerts. An opening is seen in the list of open ones. That list does not

@@ -2,7 +2,7 @@ package groups
 
 import (
 	"meraki-collector/internal/group"
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/meraki/wire"
 )
 
 // This file holds the part of config_org that counts the change log's rows.

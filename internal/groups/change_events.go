@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
-	"meraki-collector/internal/event"
 	"meraki-collector/internal/group"
+	"meraki-collector/internal/ledger/event"
 )
 
 // emitChangeEvents tells who changed what, for the rows that the change log shows for the first time.

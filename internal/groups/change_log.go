@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"meraki-collector/internal/group"
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/meraki/wire"
 )
 
 // The change log has no families, so it is read only while some job needs it.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"meraki-collector/internal/group"
-	"meraki-collector/internal/ticktest"
+	"meraki-collector/internal/testing/ticktest"
 )
 
 // marked lists the targets that the last read of the change log marked.

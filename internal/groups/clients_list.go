@@ -9,7 +9,7 @@ import (
 
 	"meraki-collector/internal/config"
 	"meraki-collector/internal/group"
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/meraki/wire"
 )
 
 var clientsList = register(group.Group{

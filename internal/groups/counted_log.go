@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"meraki-collector/internal/group"
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/meraki/wire"
 )
 
 // countedLog is a log whose new rows are published as a count at each poll, besides counters and events.

@@ -12,7 +12,7 @@ import (
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/groups"
 	"meraki-collector/internal/output/text"
-	"meraki-collector/internal/ticktest"
+	"meraki-collector/internal/testing/ticktest"
 )
 
 const (

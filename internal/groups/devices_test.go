@@ -7,7 +7,7 @@ import (
 
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/inventory"
-	"meraki-collector/internal/ticktest"
+	"meraki-collector/internal/testing/ticktest"
 )
 
 // withDevices replaces the bench's devices, and keeps its networks.

@@ -5,8 +5,8 @@ import (
 	"regexp"
 
 	"meraki-collector/internal/config"
-	"meraki-collector/internal/event"
 	"meraki-collector/internal/group"
+	"meraki-collector/internal/ledger/event"
 )
 
 // The names of events. docs/events.md has their fields.

@@ -13,11 +13,11 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"meraki-collector/internal/event"
+	"meraki-collector/internal/ledger/event"
+	"meraki-collector/internal/ledger/state"
 	"meraki-collector/internal/output"
-	"meraki-collector/internal/state"
 	"meraki-collector/internal/telemetry"
-	"meraki-collector/internal/ticktest"
+	"meraki-collector/internal/testing/ticktest"
 )
 
 // An eventRig polls only what has events, from logs that are empty until a test fills them.

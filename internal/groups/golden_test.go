@@ -13,9 +13,9 @@ import (
 
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/groups"
+	"meraki-collector/internal/ledger/series"
 	"meraki-collector/internal/schedule"
-	"meraki-collector/internal/series"
-	"meraki-collector/internal/ticktest"
+	"meraki-collector/internal/testing/ticktest"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden series and docs/metrics.md")

@@ -8,7 +8,7 @@ import (
 	"meraki-collector/internal/config"
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/inventory"
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/meraki/wire"
 )
 
 var insightApplications = register(group.Group{

@@ -10,8 +10,8 @@ import (
 	"meraki-collector/internal/config"
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/groups"
-	"meraki-collector/internal/series"
-	"meraki-collector/internal/ticktest"
+	"meraki-collector/internal/ledger/series"
+	"meraki-collector/internal/testing/ticktest"
 )
 
 func lean(c *config.Config) { c.Cardinality.Series = "lean" }

@@ -6,7 +6,7 @@ import (
 
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/inventory"
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/meraki/wire"
 )
 
 // The floor is a minute short of the API's 15-minute window, since a poll can fall anywhere in its tick.

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"meraki-collector/internal/event"
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/inventory"
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/ledger/event"
+	"meraki-collector/internal/meraki/wire"
 )
 
 var msPortEvents = register(group.Group{

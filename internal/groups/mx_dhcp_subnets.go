@@ -5,7 +5,7 @@ import (
 
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/inventory"
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/meraki/wire"
 )
 
 var mxDHCPSubnets = register(group.Group{

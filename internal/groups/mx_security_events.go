@@ -9,10 +9,10 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"meraki-collector/internal/event"
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/inventory"
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/ledger/event"
+	"meraki-collector/internal/meraki/wire"
 )
 
 var mxSecurityEvents = register(group.Group{

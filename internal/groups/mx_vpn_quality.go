@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"meraki-collector/internal/group"
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/meraki/wire"
 )
 
 // This file holds the part of mx_vpn that says how good a tunnel is.

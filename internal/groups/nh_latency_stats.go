@@ -6,7 +6,7 @@ import (
 
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/inventory"
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/meraki/wire"
 )
 
 var nhLatencyStats = register(group.Group{

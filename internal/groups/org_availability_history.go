@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"meraki-collector/internal/event"
 	"meraki-collector/internal/group"
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/ledger/event"
+	"meraki-collector/internal/meraki/wire"
 )
 
 var orgAvailabilityHistory = register(group.Group{

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"meraki-collector/internal/group"
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/meraki/wire"
 )
 
 var orgEndOfLife = register(group.Group{

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"meraki-collector/internal/group"
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/meraki/wire"
 )
 
 var orgLicenses = register(group.Group{

@@ -5,7 +5,7 @@ import (
 	"unicode"
 
 	"meraki-collector/internal/group"
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/meraki/wire"
 )
 
 type orgStatusCodeLabels struct {

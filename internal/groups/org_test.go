@@ -13,9 +13,9 @@ import (
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/groups"
 	"meraki-collector/internal/inventory"
+	"meraki-collector/internal/ledger/series"
+	"meraki-collector/internal/meraki/wire"
 	"meraki-collector/internal/schedule"
-	"meraki-collector/internal/series"
-	"meraki-collector/internal/wire"
 )
 
 // An orgBench hands answers straight to jobs and keeps their notes, so that a

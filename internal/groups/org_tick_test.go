@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"meraki-collector/internal/fixture"
-	"meraki-collector/internal/ticktest"
+	"meraki-collector/internal/testing/ticktest"
 )
 
 func orgRigLicensedBy(t *testing.T, model string) *ticktest.Rig {

@@ -22,7 +22,7 @@ import (
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/groups"
 	"meraki-collector/internal/inventory"
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/meraki/wire"
 )
 
 // The spec is Meraki's, so it lives beside the checkout and not in it.

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"meraki-collector/internal/ticktest"
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/meraki/wire"
+	"meraki-collector/internal/testing/ticktest"
 )
 
 // pinned returns settings that poll little besides one group, at an interval.

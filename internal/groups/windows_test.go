@@ -12,7 +12,7 @@ import (
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/groups"
 	"meraki-collector/internal/inventory"
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/meraki/wire"
 )
 
 // A timeRange is what a request covers.

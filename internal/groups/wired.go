@@ -3,7 +3,7 @@ package groups
 import (
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/inventory"
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/meraki/wire"
 )
 
 // Label sets of the switch, appliance, gateway and camera groups.

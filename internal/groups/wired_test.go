@@ -14,9 +14,9 @@ import (
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/groups"
 	"meraki-collector/internal/inventory"
-	"meraki-collector/internal/series"
-	"meraki-collector/internal/ticktest"
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/ledger/series"
+	"meraki-collector/internal/meraki/wire"
+	"meraki-collector/internal/testing/ticktest"
 )
 
 // newWiredBench has two switches and a pair of appliances in N_1, one device of

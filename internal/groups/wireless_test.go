@@ -9,7 +9,7 @@ import (
 
 	"meraki-collector/internal/fixture"
 	"meraki-collector/internal/inventory"
-	"meraki-collector/internal/ticktest"
+	"meraki-collector/internal/testing/ticktest"
 )
 
 // The tiny organization's access points. The odd ones are in N_1001.

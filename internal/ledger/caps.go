@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"meraki-collector/internal/series"
+	"meraki-collector/internal/ledger/series"
 )
 
 // An Allowance says how many of a target's series of a family may be kept. It is

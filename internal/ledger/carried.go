@@ -4,8 +4,8 @@ import (
 	"time"
 
 	"meraki-collector/internal/budget"
+	"meraki-collector/internal/ledger/series"
 	"meraki-collector/internal/schedule"
-	"meraki-collector/internal/series"
 )
 
 // Carried is what goes from tick to tick besides records and series. It is stored in the manifest.

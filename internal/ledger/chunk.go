@@ -5,9 +5,9 @@ import (
 	"slices"
 	"sync"
 
+	"meraki-collector/internal/ledger/series"
+	"meraki-collector/internal/ledger/state"
 	"meraki-collector/internal/schedule"
-	"meraki-collector/internal/series"
-	"meraki-collector/internal/state"
 )
 
 const (

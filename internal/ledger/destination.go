@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"meraki-collector/internal/series"
+	"meraki-collector/internal/ledger/series"
 )
 
 // The names that destinations are stored under.

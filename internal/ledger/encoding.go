@@ -6,9 +6,9 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"meraki-collector/internal/group"
-	"meraki-collector/internal/packed"
+	"meraki-collector/internal/ledger/packed"
+	"meraki-collector/internal/ledger/series"
 	"meraki-collector/internal/schedule"
-	"meraki-collector/internal/series"
 )
 
 // A chunk's data is a header, with a row for each block, and then its packed samples.

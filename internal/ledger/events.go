@@ -7,7 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"meraki-collector/internal/event"
+	"meraki-collector/internal/ledger/event"
 )
 
 const (

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"meraki-collector/internal/event"
-	"meraki-collector/internal/state"
+	"meraki-collector/internal/ledger/event"
+	"meraki-collector/internal/ledger/state"
 )
 
 var eventTime = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)

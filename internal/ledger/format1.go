@@ -3,7 +3,7 @@ package ledger
 import (
 	"github.com/go-json-experiment/json"
 
-	"meraki-collector/internal/series"
+	"meraki-collector/internal/ledger/series"
 )
 
 // format1 is what the manifest of format 1 has besides the fields that it shares with this one.

@@ -15,8 +15,8 @@ import (
 
 	"meraki-collector/internal/budget"
 	"meraki-collector/internal/group"
+	"meraki-collector/internal/ledger/series"
 	"meraki-collector/internal/schedule"
-	"meraki-collector/internal/series"
 )
 
 // Not -update: `make generate` must not rewrite what released versions have stored.

@@ -3,7 +3,7 @@ package ledger
 import (
 	"testing"
 
-	"meraki-collector/internal/series"
+	"meraki-collector/internal/ledger/series"
 )
 
 // A checksum would stop nearly every mutation at the door, so the fuzzer

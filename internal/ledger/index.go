@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"meraki-collector/internal/group"
+	"meraki-collector/internal/ledger/series"
 	"meraki-collector/internal/schedule"
-	"meraki-collector/internal/series"
 )
 
 // An Entry is a live target.

@@ -16,8 +16,8 @@ import (
 	"strconv"
 	"time"
 
+	"meraki-collector/internal/ledger/state"
 	"meraki-collector/internal/schedule"
-	"meraki-collector/internal/state"
 )
 
 // A Ledger is the whole of an organization's state.

@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"meraki-collector/internal/group"
+	"meraki-collector/internal/ledger/series"
+	"meraki-collector/internal/ledger/state"
 	"meraki-collector/internal/schedule"
-	"meraki-collector/internal/series"
-	"meraki-collector/internal/state"
 )
 
 var start = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)

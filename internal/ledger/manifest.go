@@ -8,8 +8,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/klauspost/compress/zstd"
 
-	"meraki-collector/internal/packed"
-	"meraki-collector/internal/series"
+	"meraki-collector/internal/ledger/packed"
+	"meraki-collector/internal/ledger/series"
 )
 
 // Format is the version of the stored state, and the manifest's first byte.

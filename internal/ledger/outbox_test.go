@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"meraki-collector/internal/ledger/series"
 	"meraki-collector/internal/schedule"
-	"meraki-collector/internal/series"
 )
 
 func TestOutboxKeepsEveryCommitInOrder(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"meraki-collector/internal/series"
+	"meraki-collector/internal/ledger/series"
 )
 
 // seal turns the changes into chunks, and points the index at them.

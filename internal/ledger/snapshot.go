@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"meraki-collector/internal/series"
+	"meraki-collector/internal/ledger/series"
 )
 
 // A Snapshot is the committed series at one moment. It never changes, so any goroutine may read it.

@@ -3,8 +3,8 @@ package ledger
 import (
 	"slices"
 
-	"meraki-collector/internal/packed"
-	"meraki-collector/internal/series"
+	"meraki-collector/internal/ledger/packed"
+	"meraki-collector/internal/ledger/series"
 )
 
 // A Tally counts one target's series by family. Most targets of a job have the

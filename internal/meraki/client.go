@@ -18,11 +18,10 @@ import (
 
 	"meraki-collector/internal/clock"
 	"meraki-collector/internal/config"
-	"meraki-collector/internal/logging"
-	"meraki-collector/internal/retryafter"
-	"meraki-collector/internal/secret"
-	"meraki-collector/internal/version"
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/config/secret"
+	"meraki-collector/internal/meraki/wire"
+	"meraki-collector/internal/telemetry/logging"
+	"meraki-collector/internal/telemetry/version"
 )
 
 // MaxBodyBytes bounds one answer after decompression. The largest real pages,
@@ -104,10 +103,7 @@ func (c *Client) exchange(ctx context.Context, call Call, u *url.URL, key string
 		"Authorization": {"Bearer " + key},
 		"Accept":        {"application/json"},
 		"User-Agent":    {"MerakiCollector/" + version.Version + " OpenSource"}, // Meraki asks for "Application/version Vendor"
-	}}).WithContext(ctx)
-	if _, simulated := c.clock.(*clock.FastForward); simulated {
-		request.Header.Set("Date", granted.UTC().Format(http.TimeFormat))
-	}
+	}}).WithContext(clock.WithTime(ctx, granted))
 	response, err := c.transport.RoundTrip(request)
 	if err != nil {
 		return fail(Connectivity, err.Error())
@@ -124,7 +120,7 @@ func (c *Client) exchange(ctx context.Context, call Call, u *url.URL, key string
 		reason, fromMeraki := reasonIn(body, x.status)
 		fail(kindOfStatus(x.status), reason)
 		x.err.FromMeraki = fromMeraki
-		x.err.retryAfter = retryafter.Pause(response.Header, granted)
+		x.err.retryAfter = clock.RetryAfter(response.Header, granted)
 		return x
 	}
 

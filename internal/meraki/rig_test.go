@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"meraki-collector/internal/budget"
-	"meraki-collector/internal/clock"
 	"meraki-collector/internal/config"
-	"meraki-collector/internal/secret"
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/config/secret"
+	"meraki-collector/internal/fixture"
+	"meraki-collector/internal/meraki/wire"
 )
 
 const (
@@ -62,7 +62,7 @@ type rig struct {
 
 func newRig(t *testing.T, transport http.RoundTripper, changes ...func(*config.Config)) *rig {
 	t.Helper()
-	r, cfg, clk := &rig{t: t}, config.Default(), clock.NewFastForward(start)
+	r, cfg, clk := &rig{t: t}, config.Default(), fixture.NewClock(start)
 	for _, change := range changes {
 		change(&cfg)
 	}

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"meraki-collector/internal/budget"
-	"meraki-collector/internal/logging"
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/meraki/wire"
+	"meraki-collector/internal/telemetry/logging"
 )
 
 const maxRedirects = 5

@@ -14,7 +14,7 @@ import (
 
 	"meraki-collector/internal/budget"
 	"meraki-collector/internal/config"
-	"meraki-collector/internal/secret"
+	"meraki-collector/internal/config/secret"
 )
 
 func TestRequestHeaders(t *testing.T) {

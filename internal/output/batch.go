@@ -4,9 +4,9 @@ import (
 	"slices"
 	"time"
 
-	"meraki-collector/internal/instant"
+	"meraki-collector/internal/clock"
 	"meraki-collector/internal/ledger"
-	"meraki-collector/internal/series"
+	"meraki-collector/internal/ledger/series"
 )
 
 // A batch is work that may be sent in any order, and so in parallel.
@@ -38,7 +38,7 @@ func (d *Delivery) newBatch(lane ledger.Lane, urgent bool) *batch {
 	b := &batch{lane: lane, urgent: urgent, lastPause: d.tick.Deadline, lastStart: d.tick.Deadline}
 	if !urgent {
 		b.lastPause = d.tick.Due
-		b.lastStart = instant.Earlier(d.tick.Due.Add(overrun), d.tick.Deadline)
+		b.lastStart = clock.Earlier(d.tick.Due.Add(overrun), d.tick.Deadline)
 	}
 	return b
 }

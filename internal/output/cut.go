@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"meraki-collector/internal/ledger"
-	"meraki-collector/internal/series"
+	"meraki-collector/internal/ledger/series"
 )
 
 // A ceiling is one of a receiver's limits, in its own unit. The cut stays where it is while the

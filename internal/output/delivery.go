@@ -11,7 +11,7 @@ import (
 
 	"meraki-collector/internal/clock"
 	"meraki-collector/internal/ledger"
-	"meraki-collector/internal/series"
+	"meraki-collector/internal/ledger/series"
 )
 
 const (
@@ -83,7 +83,7 @@ type Delivery struct {
 
 // Start begins to deliver a snapshot, from a state that Resume returned.
 func (d *Destination) Start(ctx context.Context, state ledger.Destination, s *ledger.Snapshot, tick Tick) *Delivery {
-	branch := clock.NewBranch(tick.Clock)
+	branch := tick.Clock.Branch()
 	delivery := &Delivery{
 		destination: d, tick: tick, clock: branch, began: branch.Now(), state: state.Clone(), snapshot: s,
 		offers: make(chan *ledger.Snapshot, 1), done: make(chan struct{}),

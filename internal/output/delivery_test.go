@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"meraki-collector/internal/series"
+	"meraki-collector/internal/ledger/series"
 )
 
 func TestADestinationThatIsDownDelaysNoOther(t *testing.T) {

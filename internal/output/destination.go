@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"meraki-collector/internal/ledger"
-	"meraki-collector/internal/series"
+	"meraki-collector/internal/ledger/series"
 )
 
 // A Destination is one place that series are sent to.

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"meraki-collector/internal/clock"
-	"meraki-collector/internal/event"
 	"meraki-collector/internal/ledger"
+	"meraki-collector/internal/ledger/event"
 )
 
 // An EventSink makes one request with events, in one protocol.

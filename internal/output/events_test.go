@@ -8,11 +8,11 @@ import (
 	"testing"
 	"time"
 
-	"meraki-collector/internal/clock"
-	"meraki-collector/internal/event"
+	"meraki-collector/internal/fixture"
 	"meraki-collector/internal/ledger"
+	"meraki-collector/internal/ledger/event"
+	"meraki-collector/internal/ledger/state"
 	"meraki-collector/internal/output"
-	"meraki-collector/internal/state"
 )
 
 // A scriptedSink gives its replies in turn, and then accepts.
@@ -65,7 +65,7 @@ func TestEventsAreKeptUntilTakenOrRefused(t *testing.T) {
 		"one event too large": {[]output.Reply{{Outcome: output.TooLarge}, {Outcome: output.TooLarge}}, "asked ab a b cd ef: 3 settled, 5 sent, 1 refused"},
 	} {
 		sink := &scriptedSink{replies: c.replies}
-		result := output.EventDestination{Sink: sink}.Deliver(t.Context(), l.Events.Awaiting("logs"), clock.NewFastForward(now), now.Add(time.Minute))
+		result := output.EventDestination{Sink: sink}.Deliver(t.Context(), l.Events.Awaiting("logs"), fixture.NewClock(now), now.Add(time.Minute))
 		got := fmt.Sprintf("asked %s: %d settled, %d sent, %d refused", strings.Join(sink.asked, " "), len(result.Settled), result.Sent, result.Refused)
 		if result.Err != nil {
 			got += ", waiting"

@@ -15,9 +15,9 @@ import (
 
 	"meraki-collector/internal/clock"
 	"meraki-collector/internal/ledger"
+	"meraki-collector/internal/ledger/series"
+	"meraki-collector/internal/ledger/state"
 	"meraki-collector/internal/schedule"
-	"meraki-collector/internal/series"
-	"meraki-collector/internal/state"
 )
 
 // The families of these tests, the most valuable first.

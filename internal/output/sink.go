@@ -11,7 +11,7 @@ import (
 	"context"
 	"time"
 
-	"meraki-collector/internal/series"
+	"meraki-collector/internal/ledger/series"
 )
 
 // A Sink speaks one protocol to one receiver. It is safe for concurrent use, and does not retry.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"meraki-collector/internal/ledger"
-	"meraki-collector/internal/series"
+	"meraki-collector/internal/ledger/series"
 )
 
 // The cursor moves a chunk at a time, so a receiver that takes less than a chunk

@@ -9,7 +9,7 @@ import (
 
 	"meraki-collector/internal/clock"
 	"meraki-collector/internal/ledger"
-	"meraki-collector/internal/series"
+	"meraki-collector/internal/ledger/series"
 )
 
 const (

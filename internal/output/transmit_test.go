@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"meraki-collector/internal/series"
+	"meraki-collector/internal/ledger/series"
 )
 
 // times refuses the next few requests, and lets the rest through.

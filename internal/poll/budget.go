@@ -4,8 +4,8 @@ import (
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/inventory"
 	"meraki-collector/internal/ledger"
+	"meraki-collector/internal/ledger/series"
 	"meraki-collector/internal/schedule"
-	"meraki-collector/internal/series"
 	"meraki-collector/internal/telemetry"
 )
 

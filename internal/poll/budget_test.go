@@ -8,7 +8,7 @@ import (
 
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/telemetry"
-	"meraki-collector/internal/ticktest"
+	"meraki-collector/internal/testing/ticktest"
 )
 
 func budgetOf(series int) string { return fmt.Sprint("CARDINALITY__MAX_SERIES=", series) }

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"meraki-collector/internal/group"
+	"meraki-collector/internal/ledger/series"
 	"meraki-collector/internal/schedule"
-	"meraki-collector/internal/series"
 	"meraki-collector/internal/telemetry"
 )
 

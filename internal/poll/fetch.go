@@ -9,7 +9,7 @@ import (
 
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/meraki"
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/meraki/wire"
 )
 
 // A fetch gets one page, with its retries. It runs beside the tick, and so touches none of its state.

@@ -14,7 +14,7 @@ import (
 	"meraki-collector/internal/fixture"
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/poll"
-	"meraki-collector/internal/ticktest"
+	"meraki-collector/internal/testing/ticktest"
 )
 
 const (
@@ -49,7 +49,7 @@ func (p *pager) RoundTrip(r *http.Request) (*http.Response, error) {
 func newPager(t *testing.T, path string) *pager {
 	p := &pager{Rig: ticktest.New(t, "tiny", "COLLECTORS__PROFILE=availability"), path: path, perPage: "10"}
 	var err error
-	if p.API, err = (&app.App{Config: p.Config, Clock: p.Clock, MerakiTransport: p}).Meraki(); err != nil {
+	if p.API, err = (&app.App{Config: p.Config, Clock: p.Clock, MerakiTransport: fixture.Dated(p)}).Meraki(); err != nil {
 		t.Fatal(err)
 	}
 	p.Ticks(1)

@@ -8,7 +8,7 @@ import (
 
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/telemetry"
-	"meraki-collector/internal/ticktest"
+	"meraki-collector/internal/testing/ticktest"
 )
 
 const fewPortSeries = "COLLECTORS__PORT_SERIES=uplinks"

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"meraki-collector/internal/ticktest"
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/meraki/wire"
+	"meraki-collector/internal/testing/ticktest"
 )
 
 func TestAnAnswerThatIsNoListRemovesNoDevice(t *testing.T) {

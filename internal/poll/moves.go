@@ -3,8 +3,8 @@ package poll
 import (
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/inventory"
+	"meraki-collector/internal/ledger/series"
 	"meraki-collector/internal/schedule"
-	"meraki-collector/internal/series"
 )
 
 // followDevices acts on the devices that have come, gone or changed network since an earlier inventory.

@@ -9,8 +9,8 @@ import (
 
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/meraki"
+	"meraki-collector/internal/meraki/wire"
 	"meraki-collector/internal/schedule"
-	"meraki-collector/internal/wire"
 )
 
 // repeatsAtOnce is how often a denial of a feed that cannot be absent is asked

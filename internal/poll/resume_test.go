@@ -11,9 +11,9 @@ import (
 	"meraki-collector/internal/app"
 	"meraki-collector/internal/fixture"
 	"meraki-collector/internal/group"
+	"meraki-collector/internal/meraki/wire"
 	"meraki-collector/internal/schedule"
-	"meraki-collector/internal/ticktest"
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/testing/ticktest"
 )
 
 // coldTick runs a tick in a new process, whose requests go through the pager.
@@ -21,7 +21,7 @@ func (p *pager) coldTick(t *testing.T, settings ...string) {
 	t.Helper()
 	p.Restart(settings...)
 	var err error
-	p.API, err = (&app.App{Config: p.Config, Clock: p.Clock, MerakiTransport: p}).Meraki()
+	p.API, err = (&app.App{Config: p.Config, Clock: p.Clock, MerakiTransport: fixture.Dated(p)}).Meraki()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,9 +9,9 @@ import (
 
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/inventory"
+	"meraki-collector/internal/meraki/wire"
 	"meraki-collector/internal/telemetry"
-	"meraki-collector/internal/ticktest"
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/testing/ticktest"
 )
 
 func TestARemovedDeviceLeavesNoSeriesBehind(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/inventory"
 	"meraki-collector/internal/telemetry"
-	"meraki-collector/internal/ticktest"
+	"meraki-collector/internal/testing/ticktest"
 )
 
 var planSeeds = flag.Uint64("plan-seeds", 3, "organizations to run for six hours against their plan")

@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"meraki-collector/internal/group"
+	"meraki-collector/internal/ledger/series"
 	"meraki-collector/internal/schedule"
-	"meraki-collector/internal/series"
 	"meraki-collector/internal/telemetry"
-	"meraki-collector/internal/ticktest"
+	"meraki-collector/internal/testing/ticktest"
 )
 
 const notFound = `{"errors":["Not found"]}`

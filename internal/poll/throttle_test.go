@@ -3,7 +3,7 @@ package poll_test
 import (
 	"testing"
 
-	"meraki-collector/internal/ticktest"
+	"meraki-collector/internal/testing/ticktest"
 )
 
 func total(r *ticktest.Rig, family string) (sum float64) {

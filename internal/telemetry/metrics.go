@@ -5,7 +5,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"meraki-collector/internal/config"
-	"meraki-collector/internal/series"
+	"meraki-collector/internal/ledger/series"
 )
 
 // A Family describes one of the collector's own metrics, for the docs.

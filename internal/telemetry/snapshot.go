@@ -13,9 +13,9 @@ import (
 	"meraki-collector/internal/inventory"
 	"meraki-collector/internal/ledger"
 	"meraki-collector/internal/meraki"
+	"meraki-collector/internal/meraki/wire"
 	"meraki-collector/internal/schedule"
-	"meraki-collector/internal/version"
-	"meraki-collector/internal/wire"
+	"meraki-collector/internal/telemetry/version"
 )
 
 // Attempt counts an HTTP request to Meraki.

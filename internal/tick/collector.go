@@ -18,19 +18,19 @@ import (
 	"strings"
 	"time"
 
+	"meraki-collector/internal/budget/egress"
 	"meraki-collector/internal/clock"
 	"meraki-collector/internal/config"
-	"meraki-collector/internal/egress"
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/inventory"
 	"meraki-collector/internal/ledger"
+	"meraki-collector/internal/ledger/state"
 	"meraki-collector/internal/meraki"
+	"meraki-collector/internal/meraki/wire"
 	"meraki-collector/internal/output"
 	"meraki-collector/internal/poll"
 	"meraki-collector/internal/schedule"
-	"meraki-collector/internal/state"
 	"meraki-collector/internal/telemetry"
-	"meraki-collector/internal/wire"
 )
 
 // A Collector runs one organization's ticks, one at a time. Set the exported

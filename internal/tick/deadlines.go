@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"meraki-collector/internal/instant"
+	"meraki-collector/internal/clock"
 	"meraki-collector/internal/schedule"
 )
 
@@ -28,8 +28,8 @@ const (
 // deadlinesFor divides the time of a tick whose minute began at start. Everything is over
 // 90 s after that if it can be, which is when Lambda last tries the event that had to wait.
 func deadlinesFor(start, now time.Time) deadlines {
-	d := deadlines{poll: instant.Later(start.Add(schedule.PollWindow), now.Add(shortestWindow))}
-	d.fetch = instant.Later(start.Add(schedule.PollWindow+fetchTime), d.poll.Add(leastFetchTime))
+	d := deadlines{poll: clock.Later(start.Add(schedule.PollWindow), now.Add(shortestWindow))}
+	d.fetch = clock.Later(start.Add(schedule.PollWindow+fetchTime), d.poll.Add(leastFetchTime))
 	d.send = d.fetch.Add(sendTime)
 	d.end = d.send.Add(commitTime)
 	return d
@@ -48,7 +48,7 @@ func (d deadlines) within(ctx context.Context, now time.Time) deadlines {
 
 // notAfter brings the work forward to other's deadlines where those are sooner. The lease stays as it was taken.
 func (d deadlines) notAfter(other deadlines) deadlines {
-	return deadlines{poll: instant.Earlier(d.poll, other.poll), fetch: instant.Earlier(d.fetch, other.fetch), send: instant.Earlier(d.send, other.send), end: d.end}
+	return deadlines{poll: clock.Earlier(d.poll, other.poll), fetch: clock.Earlier(d.fetch, other.fetch), send: clock.Earlier(d.send, other.send), end: d.end}
 }
 
 // delaysKept is how many ticks' delays say how late the scheduler is.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"meraki-collector/internal/instant"
+	"meraki-collector/internal/clock"
 	"meraki-collector/internal/ledger"
 	"meraki-collector/internal/output"
 	"meraki-collector/internal/telemetry"
@@ -63,7 +63,7 @@ func (r *run) startDeliveries(ctx context.Context) {
 	snapshot := l.Snapshot()
 	// A tick that came late polls for less, but has as much to send.
 	const leastSendTime = 25 * time.Second
-	due := instant.Earlier(instant.Later(r.deadlines.poll, r.Clock.Now().Add(leastSendTime)), r.deadlines.send)
+	due := clock.Earlier(clock.Later(r.deadlines.poll, r.Clock.Now().Add(leastSendTime)), r.deadlines.send)
 	tick := output.Tick{
 		Clock: r.Clock, Catalogue: r.families, Stamp: l.Log.Stamp(r.Clock.Now()), Interrupted: l.Interrupted,
 		Due: due, Deadline: r.deadlines.send, Once: r.once,

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"meraki-collector/internal/ledger"
-	"meraki-collector/internal/state"
+	"meraki-collector/internal/ledger/state"
 )
 
 const (

@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"meraki-collector/internal/clock"
-	"meraki-collector/internal/state"
-	"meraki-collector/internal/ticktest"
+	"meraki-collector/internal/fixture"
+	"meraki-collector/internal/ledger/state"
+	"meraki-collector/internal/testing/ticktest"
 )
 
 type unwritable struct{ state.Store }
@@ -49,7 +49,7 @@ func TestATickThatSleptThroughATakeoverCommitsNothing(t *testing.T) {
 	sleeper, store := rig.Collector, rig.Store
 	rig.Restart("COLLECTORS__PROFILE=availability")
 	var revision string
-	sleeper.Clock = clock.NewFastForward(ticktest.Start)
+	sleeper.Clock = fixture.NewClock(ticktest.Start)
 	sleeper.Store = overtaken{store, func() {
 		rig.Skip(5 * time.Minute)
 		rig.Ticks(1)

@@ -9,15 +9,15 @@ import (
 	"time"
 
 	"meraki-collector/internal/budget"
-	"meraki-collector/internal/egress"
+	"meraki-collector/internal/budget/egress"
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/ledger"
+	"meraki-collector/internal/ledger/series"
+	"meraki-collector/internal/ledger/state"
 	"meraki-collector/internal/meraki"
 	"meraki-collector/internal/output"
 	"meraki-collector/internal/poll"
 	"meraki-collector/internal/schedule"
-	"meraki-collector/internal/series"
-	"meraki-collector/internal/state"
 	"meraki-collector/internal/telemetry"
 )
 

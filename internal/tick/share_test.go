@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"meraki-collector/internal/egress"
+	"meraki-collector/internal/budget/egress"
 	"meraki-collector/internal/telemetry"
-	"meraki-collector/internal/ticktest"
+	"meraki-collector/internal/testing/ticktest"
 )
 
 type unreachableGroup struct{ egress.Ledger }

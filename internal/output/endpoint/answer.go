@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"meraki-collector/internal/logging"
 	"meraki-collector/internal/output"
+	"meraki-collector/internal/telemetry/logging"
 )
 
 // An Answer is what came back for a request.

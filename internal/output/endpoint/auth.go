@@ -14,7 +14,7 @@ import (
 	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 
 	"meraki-collector/internal/config"
-	"meraki-collector/internal/secret"
+	"meraki-collector/internal/config/secret"
 )
 
 // Credentials are what the receiver may ask for. Any but AWS may be nil.

@@ -12,8 +12,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/credentials"
 
-	"meraki-collector/internal/secret"
-	"meraki-collector/internal/testrig"
+	"meraki-collector/internal/config/secret"
+	"meraki-collector/internal/testing/testrig"
 )
 
 func basic(pair string) string { return "Basic " + base64.StdEncoding.EncodeToString([]byte(pair)) }

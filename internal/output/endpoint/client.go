@@ -15,9 +15,8 @@ import (
 
 	"meraki-collector/internal/clock"
 	"meraki-collector/internal/config"
-	"meraki-collector/internal/retryafter"
-	"meraki-collector/internal/secret"
-	"meraki-collector/internal/version"
+	"meraki-collector/internal/config/secret"
+	"meraki-collector/internal/telemetry/version"
 )
 
 // A Protocol has the words that messages about a receiver use.
@@ -94,7 +93,7 @@ func (c *Client) post(ctx context.Context, header http.Header, body []byte) (Ans
 		a.Status = response.StatusCode
 		a.Header = response.Header
 		a.Text = string(text)
-		a.retryAfter = retryafter.Pause(response.Header, clock.TimeOf(ctx))
+		a.retryAfter = clock.RetryAfter(response.Header, clock.TimeOf(ctx))
 	}
 	a.took = time.Since(began)
 	return a, used

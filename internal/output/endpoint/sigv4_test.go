@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"meraki-collector/internal/testrig"
+	"meraki-collector/internal/testing/testrig"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"net/http"
 	"time"
 
-	"meraki-collector/internal/secret"
+	"meraki-collector/internal/config/secret"
 )
 
 // Trust is the PEM for a receiver with a private authority, or one that wants a client certificate. Any may be nil.

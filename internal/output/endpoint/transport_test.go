@@ -15,8 +15,8 @@ import (
 	"testing"
 	"time"
 
+	"meraki-collector/internal/config/secret"
 	"meraki-collector/internal/output"
-	"meraki-collector/internal/secret"
 )
 
 func pemOf(kind string, der []byte) string {

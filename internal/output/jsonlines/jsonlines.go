@@ -9,7 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"meraki-collector/internal/event"
+	"meraki-collector/internal/ledger/event"
 	"meraki-collector/internal/output"
 )
 

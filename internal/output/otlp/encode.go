@@ -10,8 +10,8 @@ import (
 	resource "go.opentelemetry.io/proto/slim/otlp/resource/v1"
 	"google.golang.org/protobuf/proto"
 
+	"meraki-collector/internal/ledger/series"
 	"meraki-collector/internal/output"
-	"meraki-collector/internal/series"
 )
 
 // An encoder turns samples into an export request, so that Prometheus gets their names and labels

@@ -12,9 +12,9 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"meraki-collector/internal/clock"
-	"meraki-collector/internal/event"
+	"meraki-collector/internal/ledger/event"
+	"meraki-collector/internal/ledger/series"
 	"meraki-collector/internal/output"
-	"meraki-collector/internal/series"
 )
 
 // Logs is the output.EventSink of OTLP.

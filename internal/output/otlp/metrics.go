@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"meraki-collector/internal/ledger/series"
 	"meraki-collector/internal/output"
-	"meraki-collector/internal/series"
 )
 
 // Metrics is the output.Sink of OTLP.

@@ -22,9 +22,9 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"meraki-collector/internal/config"
+	"meraki-collector/internal/ledger/series"
 	"meraki-collector/internal/output"
 	"meraki-collector/internal/output/endpoint"
-	"meraki-collector/internal/series"
 )
 
 const apiKey = "hunter2"

@@ -8,7 +8,7 @@ import (
 	metrics "go.opentelemetry.io/proto/slim/otlp/metrics/v1"
 	"google.golang.org/protobuf/encoding/protowire"
 
-	"meraki-collector/internal/series"
+	"meraki-collector/internal/ledger/series"
 )
 
 // Data points are nearly all of a request, and the only part that is not built from the generated

@@ -8,8 +8,8 @@ import (
 	"github.com/klauspost/compress/s2"
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"meraki-collector/internal/ledger/series"
 	"meraki-collector/internal/output"
-	"meraki-collector/internal/series"
 )
 
 // maxMessageBytes is Amazon Managed Prometheus's limit on a request, the lowest known.

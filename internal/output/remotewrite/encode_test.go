@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"meraki-collector/internal/ledger/series"
 	"meraki-collector/internal/output"
-	"meraki-collector/internal/series"
 )
 
 func TestAnIndependentDecoderReadsWhatWasSent(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"github.com/klauspost/compress/s2"
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"meraki-collector/internal/ledger/series"
 	"meraki-collector/internal/output"
-	"meraki-collector/internal/series"
 )
 
 // The field numbers of io.prometheus.write.v2.

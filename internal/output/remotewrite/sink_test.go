@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"meraki-collector/internal/config"
+	"meraki-collector/internal/ledger/series"
 	"meraki-collector/internal/output"
 	"meraki-collector/internal/output/endpoint"
-	"meraki-collector/internal/series"
 )
 
 const (

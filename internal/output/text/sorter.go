@@ -7,7 +7,7 @@ import (
 	"github.com/klauspost/compress/s2"
 
 	"meraki-collector/internal/ledger"
-	"meraki-collector/internal/series"
+	"meraki-collector/internal/ledger/series"
 )
 
 // blockBytes of text stay in the processor's cache between being rendered and compressed.

@@ -1,0 +1,92 @@
+package series
+
+import (
+	"math"
+	"math/bits"
+
+	"meraki-collector/internal/ledger/packed"
+)
+
+// Meraki reports integers and short decimals, which groups scale by a unit or a
+// window. A column therefore stores integers, with one multiplier and one
+// divisor; a value that those do not give back bit for bit is stored whole.
+var divisors = []float64{1, 3, 10, 12, 100, 300, 900, 1000, 3600, 1e4, 86400, 1e5, 1e6}
+
+const wholeValue = 1 // an odd code: the value's bits follow
+
+func numerator(v, divisor float64) (int64, bool) {
+	n := math.Round(v * divisor)
+	return int64(n), math.Abs(n) < 1<<52 && math.Float64bits(float64(int64(n))/divisor) == math.Float64bits(v)
+}
+
+func bestDivisor(values []float64) float64 {
+	const trials = 64
+	fractions := make([]float64, 0, trials)
+	for _, v := range values {
+		if v != math.Trunc(v) {
+			fractions = append(fractions, v)
+		}
+		if len(fractions) == trials {
+			break
+		}
+	}
+	best, mostFits := divisors[0], 0
+	for _, divisor := range divisors {
+		fits := 0
+		for _, v := range fractions {
+			if _, ok := numerator(v, divisor); ok {
+				fits++
+			}
+		}
+		if fits > mostFits {
+			best, mostFits = divisor, fits
+		}
+	}
+	return best
+}
+
+// appendValues appends one family's column to w.
+func appendValues(w packed.Writer, values []float64) packed.Writer {
+	divisor, multiplier := bestDivisor(values), int64(0)
+	for _, v := range values {
+		if n, ok := numerator(v, divisor); ok {
+			for n = max(n, -n); n != 0; {
+				multiplier, n = n, multiplier%n
+			}
+		}
+		if multiplier == 1 {
+			break
+		}
+	}
+	multiplier = max(multiplier, 1)
+
+	w.Uint(uint64(divisor))
+	w.Int(multiplier)
+	for _, v := range values {
+		if n, ok := numerator(v, divisor); ok {
+			w.Int(n / multiplier * 2)
+		} else {
+			w.Int(wholeValue)
+			w.Uint(bits.ReverseBytes64(math.Float64bits(v))) // trailing zeros then cost nothing
+		}
+	}
+	return w
+}
+
+type valueReader struct {
+	column     *packed.Reader
+	divisor    float64
+	multiplier int64
+}
+
+func newValueReader(column *packed.Reader) valueReader {
+	return valueReader{column, float64(column.Uint()), column.Int()}
+}
+
+func (r *valueReader) next() float64 {
+	code := r.column.Int()
+	if code == wholeValue {
+		return math.Float64frombits(bits.ReverseBytes64(r.column.Uint()))
+	}
+	return float64(code/2*r.multiplier) / r.divisor
+}

@@ -1,0 +1,206 @@
+// Package ticktest runs a real collector against the fixture organization, on a
+// fast-forward clock, for tests that assert on requests sent and series produced.
+package ticktest
+
+import (
+	"bytes"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"meraki-collector/internal/app"
+	"meraki-collector/internal/fixture"
+	"meraki-collector/internal/ledger/series"
+	"meraki-collector/internal/ledger/state"
+	"meraki-collector/internal/tick"
+)
+
+// Start is when every rig's clock starts.
+var Start = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+
+// A Rig is a collector, its organization and its state.
+type Rig struct {
+	*tick.Collector
+	Org *fixture.Org
+	// ReceiverTransport, if set before Restart, gets the remote writes; set REMOTE_WRITE__URL too.
+	ReceiverTransport http.RoundTripper
+	// Intercept, if set, sees each request to Meraki first. It returns nil for one that it leaves alone.
+	Intercept func(*http.Request) *http.Response
+
+	t         testing.TB
+	shape     string
+	store     state.Store
+	clock     *fixture.Clock
+	scheduled time.Time
+
+	mu       sync.Mutex
+	answers  map[string]func(*http.Request) (int, string)
+	requests []*url.URL
+	logs     bytes.Buffer
+}
+
+// New returns a rig on a fixture shape. Settings are NAME=value, without the prefix.
+func New(t testing.TB, shape string, settings ...string) *Rig {
+	t.Helper()
+	org, err := fixture.New(shape)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := &Rig{
+		Org: org, t: t, shape: shape, store: state.NewMemory(), clock: fixture.NewClock(Start), scheduled: Start,
+		answers: map[string]func(*http.Request) (int, string){},
+	}
+	r.Restart(settings...)
+	return r
+}
+
+// Restart replaces the collector with a cold one on the same state, under these settings alone.
+func (r *Rig) Restart(settings ...string) {
+	r.t.Helper()
+	environ := []string{"MERAKI_EXPORTER_FIXTURE=" + r.shape}
+	for _, setting := range settings {
+		environ = append(environ, "MERAKI_EXPORTER_"+setting)
+	}
+	cfg, _, err := app.Settings(environ, "")
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	fixture.Configure(cfg)
+	log := slog.New(slog.NewTextHandler(logWriter{r}, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	a := &app.App{Config: cfg, Clock: r.clock, Log: log, MerakiTransport: fixture.Dated(r), ReceiverTransport: r.ReceiverTransport}
+	if r.Collector, err = a.Collector(r.t.Context()); err != nil {
+		r.t.Fatal(err)
+	}
+	r.Store = r.store
+}
+
+// Answer makes requests whose path ends in suffix get this answer.
+func (r *Rig) Answer(suffix string, status int, body string) {
+	r.AnswerFunc(suffix, func(*http.Request) (int, string) { return status, body })
+}
+
+// AnswerFunc is Answer by request; of several suffixes, the longest wins. A status
+// of 0, or a nil function, leaves the request to the fixture. Calls do not overlap.
+func (r *Rig) AnswerFunc(suffix string, answer func(*http.Request) (status int, body string)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.answers[suffix] = answer; answer == nil {
+		delete(r.answers, suffix)
+	}
+}
+
+// RoundTrip is the collector's transport to Meraki.
+func (r *Rig) RoundTrip(request *http.Request) (*http.Response, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.requests = append(r.requests, request.URL)
+	if r.Intercept != nil {
+		if response := r.Intercept(request); response != nil {
+			return response, nil
+		}
+	}
+	for i := range len(request.URL.Path) + 1 {
+		if answer := r.answers[request.URL.Path[i:]]; answer != nil {
+			if status, body := answer(request); status != 0 {
+				return &http.Response{StatusCode: status, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(body)), Request: request}, nil
+			}
+		}
+	}
+	return r.Org.RoundTrip(request)
+}
+
+// TryTick runs the next minute's tick.
+func (r *Rig) TryTick() (tick.Summary, error) {
+	scheduled := r.scheduled
+	r.Skip(time.Minute)
+	if err := r.clock.SleepUntil(r.t.Context(), scheduled); err != nil {
+		return tick.Summary{}, err
+	}
+	return r.Tick(r.t.Context(), scheduled)
+}
+
+// Ticks runs n ticks that must not fail, and returns the last one's summary.
+func (r *Rig) Ticks(n int) (summary tick.Summary) {
+	r.t.Helper()
+	for range n {
+		var err error
+		if summary, err = r.TryTick(); err != nil {
+			r.t.Fatalf("tick at %s: %v", summary.Time.Format(time.TimeOnly), err)
+		}
+	}
+	return summary
+}
+
+// Skip lets time pass with no tick.
+func (r *Rig) Skip(d time.Duration) { r.scheduled = r.scheduled.Add(d) }
+
+// Requests returns the requests, since Forget, whose path ends in suffix.
+func (r *Rig) Requests(suffix string) []*url.URL {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(r.requests), func(u *url.URL) bool { return !strings.HasSuffix(u.Path, suffix) })
+}
+
+// Forget clears the record of requests and logs.
+func (r *Rig) Forget() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.requests = nil
+	r.logs.Reset()
+}
+
+// Logs returns the warnings and errors logged since Forget.
+func (r *Rig) Logs() string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.logs.String()
+}
+
+type logWriter struct{ *Rig }
+
+func (w logWriter) Write(p []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.logs.Write(p)
+}
+
+// Series returns the live series of a family, or of all if it is "", that have
+// the given labels, each as name=value. They are sorted.
+func (r *Rig) Series(family string, labels ...string) []series.Sample {
+	r.t.Helper()
+	var found []series.Sample
+	for samples, err := range r.Ledger().Snapshot().Live() {
+		if err != nil {
+			r.t.Fatal(err)
+		}
+		for _, s := range samples {
+			lacks := func(label string) bool {
+				name, value, _ := strings.Cut(label, "=")
+				return s.Labels.Get(name) != value
+			}
+			if (family == "" || s.Name == family) && !slices.ContainsFunc(labels, lacks) {
+				found = append(found, s)
+			}
+		}
+	}
+	slices.SortFunc(found, func(a, b series.Sample) int {
+		return strings.Compare(a.Name+" "+string(a.Labels), b.Name+" "+string(b.Labels))
+	})
+	return found
+}
+
+// Want checks that the matching series have these values, in order. With none, it checks that there is no such series.
+func (r *Rig) Want(family string, labels []string, values ...float64) {
+	r.t.Helper()
+	found := r.Series(family, labels...)
+	near := func(s series.Sample, v float64) bool { return max(s.Value-v, v-s.Value) <= 1e-9*max(v, -v) }
+	if !slices.EqualFunc(found, values, near) {
+		r.t.Errorf("%s%v: got %v, want values %v", family, labels, found, values)
+	}
+}
