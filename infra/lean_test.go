@@ -157,7 +157,7 @@ func TestLeanLosesNoFact(t *testing.T) {
 	t.Run("dashboards and alerts have the same answers", func(t *testing.T) { compareQueries(t, all, lean, at) })
 
 	t.Run("the documented queries work", func(t *testing.T) {
-		for _, f := range group.ByWorth(groups.All()) {
+		for _, f := range group.ByImportance(groups.All()) {
 			for _, o := range f.Omissions {
 				got := query(t, lean, o.PromQL(), at)
 				if o.Kind == group.Zeros && (len(got) == 0 || len(withoutZeros(got)) > 0) {
@@ -190,7 +190,7 @@ func TestLeanLosesNoFact(t *testing.T) {
 		evaluate(t, lean, string(rules))
 		now := time.Now()
 		values := 0
-		for _, f := range group.ByWorth(groups.All()) {
+		for _, f := range group.ByImportance(groups.All()) {
 			values += sameButForZeros(t, f.Name, query(t, all, f.Name, now), query(t, lean, f.Name, now))
 		}
 		recorded := len(query(t, lean, `{__name__=~"meraki_ms_.*"}`, now)) - sent

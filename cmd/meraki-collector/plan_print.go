@@ -96,7 +96,7 @@ func printLeftOut(w io.Writer, r sizing.Report) {
 		note, c := "", plain
 		if l.AccessOnly {
 			note = "kept for uplinks"
-		} else if l.Essential {
+		} else if l.Priority1 {
 			note, c = "priority 1", red
 		}
 		t.add(c, grouped("%d", l.Series), l.Family, note)

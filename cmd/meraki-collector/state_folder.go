@@ -86,14 +86,14 @@ func inferOwner(ctx context.Context, store *state.Dir) (state.Owner, error) {
 	}
 	// A tick takes its lease before it opens the bucket. These two also differ in a
 	// demo, if the tick started late or met a 429.
-	if stored.Budget.RateAt.Equal(stored.Ticks[len(stored.Ticks)-1]) {
+	if stored.TokenBucket.RateAt.Equal(stored.Ticks[len(stored.Ticks)-1]) {
 		return state.OwnerDemo, nil
 	}
 
 	// Between reporting and finishing, a tick commits and sends. A demo's clock then moves
 	// only by the pauses between tries at the receiver, which are whole half seconds.
 	const pauseStepMillis = 500
-	reportedAt := stored.Record(telemetry.Job, group.OrgKey).Polled
+	reportedAt := stored.Record(telemetry.OwnSeriesJob, group.OrgKey).PolledAt
 	sendingMillis := stored.Finished.UnixMilli() - reportedAt
 	if reportedAt == 0 || sendingMillis < 0 || sendingMillis%pauseStepMillis != 0 {
 		return state.OwnerRun, nil

@@ -63,7 +63,7 @@ func (c *comparison) brief() string {
 	for _, d := range c.Differences {
 		names = append(names, d.Setting)
 	}
-	return "settings differ: " + telemetry.Some(names)
+	return "settings differ: " + telemetry.FirstFew(names)
 }
 
 func (c *comparison) print(w io.Writer) {

@@ -58,8 +58,8 @@ func (a *App) destination(name string, sink output.Sink, cfg config.Endpoint) *o
 	return &output.Destination{
 		Name: name, Sink: sink, Labels: commonLabels(a.Config),
 		ResendPeriod: output.ResendPeriod(a.Config.RemoteWrite.ResendPeriod), OutboxMaxAge: a.Config.RemoteWrite.OutboxMaxAge,
-		MostSamples: cfg.MaxSamplesPerRequest, MostInFlight: cfg.Concurrency,
-		Settings: crc32.ChecksumIEEE(fmt.Append(nil, address, cfg.Tenant, cfg.MaxSamplesPerRequest, cfg.Concurrency)),
+		MaxSamples: cfg.MaxSamplesPerRequest, MaxInFlight: cfg.Concurrency,
+		SettingsDigest: crc32.ChecksumIEEE(fmt.Append(nil, address, cfg.Tenant, cfg.MaxSamplesPerRequest, cfg.Concurrency)),
 	}
 }
 
@@ -91,7 +91,7 @@ func (a *App) receiverTransport(ctx context.Context, protocol endpoint.Protocol,
 // commonLabels returns the labels that a scrape would have added, sorted.
 func commonLabels(cfg *config.Config) []series.Label {
 	labels := []series.Label{
-		{Name: "job", Value: cfg.RemoteWrite.Job},
+		{Name: "job", Value: cfg.RemoteWrite.JobLabel},
 		{Name: "instance", Value: cmp.Or(cfg.RemoteWrite.Instance, cfg.Meraki.OrgID, "unknown")}, // `check` may not know the organization
 	}
 	for name, value := range cfg.RemoteWrite.Labels {

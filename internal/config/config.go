@@ -156,7 +156,7 @@ type Endpoint struct {
 type RemoteWrite struct {
 	Endpoint
 	Protocol     string // "1" or "2"
-	Job          string
+	JobLabel     string
 	Instance     string // "" means the organization id
 	Labels       map[string]string
 	ResendPeriod time.Duration

@@ -115,8 +115,8 @@ func TestPrecedence(t *testing.T) {
 		{[]string{bundle, file}, "", "file"},
 		{[]string{bundle}, "", "bundle"},
 	} {
-		if cfg, _ := mustLoad(t, tc.environ, tc.envFile); cfg.RemoteWrite.Job != tc.want {
-			t.Errorf("got %q, want %q", cfg.RemoteWrite.Job, tc.want)
+		if cfg, _ := mustLoad(t, tc.environ, tc.envFile); cfg.RemoteWrite.JobLabel != tc.want {
+			t.Errorf("got %q, want %q", cfg.RemoteWrite.JobLabel, tc.want)
 		}
 	}
 }

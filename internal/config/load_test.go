@@ -77,7 +77,7 @@ func TestDefault(t *testing.T) {
 		Cardinality: Cardinality{Series: "lean", MaxSeriesPerFamily: 50000, Action: "warn"},
 		Monitoring:  Monitoring{TTLMultiplier: 2, HistogramBuckets: []float64{0.1, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300}, LicenseWarningDays: 30},
 		RemoteWrite: RemoteWrite{
-			Endpoint: endpoint, Protocol: "1", Job: "meraki_dashboard", ResendPeriod: 2 * time.Minute, OutboxMaxAge: 30 * time.Minute,
+			Endpoint: endpoint, Protocol: "1", JobLabel: "meraki_dashboard", ResendPeriod: 2 * time.Minute, OutboxMaxAge: 30 * time.Minute,
 		},
 		OTLP:   otlp,
 		Events: Events{OTLP: otlp, MaxPerTick: 5000},

@@ -84,7 +84,7 @@ func (d *draft) remoteWriteSection() section {
 		{"REMOTE_WRITE__HEADERS_SECRET", "", reference(&w.HeadersSecret), "Where more of them are stored in AWS, in the same form."},
 	}
 	series := []setting{
-		{"REMOTE_WRITE__JOB", "meraki_dashboard", text(&w.Job), "The `job` label of every series."},
+		{"REMOTE_WRITE__JOB", "meraki_dashboard", text(&w.JobLabel), "The `job` label of every series."},
 		{"REMOTE_WRITE__INSTANCE", "", text(&w.Instance), "The `instance` label of every series. Unset, it is the organization id."},
 		{"REMOTE_WRITE__LABELS", "", labels(&w.Labels, d.known.Labels), "Extra labels for every series. A name starts with a lower-case letter and is not one that the collector uses."},
 		{"REMOTE_WRITE__RESEND_SECONDS", "120", seconds(&w.ResendPeriod, 60, 130), "How often a held value is sent again, to stay inside PromQL's 5-minute lookback. Longer means fewer samples and less room for a lost tick."},

@@ -88,7 +88,7 @@ func (z zeroStart) at(now, polled time.Time) zeroStart {
 // takes its value a tick or two later. Nothing is spent on those that never count anything.
 func DeriveCounters[K comparable](job Job, read func(In) Counters[K], emit func(in In, key K, total wire.Num, out *Out)) *Job {
 	startNote := NewNote[zeroStart]()
-	job.Leaves = startNote.Topic
+	job.WritesNote = startNote.NoteKind
 	return Derive(job, func(in In, out *Out) {
 		counters := read(in)
 		last, _ := startNote.Fresh(in, in.Key)
@@ -103,7 +103,7 @@ func DeriveCounters[K comparable](job Job, read func(In) Counters[K], emit func(
 			emit(in, total.Key, wire.Known(value), out)
 		}
 		if anyNew {
-			startNote.Leave(out, start)
+			startNote.Write(out, start)
 		}
 	})
 }

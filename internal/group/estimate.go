@@ -21,10 +21,10 @@ func Evenly(total Estimate, families ...*Family) Fills {
 	return fills
 }
 
-// Yields returns what the job fills, however that was declared.
-func (j *Job) Yields() Fills {
+// AllFills returns what the job fills, however that was declared.
+func (j *Job) AllFills() Fills {
 	total := j.Series
-	if total == nil && (j.Fills != nil || j.Leaves.topic != nil) {
+	if total == nil && (j.Fills != nil || j.WritesNote.noteKind != nil) {
 		return j.Fills
 	}
 	if total == nil {

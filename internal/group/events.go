@@ -16,8 +16,8 @@ import (
 type Events struct {
 	// Wanted says that they have somewhere to go. Without it, Add does nothing.
 	Wanted bool
-	// Room is how many are kept. Those past it are only counted, so a job adds the newest first.
-	Room int
+	// MaxKept is how many are kept. Those past it are only counted, so a job adds the newest first.
+	MaxKept int
 	// Now is the time of an event that Meraki gives none.
 	Now time.Time
 
@@ -31,7 +31,7 @@ func (o *Out) AddEvent(e event.Event, key ...string) {
 	if !o.Events.Wanted {
 		return
 	}
-	if len(o.Events.Kept) >= o.Events.Room {
+	if len(o.Events.Kept) >= o.Events.MaxKept {
 		o.Events.Cut++
 		return
 	}

@@ -76,7 +76,7 @@ func (m Metric[L]) Add(out *Out, labels L, value wire.Num) {
 func (m Metric[L]) wanted(out *Out, labels L) bool {
 	reach := out.wanted[m.Family]
 	if !reach.Narrowed() {
-		return reach == Whole
+		return reach == AllPorts
 	}
 	return out.Ports.Within(reach, reflect.ValueOf(labels).FieldByIndex(m.portField).String())
 }
@@ -103,13 +103,13 @@ func AddAll[L comparable](out *Out, labels L, metrics []Metric[L], values []wire
 
 // claim packs the labels, and reports whether the series is new to the target.
 func (m Metric[L]) claim(out *Out, labels L) (series.Labels, bool) {
-	if len(out.Samples) >= out.Room {
-		out.Err = ErrNoRoom
+	if len(out.Samples) >= out.MaxSeries {
+		out.Err = ErrTooManySeries
 		return "", false
 	}
 	set := labelSetOf(out, m.Family, labels)
 	if slices.Contains(set.families, m.Family) {
-		out.Repeats++
+		out.Duplicates++
 		return set.labels, false
 	}
 	set.families = append(set.families, m.Family)

@@ -9,9 +9,9 @@ func (e *PanicError) Error() string {
 	return fmt.Sprintf("the collector has a bug that this answer sets off (%v); please report it", e.Cause)
 }
 
-// Guard, when deferred, turns a panic into an error. One odd answer then costs
+// RecoverAsError, when deferred, turns a panic into an error. One odd answer then costs
 // its target, where it would otherwise end every tick that polls it.
-func Guard(err *error) {
+func RecoverAsError(err *error) {
 	if cause := recover(); cause != nil {
 		*err = &PanicError{cause}
 	}

@@ -14,10 +14,10 @@ type Kind int
 
 // The kinds of job.
 const (
-	Each    Kind = iota // one paged request for each target
-	Batched             // one request names several targets
-	Listing             // one paged request serves all targets
-	Derived             // no request: it works from the inventory and notes
+	PerTarget Kind = iota // one paged request for each target
+	Batched               // one request names several targets
+	Listing               // one paged request serves all targets
+	Derived               // no request: it works from the inventory and notes
 )
 
 // A Job fills families for each target of its scope. Poll and Derive make one.
@@ -33,12 +33,12 @@ type Job struct {
 
 	// Every is the shortest useful interval, where that is above the group's floor.
 	Every time.Duration
-	// Steady reports whether a target's answer holds until its configuration
+	// ReadOnChange reports whether a target's answer holds until its configuration
 	// changes. Such a target is read when the change log names it, and daily.
-	Steady func(In) bool
-	// Essential marks the organization's basic calls: a refusal of one is an
+	ReadOnChange func(In) bool
+	// BasicCall marks the organization's basic calls: a refusal of one is an
 	// access failure, and an empty body is never an empty organization.
-	Essential bool
+	BasicCall bool
 	// NeverAbsent marks a feed that every device in its scope has, so that "not
 	// found" is a failure. Jobs of priority 1 are so without saying.
 	NeverAbsent bool
@@ -48,8 +48,8 @@ type Job struct {
 	// KeepsPrivate reports whether the settings ask for the wire.Private text of its rows.
 	KeepsPrivate func(*config.Config) bool
 
-	Leaves Topic   // the note that it leaves, if any
-	Needs  []Topic // the notes that it reads; their jobs run for it, and run first
+	WritesNote NoteKind   // the note that it leaves, if any
+	ReadsNotes []NoteKind // the notes that it reads; their jobs run for it, and run first
 
 	// Series predicts a target's series, for a job that fills all the families of its
 	// groups about equally. Any other job with series lists them in Fills.
@@ -57,9 +57,9 @@ type Job struct {
 	Fills  Fills
 	// Rows predicts the rows of a request, where those can fill more than a page.
 	Rows Estimate
-	// SteadyShare is the share of targets that sizing assumes to be steady or
+	// OnChangeShare is the share of targets that sizing assumes to be steady or
 	// without the feature, where that depends on the answers.
-	SteadyShare float64
+	OnChangeShare float64
 
 	Name    string       // set on declaration, and stored in state
 	Kind    Kind         // set on declaration
@@ -86,7 +86,7 @@ func PollShared[Row any](job Job, owner func(Row) string, emit func(in In, rows 
 	job.RowType = reflect.TypeFor[Row]()
 	switch {
 	case owner == nil:
-		job.Kind = Each
+		job.Kind = PerTarget
 	case job.Request.Batch.Size > 0:
 		job.Kind = Batched
 	default:
@@ -124,13 +124,13 @@ func declare(job Job) *Job {
 		job.NeverAbsent = true
 	}
 	if job.Scope.reachable {
-		job.Needs = append(job.Needs, StatusNote.Topic)
+		job.ReadsNotes = append(job.ReadsNotes, StatusNote.NoteKind)
 	}
-	if job.Steady != nil {
-		job.Needs = append(job.Needs, ChangesNote.Topic)
+	if job.ReadOnChange != nil {
+		job.ReadsNotes = append(job.ReadsNotes, ChangesNote.NoteKind)
 	}
-	if job.Leaves.topic != nil {
-		job.Leaves.jobs = append(job.Leaves.jobs, &job)
+	if job.WritesNote.noteKind != nil {
+		job.WritesNote.jobs = append(job.WritesNote.jobs, &job)
 	}
 	job.Group.Jobs = append(job.Group.Jobs, &job)
 	return &job
@@ -141,7 +141,7 @@ func (j *Job) Groups() []*Group { return append([]*Group{j.Group}, j.Also...) }
 
 // Decode reads one page of an answer. The request decides the options that describe the answer's form.
 func (j *Job) Decode(body io.Reader, options wire.Options) (_ Page, err error) {
-	defer Guard(&err)
+	defer RecoverAsError(&err)
 	options.Form = j.Request.form()
 	options.ListName = j.Request.ListName
 	return j.decode(body, options)
@@ -152,10 +152,10 @@ func (j *Job) EmptyPage() Page { return j.empty() }
 
 // Derive emits one target of a derivation, which expires with its oldest input.
 func (j *Job) Derive(in In, out *Out) {
-	defer Guard(&out.Err)
+	defer RecoverAsError(&out.Err)
 	expired := false
 	in.readExpired = &expired
-	for _, need := range j.Needs {
+	for _, need := range j.ReadsNotes {
 		if note, old := in.Notes(need.Job(), OrgKey); note != nil && old {
 			return
 		}

@@ -51,8 +51,8 @@ func LogDigest(at time.Time, fields ...string) uint64 {
 	return h.Sum64()
 }
 
-// LogNews is what one read found, oldest first.
-type LogNews[Row any] struct {
+// NewRows is what one read found, oldest first.
+type NewRows[Row any] struct {
 	// New holds each row once over all reads.
 	New []Row
 	// Unsure is empty except in a storm, when the cursor knows only how many rows
@@ -64,7 +64,7 @@ type LogNews[Row any] struct {
 }
 
 // ForEvents yields the new rows, newest first, if events are wanted. Each comes with text that tells it from other rows with its time.
-func (n LogNews[Row]) ForEvents(out *Out) iter.Seq2[string, Row] {
+func (n NewRows[Row]) ForEvents(out *Out) iter.Seq2[string, Row] {
 	return func(yield func(string, Row) bool) {
 		for i, row := range slices.Backward(n.New) {
 			if !out.Events.Wanted || !yield(strconv.Itoa(n.places[i]), row) {
@@ -99,9 +99,9 @@ func (l Log[Row]) Start(cursor LogCursor, now time.Time) time.Time {
 	return cursor.From
 }
 
-// Advance takes the answer to Query, and returns its new rows and the next
+// ReadNew takes the answer to Query, and returns its new rows and the next
 // cursor. It changes neither the rows nor the cursor that it is given.
-func (l Log[Row]) Advance(cursor LogCursor, now time.Time, rows []Row) (LogNews[Row], LogCursor) {
+func (l Log[Row]) ReadNew(cursor LogCursor, now time.Time, rows []Row) (NewRows[Row], LogCursor) {
 	cursor = cursor.upgraded()
 	start := l.Start(cursor, now)
 	entries := l.entries(rows, start, now)
@@ -119,7 +119,7 @@ func (l Log[Row]) Advance(cursor LogCursor, now time.Time, rows []Row) (LogNews[
 			placesTaken[entry.At.UnixMicro()]++
 		}
 	}
-	var news LogNews[Row]
+	var news NewRows[Row]
 	for i, entry := range entries {
 		switch verdicts[i] {
 		case rowIsNew:
@@ -130,7 +130,7 @@ func (l Log[Row]) Advance(cursor LogCursor, now time.Time, rows []Row) (LogNews[
 			news.Unsure = append(news.Unsure, rows[entry.row])
 		}
 	}
-	return news, LogCursor{Read: now, From: from, Seen: worthKeeping(tallies, from)}
+	return news, LogCursor{Read: now, From: from, Seen: seenSince(tallies, from)}
 }
 
 // nextWindow returns where the window after a read starts. That is a whole

@@ -11,7 +11,7 @@ import (
 type LogCursor struct {
 	Read time.Time  // when the log was last read
 	From time.Time  // where the next window starts; older rows are done with
-	Seen []logTally // the rows since From
+	Seen []seenRows // the rows since From
 }
 
 // LogCursorAt returns a cursor that is done with every row before a time.
@@ -31,19 +31,19 @@ type logSlot struct {
 	Kind   string `json:",omitempty"`
 }
 
-// A logTally is the rows seen in a slot. Half a digest is enough: since rows are
+// A seenRows is the rows seen in a slot. Half a digest is enough: since rows are
 // matched by their number, two that collide still count as two.
-type logTally struct {
+type seenRows struct {
 	logSlot
 	Rows    int
 	Digests []uint32 `json:",omitempty"` // one for each row, or none in a storm
 }
 
-func (t logTally) countOnly() bool { return len(t.Digests) < t.Rows }
+func (t seenRows) countOnly() bool { return len(t.Digests) < t.Rows }
 
-type logTallies map[logSlot]logTally
+type seenBySlot map[logSlot]seenRows
 
-func (t logTallies) add(slot logSlot, digest uint32) {
+func (t seenBySlot) add(slot logSlot, digest uint32) {
 	tally := t[slot]
 	tally.logSlot = slot
 	if !tally.countOnly() {
@@ -53,17 +53,17 @@ func (t logTallies) add(slot logSlot, digest uint32) {
 	t[slot] = tally
 }
 
-// worthKeeping returns the tallies that a window starting at from can meet. If
+// seenSince returns the tallies that a window starting at from can meet. If
 // their digests do not all fit, the busiest tallies give theirs up.
-func worthKeeping(tallies logTallies, from time.Time) []logTally {
-	var kept []logTally
+func seenSince(tallies seenBySlot, from time.Time) []seenRows {
+	var kept []seenRows
 	for slot, tally := range tallies {
 		if slot.Minute == undated || slot.Minute >= minuteOf(from) {
 			kept = append(kept, tally)
 		}
 	}
 	// Of tallies that are equally busy the newest come first, as late rows are likeliest there.
-	slices.SortFunc(kept, func(a, b logTally) int {
+	slices.SortFunc(kept, func(a, b seenRows) int {
 		return cmp.Or(cmp.Compare(a.Rows, b.Rows), cmp.Compare(b.Minute, a.Minute), strings.Compare(a.Kind, b.Kind))
 	})
 	digests := 0

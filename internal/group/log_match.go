@@ -23,7 +23,7 @@ const (
 
 // matchLog judges each entry, given oldest first, against the rows seen so far.
 // It also returns the tallies of all the rows that are now known.
-func matchLog(seen []logTally, entries []placedEntry) ([]logVerdict, logTallies) {
+func matchLog(seen []seenRows, entries []placedEntry) ([]logVerdict, seenBySlot) {
 	unmatched := map[uint32]int{} // by digest; identical rows are matched by their number
 	counted := map[logSlot]int{}  // the tallies that have no digests
 	for _, tally := range seen {
@@ -35,7 +35,7 @@ func matchLog(seen []logTally, entries []placedEntry) ([]logVerdict, logTallies)
 		}
 	}
 
-	tallies := logTallies{}
+	tallies := seenBySlot{}
 	for _, entry := range entries {
 		tallies.add(entry.slot(), uint32(entry.Digest))
 	}
@@ -65,7 +65,7 @@ func matchLog(seen []logTally, entries []placedEntry) ([]logVerdict, logTallies)
 
 // keepMissing adds the rows that were seen before and that this answer lacks.
 // Meraki sends stray empty answers, after which the rows would look new again.
-func (t logTallies) keepMissing(seen []logTally, unmatched map[uint32]int) {
+func (t seenBySlot) keepMissing(seen []seenRows, unmatched map[uint32]int) {
 	for _, old := range seen {
 		if old.Minute == undated {
 			continue // nothing would ever expire it

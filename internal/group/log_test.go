@@ -39,7 +39,7 @@ func randomRows(random *rand.Rand, n int) []testRow {
 
 // follow reads the rows at uneven times, with stray empty answers and a cursor
 // that goes through JSON. It returns all the news, and the largest cursor's size.
-func follow(t *testing.T, random *rand.Rand, rows []testRow) (all group.LogNews[testRow], largest int) {
+func follow(t *testing.T, random *rand.Rand, rows []testRow) (all group.NewRows[testRow], largest int) {
 	t.Helper()
 	var cursor group.LogCursor
 	for now, read := testStart, 0; now.Before(testStart.Add(2 * time.Hour)); read++ {
@@ -55,7 +55,7 @@ func follow(t *testing.T, random *rand.Rand, rows []testRow) (all group.LogNews[
 				answer = append(answer, row)
 			}
 		}
-		news, next := testLog.Advance(cursor, now, answer)
+		news, next := testLog.ReadNew(cursor, now, answer)
 		all.New = append(all.New, news.New...)
 		all.Unsure = append(all.Unsure, news.Unsure...)
 

@@ -12,14 +12,14 @@ import (
 const firstOverlap = 15 * time.Minute
 
 // UnmarshalJSON takes a bare digest as a tally of one row.
-func (t *logTally) UnmarshalJSON(raw []byte) error {
+func (t *seenRows) UnmarshalJSON(raw []byte) error {
 	if raw[0] == '{' {
-		type fields logTally // without this method
+		type fields seenRows // without this method
 		return json.Unmarshal(raw, (*fields)(t))
 	}
 	var digest uint64
 	err := json.Unmarshal(raw, &digest)
-	*t = logTally{Rows: 1, Digests: []uint32{uint32(digest)}}
+	*t = seenRows{Rows: 1, Digests: []uint32{uint32(digest)}}
 	return err
 }
 

@@ -10,21 +10,21 @@ import (
 
 // A Note is a small fact that a job leaves with each of its targets, for its
 // own next poll or for other jobs. It is stored as JSON with the target's series.
-type Note[T any] struct{ Topic }
+type Note[T any] struct{ NoteKind }
 
-// A Topic is a Note without its type, for listing in Leaves and Needs.
-type Topic struct{ *topic }
+// A NoteKind is a Note without its type, for listing in Leaves and Needs.
+type NoteKind struct{ *noteKind }
 
-type topic struct{ jobs []*Job }
+type noteKind struct{ jobs []*Job }
 
 // NewNote declares a note. One job names it in Leaves.
-func NewNote[T any]() Note[T] { return Note[T]{Topic{&topic{}}} }
+func NewNote[T any]() Note[T] { return Note[T]{NoteKind{&noteKind{}}} }
 
 // Job returns the name of the job that leaves the note.
-func (t Topic) Job() string { return t.jobs[0].Name }
+func (t NoteKind) Job() string { return t.jobs[0].Name }
 
 // Jobs returns the job that leaves the note, in each of its variants.
-func (t Topic) Jobs() []*Job { return t.jobs }
+func (t NoteKind) Jobs() []*Job { return t.jobs }
 
 // A StoredNote is a note's JSON, and its value once someone has read it.
 type StoredNote struct {
@@ -32,8 +32,8 @@ type StoredNote struct {
 	value any
 }
 
-// Leave attaches the note to the target being emitted.
-func (n Note[T]) Leave(out *Out, value T) {
+// Write attaches the note to the target being emitted.
+func (n Note[T]) Write(out *Out, value T) {
 	encoded, err := json.Marshal(value, json.Deterministic(true))
 	if err != nil {
 		out.Err = err
@@ -117,8 +117,8 @@ type RecentChange struct {
 	Rows    int
 }
 
-// Marked returns when a change that concerns the target was last noticed.
-func (c Changes) Marked(t Target) time.Time {
+// LastChange returns when a change that concerns the target was last noticed.
+func (c Changes) LastChange(t Target) time.Time {
 	if t.Network == nil {
 		return c.Org
 	}

@@ -9,37 +9,37 @@ import (
 	"meraki-collector/internal/ledger/series"
 )
 
-// ErrNoRoom means that a target has more series than Out.Room.
-var ErrNoRoom = errors.New("the answer gives too many series")
+// ErrTooManySeries means that a target has more series than Out.Room.
+var ErrTooManySeries = errors.New("the answer gives too many series")
 
 // Out collects what one target yields.
 type Out struct {
-	Samples []series.Sample
-	Events  Events
-	Note    *StoredNote
-	Repeats int   // series emitted twice, whose later values were left out
-	Err     error // the target's answer is unusable
+	Samples    []series.Sample
+	Events     Events
+	Note       *StoredNote
+	Duplicates int   // series emitted twice, whose later values were left out
+	Err        error // the target's answer is unusable
 
 	// Unreadable counts the new rows of a log that could not be understood.
 	Unreadable int
-	// Through is the end of the newest bucket that NewReadings used.
-	Through time.Time
+	// BucketsUsedUntil is the end of the newest bucket that NewReadings used.
+	BucketsUsedUntil time.Time
 
-	// Room is how many series the target may have. Past it, Err is set and no more are kept.
-	Room int
+	// MaxSeries is how many series the target may have. Past it, Err is set and no more are kept.
+	MaxSeries int
 	// Lean says that what follows from other series is left out.
 	Lean bool
 	// Ports is what is known of the target's ports, for the families that are narrowed to some.
 	Ports *Ports
 
 	orgID     string
-	wanted    map[*Family]Reach
+	wanted    map[*Family]PortSelection
 	labelSets labelSets
 }
 
 // NewOut returns an Out that keeps samples of the wanted families only.
-func NewOut(orgID string, wanted map[*Family]Reach) *Out {
-	o := &Out{Room: math.MaxInt, orgID: orgID, wanted: wanted}
+func NewOut(orgID string, wanted map[*Family]PortSelection) *Out {
+	o := &Out{MaxSeries: math.MaxInt, orgID: orgID, wanted: wanted}
 	o.Reset()
 	return o
 }
@@ -49,11 +49,11 @@ func (o *Out) Reset() {
 	o.Samples = o.Samples[:0]
 	o.Events = Events{}
 	o.Note = nil
-	o.Repeats = 0
+	o.Duplicates = 0
 	o.Err = nil
 	o.Ports = nil
 	o.Unreadable = 0
-	o.Through = time.Time{}
+	o.BucketsUsedUntil = time.Time{}
 	o.labelSets.reset()
 }
 

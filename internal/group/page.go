@@ -103,7 +103,7 @@ func (p *page[Row]) Restore(saved []byte) error { return json.Unmarshal(saved, &
 
 func (p *page[Row]) Emit(in In, out *Out) (listed bool) {
 	listed = true // so that the caller looks at out.Err after a panic
-	defer Guard(&out.Err)
+	defer RecoverAsError(&out.Err)
 	rows := p.about(in.Target).Rows
 	if len(rows) == 0 && p.owner != nil && !p.sparse {
 		return false

@@ -6,20 +6,20 @@ import (
 	"strconv"
 )
 
-// A Reach says how much of a family is wanted. Only a family with detail about
+// A PortSelection says how much of a family is wanted. Only a family with detail about
 // each switch port can be wanted in part.
-type Reach int
+type PortSelection int
 
 // The reaches, from the narrowest.
 const (
-	Unwanted Reach = iota
+	Unwanted PortSelection = iota
 	UplinksOnly
 	ConnectedOnly
-	Whole
+	AllPorts
 )
 
 // Narrowed reports whether some ports are wanted and others are not.
-func (r Reach) Narrowed() bool { return r == UplinksOnly || r == ConnectedOnly }
+func (r PortSelection) Narrowed() bool { return r == UplinksOnly || r == ConnectedOnly }
 
 // PerPort reports whether the family has a series for each switch port.
 func (f *Family) PerPort() bool { return f.portField != nil }
@@ -45,14 +45,14 @@ type Ports struct {
 // Within reports whether a reach includes a port. Until the status is known, p is nil.
 // Every port then counts as connected, so that a failing status call blinds nothing else;
 // but none counts as an uplink, since that would multiply the series.
-func (p *Ports) Within(reach Reach, id string) bool {
+func (p *Ports) Within(reach PortSelection, id string) bool {
 	switch reach {
 	case UplinksOnly:
 		return p != nil && p.Uplinks.Has(id)
 	case ConnectedOnly:
 		return p == nil || p.Connected.Has(id)
 	}
-	return reach == Whole
+	return reach == AllPorts
 }
 
 // PortsOf returns the last known ports of a switch, or nil.

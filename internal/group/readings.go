@@ -34,7 +34,7 @@ func NewReadings[R Reading](in In, all []R, out *Out) Readings[R] {
 	if newest.IsZero() {
 		return Readings[R]{}
 	}
-	out.Through = newest
+	out.BucketsUsedUntil = newest
 	r.after = newest.Add(-r.period.window.Span)
 	if !in.Resume.IsZero() {
 		r.after = clock.Earlier(r.after, in.Resume)

@@ -38,9 +38,9 @@ type Request struct {
 	// BackTo is for a list that comes newest first, whose rows are Logged. No page is
 	// asked for after one that reaches back past the time that it returns.
 	BackTo func(In) time.Time
-	// Gather makes a listing read all its pages before any is used. It is needed
+	// AllPagesFirst makes a listing read all its pages before any is used. It is needed
 	// where a target has several rows, which a page boundary could part.
-	Gather bool
+	AllPagesFirst bool
 	// Sparse marks a batch whose answer leaves out the targets with nothing to
 	// report. They are emitted all the same, with no rows.
 	Sparse bool

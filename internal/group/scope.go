@@ -29,12 +29,12 @@ func sharedScope(name string, list func(*View) []Target) Scope {
 // listedOnce keeps a list in the view, for every job that asks by the same name.
 func listedOnce(name string, list func(*View) []Target) func(*View) []Target {
 	return func(v *View) []Target {
-		targets, ok := v.Listed[name]
+		targets, ok := v.ScopeCache[name]
 		if !ok {
 			targets = list(v)
 		}
-		if v.Listed != nil {
-			v.Listed[name] = targets
+		if v.ScopeCache != nil {
+			v.ScopeCache[name] = targets
 		}
 		return targets
 	}

@@ -13,8 +13,8 @@ type View struct {
 	Inventory *inventory.Inventory
 	// Notes finds a target's note. It is nil when sizing a collector that has not run.
 	Notes func(job, key string) (note *StoredNote, expired bool)
-	// Listed, if not nil, keeps common scopes' targets. Clear it when the inventory or a device's status changes.
-	Listed map[string][]Target
+	// ScopeCache, if not nil, keeps common scopes' targets. Clear it when the inventory or a device's status changes.
+	ScopeCache map[string][]Target
 }
 
 // A Target is what series belong to and what falls due: the organization, a
@@ -40,7 +40,7 @@ type In struct {
 	Target
 	Now      time.Time     // when the request was made; the same in Params and Emit
 	Interval time.Duration // the job's solved interval
-	Reach    Reach         // in an Estimate, how much of the family is wanted
+	Ports    PortSelection // in an Estimate, how much of the family is wanted
 
 	Period Period    // what the request asked for, if it has a Window
 	Resume time.Time // from when this target had yet to be covered; zero at its first poll

@@ -55,8 +55,8 @@ const (
 	lateness = 5 * time.Minute
 )
 
-// A Moment is when a read began.
-type Moment struct {
+// A PollTime is when a read began.
+type PollTime struct {
 	Tick     time.Time     // the scheduled minute
 	Asked    time.Time     // the first request, which is in that minute or soon after
 	Interval time.Duration // the job's interval then
@@ -64,8 +64,8 @@ type Moment struct {
 
 // A LastPoll is what a target's last good answer covered. It is zero if there has been none.
 type LastPoll struct {
-	Moment
-	Through time.Time // the end of the newest bucket that a Sampled window has used; zero if unknown
+	PollTime
+	BucketsUsedUntil time.Time // the end of the newest bucket that a Sampled window has used; zero if unknown
 }
 
 // LossFree reports whether a poll every LongestStretch still sees everything, and gives a value of the same meaning.
@@ -80,9 +80,9 @@ func (w Window) LossFree() bool {
 	}
 }
 
-// SharpUpTo returns the longest interval at which a Preset window is no longer
+// LongestExactInterval returns the longest interval at which a Preset window is no longer
 // than LongestStretch, or 0 if the window's length simply follows the interval.
-func (w Window) SharpUpTo() time.Duration {
+func (w Window) LongestExactInterval() time.Duration {
 	for _, length := range slices.Backward(w.Lengths) {
 		if length <= LongestStretch {
 			return length - lateness
@@ -92,7 +92,7 @@ func (w Window) SharpUpTo() time.Duration {
 }
 
 // Period returns the time that a read asks for, given the last poll of each of its targets.
-func (w Window) Period(now Moment, earlier ...LastPoll) Period {
+func (w Window) Period(now PollTime, earlier ...LastPoll) Period {
 	since := now.Asked
 	for _, last := range earlier {
 		if resume := w.Resume(now, last); !resume.IsZero() {
@@ -120,7 +120,7 @@ func (w Window) Period(now Moment, earlier ...LastPoll) Period {
 }
 
 // Resume returns the time from which a target has yet to be covered, or zero for its first poll.
-func (w Window) Resume(now Moment, last LastPoll) time.Time {
+func (w Window) Resume(now PollTime, last LastPoll) time.Time {
 	if last.Asked.IsZero() {
 		return time.Time{}
 	}
@@ -131,10 +131,10 @@ func (w Window) Resume(now Moment, last LastPoll) time.Time {
 		return clock.Later(oldest, last.Tick)
 	case Sampled:
 		unpublished := w.Lag + w.Buckets[0]
-		if last.Through.IsZero() {
+		if last.BucketsUsedUntil.IsZero() {
 			return clock.Later(oldest, last.Asked).Add(-unpublished)
 		}
-		return clock.Later(oldest.Add(-unpublished), last.Through)
+		return clock.Later(oldest.Add(-unpublished), last.BucketsUsedUntil)
 	default:
 		return clock.Later(oldest, last.Asked)
 	}

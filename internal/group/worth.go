@@ -6,20 +6,20 @@ import (
 	"strings"
 )
 
-// A Worth says how long series are kept when not all fit, whether in the series
+// An Importance says how long series are kept when not all fit, whether in the series
 // budget or in a receiver's limits. The lowest is kept longest.
-type Worth int
+type Importance int
 
 // The worths, from the most valuable. docs/series.md repeats them.
 const (
-	OwnVitals         Worth = iota // the collector's own that say whether it works; never left out
-	Essential                      // priority 1
-	OwnHealth                      // the collector's own that its alerts read for each group
-	OrgData                        // about the organization as a whole, and so few
-	HealthData                     // priority 2
-	PerformanceData                // priority 3, and whether each port is up
-	ConfigurationData              // priority 4
-	DeviceDetail                   // the lesser families of priorities 2 to 4
+	OwnStatus         Importance = iota // the collector's own that say whether it works; never left out
+	Priority1Data                       // priority 1
+	OwnHealth                           // the collector's own that its alerts read for each group
+	OrgData                             // about the organization as a whole, and so few
+	HealthData                          // priority 2
+	PerformanceData                     // priority 3, and whether each port is up
+	ConfigurationData                   // priority 4
+	DeviceDetail                        // the lesser families of priorities 2 to 4
 	ClientDetail
 	PortDetail
 	PortPackets
@@ -32,8 +32,8 @@ const (
 // DeviceUp is the family that is kept longest of all that describe the organization.
 const DeviceUp = "meraki_device_up"
 
-// leading is the families that go before the others of their worth, in this order.
-var leading = []string{
+// firstInClass is the families that go before the others of their worth, in this order.
+var firstInClass = []string{
 	DeviceUp, "meraki_org_info", "meraki_alerts_by_severity", "meraki_mx_uplink_info", "meraki_mg_uplink_status_info",
 	"meraki_device_status_info", "meraki_network_info",
 
@@ -47,8 +47,8 @@ var leading = []string{
 	"meraki_ms_port_packets_fragments_count", "meraki_ms_port_packets_topologychanges_count", "meraki_ms_port_packets_count",
 }
 
-// lesser is families with series for each device, which seldom change or which others sum up.
-var lesser = []string{
+// deviceDetail is families with series for each device, which seldom change or which others sum up.
+var deviceDetail = []string{
 	"meraki_device_memory_total_bytes", "meraki_device_memory_used_bytes", "meraki_device_memory_free_bytes",
 	"meraki_mr_radio_channel_width_mhz", "meraki_mr_radio_power_dbm", "meraki_mr_rf_profile_info",
 	"meraki_mr_power_mode", "meraki_mr_power_ac_connected", "meraki_mr_power_poe_connected",
@@ -59,14 +59,14 @@ var lesser = []string{
 }
 
 // NamedByWorth lists the families that this file names, so that a test can see that they exist.
-func NamedByWorth() []string { return slices.Concat(leading, lesser) }
+func NamedByWorth() []string { return slices.Concat(firstInClass, deviceDetail) }
 
-// Worth returns the family's place in the order in which series are given up.
+// Importance returns the family's place in the order in which series are given up.
 // For detail about ports, it is that of the uplinks' series.
-func (f *Family) Worth() Worth {
+func (f *Family) Importance() Importance {
 	switch {
 	case f.Group.Priority == Availability:
-		return Essential
+		return Priority1Data
 	case f.PortDetail() && strings.HasPrefix(f.Name, "meraki_ms_port_packets_"):
 		return PortPackets
 	case f.PortDetail():
@@ -75,16 +75,18 @@ func (f *Family) Worth() Worth {
 		return PortNames
 	case slices.Contains(f.Labels, "client_id") && f.Group.Collector == Clients:
 		return ClientDetail
-	case slices.Contains(lesser, f.Name):
+	case slices.Contains(deviceDetail, f.Name):
 		return DeviceDetail
 	case !f.perDevice() && !slices.Contains(f.Labels, "network_id"):
 		return OrgData
 	}
-	return HealthData + Worth(f.Group.Priority-Health)
+	return HealthData + Importance(f.Group.Priority-Health)
 }
 
-// AccessWorth returns the place of the family's series about ports other than uplinks.
-func (f *Family) AccessWorth() Worth { return f.Worth() - PortDetail + AccessPortDetail }
+// AccessPortImportance returns the place of the family's series about ports other than uplinks.
+func (f *Family) AccessPortImportance() Importance {
+	return f.Importance() - PortDetail + AccessPortDetail
+}
 
 func (f *Family) perDevice() bool {
 	return slices.ContainsFunc(f.Labels, func(label string) bool { return strings.HasSuffix(label, "serial") })
@@ -93,9 +95,9 @@ func (f *Family) perDevice() bool {
 // rank orders the families of one worth: the leading ones, those about networks, those
 // about devices, and last those that can be worked out from others.
 func (f *Family) rank() int {
-	switch i := slices.Index(leading, f.Name); {
+	switch i := slices.Index(firstInClass, f.Name); {
 	case i >= 0:
-		return i - len(leading)
+		return i - len(firstInClass)
 	case !f.InSet(true):
 		return 2
 	case f.perDevice():
@@ -104,14 +106,14 @@ func (f *Family) rank() int {
 	return 0
 }
 
-// ByWorth returns the groups' families in a fixed order, the most valuable first.
-func ByWorth(groups []*Group) []*Family {
+// ByImportance returns the groups' families in a fixed order, the most valuable first.
+func ByImportance(groups []*Group) []*Family {
 	var families []*Family
 	places := map[*Family][2]int{}
 	for _, g := range groups {
 		for _, f := range g.Families {
 			families = append(families, f)
-			places[f] = [2]int{int(f.Worth()), f.rank()}
+			places[f] = [2]int{int(f.Importance()), f.rank()}
 		}
 	}
 	slices.SortStableFunc(families, func(a, b *Family) int {

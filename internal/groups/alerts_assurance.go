@@ -75,7 +75,7 @@ func (r alertRow) serials() []string {
 const alertsPerDevice = 0.05
 
 var _ = group.Poll(group.Job{
-	Group: alertsAssurance, Scope: group.Org(), Events: alertsAssurance, Leaves: knownAlertsNote.Topic,
+	Group: alertsAssurance, Scope: group.Org(), Events: alertsAssurance, WritesNote: knownAlertsNote.NoteKind,
 	Request: group.Request{
 		Operation: "getOrganizationAssuranceAlerts", Path: "/organizations/{organizationId}/assurance/alerts", PerPage: 300,
 	},

@@ -66,7 +66,7 @@ func emitOpenedAlerts(in group.In, open []alertRow, out *group.Out) {
 			out.AddEvent(row.opened(in), id)
 		}
 	}
-	knownAlertsNote.Leave(out, next)
+	knownAlertsNote.Write(out, next)
 }
 
 var alertsResolved = register(group.Group{
@@ -85,7 +85,7 @@ var resolvedAlertsNote = group.NewNote[group.LogCursor]()
 // Meraki does not say which of an alert's times its filters test, so the list is read from its newest end instead.
 var _ = group.Poll(group.Job{
 	Group: alertsResolved, Scope: group.Org(), Events: alertsResolved,
-	Leaves: resolvedAlertsNote.Topic, Needs: []group.Topic{knownAlertsNote.Topic},
+	WritesNote: resolvedAlertsNote.NoteKind, ReadsNotes: []group.NoteKind{knownAlertsNote.NoteKind},
 	Request: group.Request{
 		Operation: "getOrganizationAssuranceAlerts", Path: "/organizations/{organizationId}/assurance/alerts", PerPage: 300,
 		Query: url.Values{"active": {"false"}, "resolved": {"true"}, "sortBy": {"resolvedAt"}, "sortOrder": {"descending"}},
@@ -104,8 +104,8 @@ var _ = group.Poll(group.Job{
 		seen[row.identity()] = true
 	}
 	cursor, _ := resolvedAlertsNote.Get(in, in.Key)
-	news, next := resolvedAlertLog.Advance(cursor, in.Now, resolved)
-	resolvedAlertsNote.Leave(out, next)
+	news, next := resolvedAlertLog.ReadNew(cursor, in.Now, resolved)
+	resolvedAlertsNote.Write(out, next)
 
 	alerts, _ := knownAlertsNote.Get(in, in.Key)
 	known := alerts.ids()

@@ -27,8 +27,8 @@ var sensorAlertedNote = group.NewNote[bool]()
 
 var _ = group.Poll(group.Job{
 	Group: alertsSensorOverview, Scope: group.NetworksHolding(1, inventory.Sensor),
-	Leaves: sensorAlertedNote.Topic, Needs: []group.Topic{sensorProfilesNote.Topic},
-	Steady: sensorsQuiet(sensorAlertedNote), SteadyShare: sensorQuietShare,
+	WritesNote: sensorAlertedNote.NoteKind, ReadsNotes: []group.NoteKind{sensorProfilesNote.NoteKind},
+	ReadOnChange: sensorsQuiet(sensorAlertedNote), OnChangeShare: sensorQuietShare,
 	Request: group.Request{
 		Operation: "getNetworkSensorAlertsOverviewByMetric",
 		Path:      "/networks/{networkId}/sensor/alerts/overview/byMetric",
@@ -61,5 +61,5 @@ var _ = group.Poll(group.Job{
 	for _, metric := range slices.Sorted(maps.Keys(totals)) {
 		sensorAlertsRaised.Add(out, sensorMetricLabels{network(in.Network), metric}, totals[metric].Events())
 	}
-	sensorAlertedNote.Leave(out, alerted)
+	sensorAlertedNote.Write(out, alerted)
 })

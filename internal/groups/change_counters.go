@@ -38,7 +38,7 @@ func countChanges(in group.In, last group.Changes, rows []changeRow) group.Count
 }
 
 var _ = group.DeriveCounters(group.Job{
-	Group: configOrg, Part: "change_counters", Scope: group.Org(), Needs: []group.Topic{group.ChangesNote.Topic},
+	Group: configOrg, Part: "change_counters", Scope: group.Org(), ReadsNotes: []group.NoteKind{group.ChangesNote.NoteKind},
 	Fills: group.Fills{orgChangesTotal.Family: func(in group.In) float64 { return float64(1 + len(in.Inventory.Networks)) }},
 }, func(in group.In) group.Counters[group.ChangedPage] {
 	changes, _ := group.ChangesNote.Get(in, in.Key)

@@ -9,7 +9,7 @@ import (
 )
 
 // emitChangeEvents tells who changed what, for the rows that the change log shows for the first time.
-func emitChangeEvents(in group.In, news group.LogNews[changeRow], out *group.Out) {
+func emitChangeEvents(in group.In, news group.NewRows[changeRow], out *group.Out) {
 	leftOut := leftOutNetworks(in)
 	for place, row := range news.ForEvents(out) {
 		if !leftOut[row.NetworkID] {

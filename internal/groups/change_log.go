@@ -35,7 +35,7 @@ type changeRow struct {
 }
 
 var _ = group.Poll(group.Job{
-	Group: changeLog, Scope: group.Org(), Leaves: group.ChangesNote.Topic, Events: configOrg, KeepsPrivate: changeValues,
+	Group: changeLog, Scope: group.Org(), WritesNote: group.ChangesNote.NoteKind, Events: configOrg, KeepsPrivate: changeValues,
 	Request: group.Request{
 		Operation: "getOrganizationConfigurationChanges",
 		Path:      "/organizations/{organizationId}/configurationChanges",
@@ -73,7 +73,7 @@ func leftOutNetworks(in group.In) map[string]bool {
 
 func emitChanges(in group.In, rows []changeRow, out *group.Out) {
 	last, _ := group.ChangesNote.Get(in, group.OrgKey)
-	news, cursor := changeLogOf(in).Advance(last.LogCursor, in.Now, rows)
+	news, cursor := changeLogOf(in).ReadNew(last.LogCursor, in.Now, rows)
 	emitChangeEvents(in, news, out)
 
 	next := last
@@ -85,7 +85,7 @@ func emitChanges(in group.In, rows []changeRow, out *group.Out) {
 	maps.DeleteFunc(next.Networks, func(_ string, mark time.Time) bool { return in.Now.Sub(mark) > changeMarkLife })
 	// A mark too many costs a read, and one too few leaves old values for a day.
 	markChanges(in, slices.Concat(news.New, news.Unsure), &next)
-	group.ChangesNote.Leave(out, next)
+	group.ChangesNote.Write(out, next)
 }
 
 // recentChanges adds new rows to the last day's, and drops those that are older.

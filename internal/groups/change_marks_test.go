@@ -15,7 +15,7 @@ func (b *orgBench) marked() string {
 	log, _ := group.ChangesNote.Get(group.In{View: b.view}, group.OrgKey)
 	var keys []string
 	for _, target := range append(group.Org().Targets(b.view), group.Networks().Targets(b.view)...) {
-		if log.Marked(target).Equal(b.now) {
+		if log.LastChange(target).Equal(b.now) {
 			keys = append(keys, target.Key)
 		}
 	}

@@ -50,7 +50,7 @@ func (a clientApp) weight() float64 { return a.Sent.PlusKnown(a.Received).Float(
 func clientAppSlug(name string) string { return orgSlug(name, `-()/\.,:;`) }
 
 var _ = group.PollShared(group.Job{
-	Group: clientsAppUsage, Needs: []group.Topic{clientRosterNote.Topic},
+	Group: clientsAppUsage, ReadsNotes: []group.NoteKind{clientRosterNote.NoteKind},
 	Scope: clientNetworks.EstimatedItems(clientsKept, func(in group.In) []string {
 		roster, _ := clientRosterNote.Fresh(in, in.Key)
 		return roster.Active

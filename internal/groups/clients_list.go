@@ -77,7 +77,7 @@ func (r clientRow) ssid() string {
 }
 
 var _ = group.Poll(group.Job{
-	Group: clientsList, Scope: clientNetworks, Leaves: clientRosterNote.Topic,
+	Group: clientsList, Scope: clientNetworks, WritesNote: clientRosterNote.NoteKind,
 	Request: group.Request{
 		Operation: "getNetworkClients",
 		Path:      "/networks/{networkId}/clients",
@@ -116,7 +116,7 @@ var _ = group.Poll(group.Job{
 		}
 	}
 	roster.Wireless = clientsToMeasure(in.Config.Clients, rows[:roster.Kept])
-	clientRosterNote.Leave(out, roster)
+	clientRosterNote.Write(out, roster)
 })
 
 // emitClientCounts counts every client: the caps bound series, not totals.

@@ -47,7 +47,7 @@ func clientsMeasured(in group.In) float64 {
 }
 
 var _ = group.Poll(group.Job{
-	Group: clientsSignalQuality, Needs: []group.Topic{clientRosterNote.Topic},
+	Group: clientsSignalQuality, ReadsNotes: []group.NoteKind{clientRosterNote.NoteKind},
 	Scope: group.Networks(inventory.Wireless).EstimatedItems(clientsMeasured, func(in group.In) []string {
 		roster, _ := clientRosterNote.Fresh(in, in.Key)
 		return roster.Wireless

@@ -42,7 +42,7 @@ type orgLoginSecurityRow struct {
 }
 
 var _ = group.Poll(group.Job{
-	Group: configOrg, Part: "login", Scope: group.Org(), Steady: group.Always,
+	Group: configOrg, Part: "login", Scope: group.Org(), ReadOnChange: group.Always,
 	Request: group.Request{Operation: "getOrganizationLoginSecurity", Path: "/organizations/{organizationId}/loginSecurity"},
 	Fills: group.Evenly(group.About(12),
 		orgPasswordsExpire.Family, orgPasswordLife.Family, orgPasswordsDiffer.Family, orgPasswordHistory.Family,
@@ -112,29 +112,29 @@ var (
 type orgSAMLRow struct{ Enabled wire.Num }
 
 var _ = group.Poll(group.Job{
-	Group: configOrg, Part: "saml", Scope: group.Org(), Steady: group.Always, Leaves: orgSAMLNote.Topic,
+	Group: configOrg, Part: "saml", Scope: group.Org(), ReadOnChange: group.Always, WritesNote: orgSAMLNote.NoteKind,
 	Request: group.Request{Operation: "getOrganizationSaml", Path: "/organizations/{organizationId}/saml", AbsentOn400: true},
 	Fills:   group.Fills{orgSAML.Family: group.About(1)},
 }, func(_ group.In, rows []orgSAMLRow, out *group.Out) {
 	enabled := wire.Only(rows).Enabled
 	orgSAML.Add(out, org, enabled)
-	orgSAMLNote.Leave(out, enabled)
+	orgSAMLNote.Write(out, enabled)
 })
 
 var _ = group.Poll(group.Job{
-	Group: configOrg, Part: "idps", Steady: group.Always, Leaves: orgIdPsNote.Topic, Needs: []group.Topic{orgSAMLNote.Topic},
+	Group: configOrg, Part: "idps", ReadOnChange: group.Always, WritesNote: orgIdPsNote.NoteKind, ReadsNotes: []group.NoteKind{orgSAMLNote.NoteKind},
 	Scope: group.Org().WhereNoted(1, func(in group.In) bool {
 		enabled, _ := orgSAMLNote.Get(in, in.Key)
 		return enabled.True()
 	}),
 	Request: group.Request{Operation: "getOrganizationSamlIdps", Path: "/organizations/{organizationId}/saml/idps", AbsentOn400: true},
 }, func(_ group.In, rows []struct{}, out *group.Out) {
-	orgIdPsNote.Leave(out, wire.Known(len(rows)))
+	orgIdPsNote.Write(out, wire.Known(len(rows)))
 })
 
 // The series has one owner whether SAML is on or off.
 var _ = group.Derive(group.Job{
-	Group: configOrg, Part: "idp_count", Scope: group.Org(), Needs: []group.Topic{orgSAMLNote.Topic, orgIdPsNote.Topic},
+	Group: configOrg, Part: "idp_count", Scope: group.Org(), ReadsNotes: []group.NoteKind{orgSAMLNote.NoteKind, orgIdPsNote.NoteKind},
 	Fills: group.Fills{orgSAMLIdPs.Family: group.About(1)},
 }, func(in group.In, out *group.Out) {
 	count, _ := orgSAMLNote.Get(in, in.Key) // 0 or unknown, unless it is on
@@ -148,7 +148,7 @@ var orgChanges = group.Gauge[orgLabels](configOrg, "meraki_org_configuration_cha
 	"Entries in the change log in the last day, less those of networks that the filter leaves out.")
 
 var _ = group.Derive(group.Job{
-	Group: configOrg, Part: "changes", Scope: group.Org(), Needs: []group.Topic{group.ChangesNote.Topic},
+	Group: configOrg, Part: "changes", Scope: group.Org(), ReadsNotes: []group.NoteKind{group.ChangesNote.NoteKind},
 	Fills: group.Fills{orgChanges.Family: group.About(1)},
 }, func(in group.In, out *group.Out) {
 	log, ok := group.ChangesNote.Get(in, in.Key)

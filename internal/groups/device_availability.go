@@ -31,7 +31,7 @@ type availabilityRow struct {
 }
 
 var _ = group.PollShared(group.Job{
-	Group: deviceAvailability, Scope: group.Devices(), Essential: true, Leaves: group.StatusNote.Topic,
+	Group: deviceAvailability, Scope: group.Devices(), BasicCall: true, WritesNote: group.StatusNote.NoteKind,
 	Request: group.Request{
 		Operation: "getOrganizationDevicesAvailabilities",
 		Path:      "/organizations/{organizationId}/devices/availabilities",
@@ -43,6 +43,6 @@ var _ = group.PollShared(group.Job{
 	deviceUp.Add(out, device(in.Device), wire.Is(status, "online"))
 	if status != "" {
 		deviceStatus.Info(out, deviceStatusLabels{device(in.Device), cmp.Or(in.Device.Name, in.Device.Serial), status})
-		group.StatusNote.Leave(out, status)
+		group.StatusNote.Write(out, status)
 	}
 })

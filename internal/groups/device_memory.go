@@ -60,12 +60,12 @@ var memorySilentNote = group.NewNote[bool]()
 var memoryProducts = []string{inventory.Wireless, inventory.Switch, inventory.Appliance}
 
 var _ = group.PollShared(group.Job{
-	Group: deviceMemory, Scope: group.Devices().Reachable(), Leaves: memorySilentNote.Topic,
-	Steady: func(in group.In) bool {
+	Group: deviceMemory, Scope: group.Devices().Reachable(), WritesNote: memorySilentNote.NoteKind,
+	ReadOnChange: func(in group.In) bool {
 		silent, _ := memorySilentNote.Get(in, in.Key)
 		return silent
 	},
-	SteadyShare: 0.03,
+	OnChangeShare: 0.03,
 	Request: group.Request{
 		Operation: "getOrganizationDevicesSystemMemoryUsageHistoryByInterval",
 		Path:      "/organizations/{organizationId}/devices/system/memory/usage/history/byInterval",
@@ -77,7 +77,7 @@ var _ = group.PollShared(group.Job{
 	Series: group.About(4),
 }, memoryRow.owner, func(in group.In, rows []memoryRow, out *group.Out) {
 	if len(rows) == 0 && !slices.Contains(memoryProducts, in.Device.Product) {
-		memorySilentNote.Leave(out, true)
+		memorySilentNote.Write(out, true)
 	}
 	const kib = 1024
 	row, labels := wire.Only(rows), device(in.Device)

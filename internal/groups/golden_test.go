@@ -130,7 +130,7 @@ func TestJobsFillWhatTheyDeclare(t *testing.T) {
 		}
 		for _, j := range schedule.Select(rig.Config, groups.All()).Jobs {
 			for _, e := range rig.Ledger().Entries(j.Name) {
-				for _, count := range e.Tally.Families {
+				for _, count := range e.Counts.Families {
 					seen[j.Name+" "+count.Family] = true
 				}
 			}
@@ -153,7 +153,7 @@ func TestEveryJobCanBeSelected(t *testing.T) {
 	for _, g := range groups.All() {
 		for _, j := range g.Jobs {
 			on := j.When == nil || j.When(cfg)
-			if on && !slices.ContainsFunc(selected, func(s *schedule.Job) bool { return s.Job == j }) {
+			if on && !slices.ContainsFunc(selected, func(s *schedule.SelectedJob) bool { return s.Job == j }) {
 				t.Errorf("%s declares no series or events, and no job needs its note", j.Name)
 			}
 		}

@@ -52,7 +52,7 @@ var insightWindow = group.Window{
 }
 
 var _ = group.Poll(group.Job{
-	Group: insightAppHealth, Needs: []group.Topic{insightApplicationsNote.Topic},
+	Group: insightAppHealth, ReadsNotes: []group.NoteKind{insightApplicationsNote.NoteKind},
 	Scope: group.Networks(inventory.Appliance).Items(insightTypicalApplications, func(in group.In) []string {
 		ids, _ := insightApplicationsNote.Get(in, group.OrgKey)
 		return ids

@@ -37,7 +37,7 @@ type insightApplicationRow struct{ ApplicationID, Name string }
 var insightApplicationsNote = group.NewNote[[]string]()
 
 var _ = group.Poll(group.Job{
-	Group: insightApplications, Scope: group.Org(inventory.Appliance), Leaves: insightApplicationsNote.Topic,
+	Group: insightApplications, Scope: group.Org(inventory.Appliance), WritesNote: insightApplicationsNote.NoteKind,
 	Request: group.Request{
 		Operation: "getOrganizationInsightApplications", Path: "/organizations/{organizationId}/insight/applications", AbsentOn400: true,
 	},
@@ -52,5 +52,5 @@ var _ = group.Poll(group.Job{
 			insightInfo.Info(out, insightInfoLabels{row.ApplicationID, row.Name})
 		}
 	}
-	insightApplicationsNote.Leave(out, ids)
+	insightApplicationsNote.Write(out, ids)
 })

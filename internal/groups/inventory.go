@@ -20,7 +20,7 @@ type organizationRow struct {
 }
 
 var _ = group.Poll(group.Job{
-	Group: inventoryGroup, Part: "organization", Scope: group.Org(), Essential: true, Leaves: group.OrgNote.Topic,
+	Group: inventoryGroup, Part: "organization", Scope: group.Org(), BasicCall: true, WritesNote: group.OrgNote.NoteKind,
 	Request: group.Request{Operation: "getOrganization", Path: "/organizations/{organizationId}"},
 }, func(_ group.In, rows []organizationRow, out *group.Out) {
 	row := wire.Only(rows)
@@ -30,7 +30,7 @@ var _ = group.Poll(group.Job{
 	} else if row.API.Enabled.Known() {
 		o.APIEnabled = "False"
 	}
-	group.OrgNote.Leave(out, o)
+	group.OrgNote.Write(out, o)
 })
 
 type networkRow struct {
@@ -40,7 +40,7 @@ type networkRow struct {
 }
 
 var _ = group.Poll(group.Job{
-	Group: inventoryGroup, Part: "networks", Scope: group.Org(), Essential: true, Leaves: group.NetworksNote.Topic,
+	Group: inventoryGroup, Part: "networks", Scope: group.Org(), BasicCall: true, WritesNote: group.NetworksNote.NoteKind,
 	Request: group.Request{Operation: "getOrganizationNetworks", Path: "/organizations/{organizationId}/networks", PerPage: 100000},
 }, func(_ group.In, rows []networkRow, out *group.Out) {
 	var networks []inventory.Network
@@ -51,7 +51,7 @@ var _ = group.Poll(group.Job{
 			})
 		}
 	}
-	group.NetworksNote.Leave(out, networks)
+	group.NetworksNote.Write(out, networks)
 })
 
 type deviceRow struct {
@@ -61,7 +61,7 @@ type deviceRow struct {
 }
 
 var _ = group.Poll(group.Job{
-	Group: inventoryGroup, Part: "devices", Scope: group.Org(), Essential: true, Leaves: group.DevicesNote.Topic,
+	Group: inventoryGroup, Part: "devices", Scope: group.Org(), BasicCall: true, WritesNote: group.DevicesNote.NoteKind,
 	Request: group.Request{Operation: "getOrganizationDevices", Path: "/organizations/{organizationId}/devices", PerPage: 5000},
 	Rows:    group.Listed(),
 }, func(_ group.In, rows []deviceRow, out *group.Out) {
@@ -78,7 +78,7 @@ var _ = group.Poll(group.Job{
 			devices = append(devices, d)
 		}
 	}
-	group.DevicesNote.Leave(out, devices)
+	group.DevicesNote.Write(out, devices)
 })
 
 var (
@@ -91,7 +91,7 @@ var (
 )
 
 var _ = group.Derive(group.Job{
-	Group: inventoryGroup, Part: "filter", Scope: group.Org(), Needs: []group.Topic{group.NetworksNote.Topic},
+	Group: inventoryGroup, Part: "filter", Scope: group.Org(), ReadsNotes: []group.NoteKind{group.NetworksNote.NoteKind},
 	Fills: group.Fills{
 		filterMatch.Family:    func(in group.In) float64 { return float64(len(in.Inventory.AllNetworks)) },
 		filterResolved.Family: group.About(1),

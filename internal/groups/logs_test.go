@@ -227,8 +227,8 @@ func TestNotesOfTheFirstReleaseCarryOn(t *testing.T) {
 		if changes, ok := group.ChangesNote.Get(group.In{View: log.view}, group.OrgKey); ok {
 			orgEqual(t, "the organization's mark", changes.Org.UTC(), written)
 			orgEqual(t, "the templates' mark", changes.Templates.UTC(), written)
-			orgEqual(t, "N_1's mark", changes.Marked(log.in("ms_stp/settings", "N_1").Target).UTC(), written)
-			orgEqual(t, "N_2 is unmarked", changes.Marked(log.in("ms_stp/settings", "N_2").Target).IsZero(), true)
+			orgEqual(t, "N_1's mark", changes.LastChange(log.in("ms_stp/settings", "N_1").Target).UTC(), written)
+			orgEqual(t, "N_2 is unmarked", changes.LastChange(log.in("ms_stp/settings", "N_2").Target).IsZero(), true)
 		}
 
 		log.add(written.Add(time.Second), 12*time.Minute)

@@ -40,11 +40,11 @@ const mrSSIDsInUse = 2
 var _ = group.PollShared(group.Job{
 	Group: mrClientFailures, Scope: wirelessSites,
 	Request: group.Request{
-		Operation: "getOrganizationWirelessClientsConnectionsImpactedByNetworkBySsid",
-		Path:      "/organizations/{organizationId}/wireless/clients/connections/impacted/byNetwork/bySsid",
-		Window:    distinct(15*time.Minute, 7*day),
-		PerPage:   1000,
-		Gather:    true,
+		Operation:     "getOrganizationWirelessClientsConnectionsImpactedByNetworkBySsid",
+		Path:          "/organizations/{organizationId}/wireless/clients/connections/impacted/byNetwork/bySsid",
+		Window:        distinct(15*time.Minute, 7*day),
+		PerPage:       1000,
+		AllPagesFirst: true,
 	},
 	Rows:   func(in group.In) float64 { return mrSSIDsInUse * wirelessNetworksListed(in) },
 	Series: group.About(2 * mrSSIDsInUse),

@@ -51,7 +51,7 @@ type mrSSIDRow struct {
 }
 
 var _ = group.Poll(group.Job{
-	Group: mrSSIDFirewall, Part: "ssids", Scope: wirelessNetworks, Steady: group.Always, Leaves: mrSSIDsNote.Topic,
+	Group: mrSSIDFirewall, Part: "ssids", Scope: wirelessNetworks, ReadOnChange: group.Always, WritesNote: mrSSIDsNote.NoteKind,
 	Request: group.Request{Operation: "getNetworkWirelessSsids", Path: "/networks/{networkId}/wireless/ssids"},
 }, func(_ group.In, rows []mrSSIDRow, out *group.Out) {
 	var ssids []mrSSID
@@ -62,7 +62,7 @@ var _ = group.Poll(group.Job{
 			ssids = append(ssids, mrSSID{row.Number, name})
 		}
 	}
-	mrSSIDsNote.Leave(out, ssids)
+	mrSSIDsNote.Write(out, ssids)
 })
 
 var mrEnabledSSIDs = wirelessNetworks.Items(mrTypicalSSIDs, func(in group.In) []string {
@@ -80,8 +80,8 @@ type mrL3Row struct {
 }
 
 var _ = group.Poll(group.Job{
-	Group: mrSSIDFirewall, Part: "l3", Scope: mrEnabledSSIDs, Steady: group.Always,
-	Needs: []group.Topic{mrSSIDsNote.Topic}, Leaves: mrL3Note.Topic,
+	Group: mrSSIDFirewall, Part: "l3", Scope: mrEnabledSSIDs, ReadOnChange: group.Always,
+	ReadsNotes: []group.NoteKind{mrSSIDsNote.NoteKind}, WritesNote: mrL3Note.NoteKind,
 	Request: group.Request{
 		Operation: "getNetworkWirelessSsidFirewallL3FirewallRules",
 		Path:      "/networks/{networkId}/wireless/ssids/{number}/firewall/l3FirewallRules",
@@ -97,27 +97,27 @@ var _ = group.Poll(group.Job{
 			configured++
 		}
 	}
-	mrL3Note.Leave(out, mrL3{wire.Known(configured).If(row.Rules != nil), lan})
+	mrL3Note.Write(out, mrL3{wire.Known(configured).If(row.Rules != nil), lan})
 })
 
 type mrL7Row struct{ Rules []struct{} }
 
 var _ = group.Poll(group.Job{
-	Group: mrSSIDFirewall, Part: "l7", Scope: mrEnabledSSIDs, Steady: group.Always,
-	Needs: []group.Topic{mrSSIDsNote.Topic}, Leaves: mrL7Note.Topic,
+	Group: mrSSIDFirewall, Part: "l7", Scope: mrEnabledSSIDs, ReadOnChange: group.Always,
+	ReadsNotes: []group.NoteKind{mrSSIDsNote.NoteKind}, WritesNote: mrL7Note.NoteKind,
 	Request: group.Request{
 		Operation: "getNetworkWirelessSsidFirewallL7FirewallRules",
 		Path:      "/networks/{networkId}/wireless/ssids/{number}/firewall/l7FirewallRules",
 	},
 }, func(_ group.In, rows []mrL7Row, out *group.Out) {
-	mrL7Note.Leave(out, wire.Len(wire.Only(rows).Rules))
+	mrL7Note.Write(out, wire.Len(wire.Only(rows).Rules))
 })
 
 // Names are joined to the counts here, so that a renamed SSID is right whichever call came first.
 var _ = group.Derive(group.Job{
 	Group: mrSSIDFirewall, Scope: wirelessNetworks,
-	Fills: group.Fills{mrFirewallRules.Family: group.About(2 * mrTypicalSSIDs), mrAllowLAN.Family: group.About(mrTypicalSSIDs)},
-	Needs: []group.Topic{mrSSIDsNote.Topic, mrL3Note.Topic, mrL7Note.Topic},
+	Fills:      group.Fills{mrFirewallRules.Family: group.About(2 * mrTypicalSSIDs), mrAllowLAN.Family: group.About(mrTypicalSSIDs)},
+	ReadsNotes: []group.NoteKind{mrSSIDsNote.NoteKind, mrL3Note.NoteKind, mrL7Note.NoteKind},
 }, func(in group.In, out *group.Out) {
 	ssids, _ := mrSSIDsNote.Get(in, in.Key)
 	for _, s := range ssids {

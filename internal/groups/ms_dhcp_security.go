@@ -34,12 +34,12 @@ var msNothingSeenNote = group.NewNote[bool]()
 
 var _ = group.Poll(group.Job{
 	Group: msDHCPSecurity, Part: "servers", Scope: group.Networks(inventory.Switch).Where(wiredOrgHas(inventory.Switch)),
-	Leaves: msNothingSeenNote.Topic,
-	Steady: func(in group.In) bool {
+	WritesNote: msNothingSeenNote.NoteKind,
+	ReadOnChange: func(in group.In) bool {
 		nothing, _ := msNothingSeenNote.Get(in, in.Key)
 		return nothing
 	},
-	SteadyShare: 0.01,
+	OnChangeShare: 0.01,
 	Request: group.Request{
 		Operation: "getNetworkSwitchDhcpV4ServersSeen",
 		Path:      "/networks/{networkId}/switch/dhcp/v4/servers/seen",
@@ -59,7 +59,7 @@ var _ = group.Poll(group.Job{
 	msServersSeen.Add(out, msAllowedLabels{network(in.Network), "true"}, wire.Known(allowed))
 	msServersSeen.Add(out, msAllowedLabels{network(in.Network), "false"}, wire.Known(blocked))
 	if len(rows) == 0 && in.Network.Count(inventory.Switch) == 0 {
-		msNothingSeenNote.Leave(out, true)
+		msNothingSeenNote.Write(out, true)
 	}
 })
 
@@ -69,7 +69,7 @@ type msInspectionRow struct {
 }
 
 var _ = group.Poll(group.Job{
-	Group: msDHCPSecurity, Part: "inspection", Scope: group.NetworksHolding(1, inventory.Switch), Steady: group.Always,
+	Group: msDHCPSecurity, Part: "inspection", Scope: group.NetworksHolding(1, inventory.Switch), ReadOnChange: group.Always,
 	Request: group.Request{
 		Operation: "getNetworkSwitchDhcpServerPolicyArpInspectionWarningsByDevice",
 		Path:      "/networks/{networkId}/switch/dhcpServerPolicy/arpInspection/warnings/byDevice",

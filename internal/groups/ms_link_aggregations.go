@@ -31,7 +31,7 @@ type msAggregationRow struct {
 }
 
 var _ = group.Poll(group.Job{
-	Group: msLinkAggregations, Scope: group.Networks(inventory.Switch).Where(wiredOrgHas(inventory.Switch)), Steady: group.Always,
+	Group: msLinkAggregations, Scope: group.Networks(inventory.Switch).Where(wiredOrgHas(inventory.Switch)), ReadOnChange: group.Always,
 	Request: group.Request{Operation: "getNetworkSwitchLinkAggregations", Path: "/networks/{networkId}/switch/linkAggregations"},
 	Fills:   group.Fills{msAggregations.Family: group.About(1), msAggregatedPort.Family: group.PerDevice(0.5, inventory.Switch)},
 }, func(in group.In, rows []msAggregationRow, out *group.Out) {

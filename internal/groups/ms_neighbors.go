@@ -92,7 +92,7 @@ type msTopologyRow struct {
 
 var _ = group.PollShared(group.Job{
 	Group: msPortStatus, Part: "neighbors", When: msStatusByOrg, Scope: group.Devices(inventory.Switch).Reachable(), Every: time.Hour,
-	Needs: []group.Topic{group.PortsNote.Topic},
+	ReadsNotes: []group.NoteKind{group.PortsNote.NoteKind},
 	Request: group.Request{
 		Operation: "getOrganizationSwitchPortsTopologyDiscoveryByDevice",
 		Path:      "/organizations/{organizationId}/switch/ports/topology/discovery/byDevice",

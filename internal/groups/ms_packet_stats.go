@@ -117,7 +117,7 @@ type msCounting [len(msPacketKinds)]group.PortSet
 var msCountingNote = group.NewNote[msCounting]()
 
 var _ = group.Poll(group.Job{
-	Group: msPacketStats, Scope: group.Devices(inventory.Switch).Reachable(), Leaves: msCountingNote.Topic,
+	Group: msPacketStats, Scope: group.Devices(inventory.Switch).Reachable(), WritesNote: msCountingNote.NoteKind,
 	Request: group.Request{
 		Operation: "getDeviceSwitchPortsStatusesPackets",
 		Path:      "/devices/{serial}/switch/ports/statuses/packets",
@@ -158,6 +158,6 @@ func msEmitPackets(in group.In, rows []msPacketsRow, out *group.Out) {
 		}
 	}
 	if len(rows) > 0 {
-		msCountingNote.Leave(out, now)
+		msCountingNote.Write(out, now)
 	}
 }

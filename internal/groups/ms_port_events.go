@@ -78,7 +78,7 @@ var (
 )
 
 var _ = group.Poll(group.Job{
-	Group: msPortEvents, Part: "log", Scope: msSwitchNetworks, Leaves: msPortHistoryNote.Topic, Events: msPortEvents,
+	Group: msPortEvents, Part: "log", Scope: msSwitchNetworks, WritesNote: msPortHistoryNote.NoteKind, Events: msPortEvents,
 	Request: group.Request{
 		Operation: "getNetworkEvents",
 		Path:      "/networks/{networkId}/events",
@@ -95,7 +95,7 @@ var _ = group.Poll(group.Job{
 }, func(in group.In, rows []msPortEventRow, out *group.Out) {
 	ofOtherType := func(row msPortEventRow) bool { return row.Type != "" && row.Type != msPortStatusEvent }
 	last, _ := msPortHistoryNote.Get(in, in.Key)
-	news, cursor := msPortLog.Advance(last.Cursor, in.Now, slices.DeleteFunc(slices.Clone(rows), ofOtherType))
+	news, cursor := msPortLog.ReadNew(last.Cursor, in.Now, slices.DeleteFunc(slices.Clone(rows), ofOtherType))
 
 	// The count of unreadable events is always there, and so shows that the log is being read.
 	counts := map[msEventPort]int{msUnreadable: 0}
@@ -110,14 +110,14 @@ var _ = group.Poll(group.Job{
 	}
 
 	inNetwork := func(port msEventPort) bool { return networkMember(in, port.Serial) != nil }
-	msPortHistoryNote.Leave(out, msPortHistory{cursor, last.Counters.Add(in.Now, counts, inNetwork)})
+	msPortHistoryNote.Write(out, msPortHistory{cursor, last.Counters.Add(in.Now, counts, inNetwork)})
 })
 
 // msChangedPorts is how many of a switch's ports sizing assumes to have changed.
 const msChangedPorts = 4
 
 var _ = group.DeriveCounters(group.Job{
-	Group: msPortEvents, Part: "counters", Scope: msSwitchNetworks, Needs: []group.Topic{msPortHistoryNote.Topic},
+	Group: msPortEvents, Part: "counters", Scope: msSwitchNetworks, ReadsNotes: []group.NoteKind{msPortHistoryNote.NoteKind},
 	Fills: group.Fills{
 		msLinkChanges.Family:      group.PerDevice(msChangedPorts, inventory.Switch),
 		msUnreadableEvents.Family: group.About(1),

@@ -118,7 +118,7 @@ func msStatusFills(more group.Fills) group.Fills {
 }
 
 var _ = group.PollShared(group.Job{
-	Group: msPortStatus, Part: "status", When: msStatusByOrg, Scope: msSwitches, Leaves: group.PortsNote.Topic, NeverAbsent: true,
+	Group: msPortStatus, Part: "status", When: msStatusByOrg, Scope: msSwitches, WritesNote: group.PortsNote.NoteKind, NeverAbsent: true,
 	Request: group.Request{
 		Operation: "getOrganizationSwitchPortsStatusesBySwitch",
 		Path:      "/organizations/{organizationId}/switch/ports/statuses/bySwitch",
@@ -138,7 +138,7 @@ type msPortStatusRow struct {
 // A switch's own answer names its neighbours, so this variant needs no topology job.
 var _ = group.Poll(group.Job{
 	Group: msPortStatus, Part: "status", When: func(c *config.Config) bool { return !msStatusByOrg(c) },
-	Scope: msSwitches, Leaves: group.PortsNote.Topic, NeverAbsent: true,
+	Scope: msSwitches, WritesNote: group.PortsNote.NoteKind, NeverAbsent: true,
 	Request: group.Request{Operation: "getDeviceSwitchPortsStatuses", Path: "/devices/{serial}/switch/ports/statuses", Query: msLastHour},
 	Fills:   msStatusFills(msNeighborFills),
 }, func(in group.In, rows []msPortStatusRow, out *group.Out) {
@@ -173,7 +173,7 @@ func msPortsInUse(ports []msPortState) *group.Ports {
 
 func msEmitStatus(in group.In, ports []msPortState, out *group.Out) {
 	out.Ports = msPortsInUse(ports) // newer than the note
-	group.PortsNote.Leave(out, *out.Ports)
+	group.PortsNote.Write(out, *out.Ports)
 	for _, p := range ports {
 		if p.PortID == "" {
 			continue
@@ -218,7 +218,7 @@ type msPortNamesRow struct {
 
 // Every port keeps its name too, for joins with its status.
 var _ = group.PollShared(group.Job{
-	Group: msPortStatus, Part: "names", Scope: msSwitches, Steady: group.Always,
+	Group: msPortStatus, Part: "names", Scope: msSwitches, ReadOnChange: group.Always,
 	Request: group.Request{
 		Operation: "getOrganizationSwitchPortsBySwitch",
 		Path:      "/organizations/{organizationId}/switch/ports/bySwitch",

@@ -71,7 +71,7 @@ func msPerUsedPort(n float64) group.Estimate { return msPerConnectedPort(0.95 * 
 // A switch that is down is asked too: what it supplied earlier in the hour is
 // part of its network's total.
 var _ = group.PollShared(group.Job{
-	Group: msPortUsage, Part: "usage", Scope: msSwitches, Leaves: msUsageNote.Topic, Needs: []group.Topic{group.StatusNote.Topic},
+	Group: msPortUsage, Part: "usage", Scope: msSwitches, WritesNote: msUsageNote.NoteKind, ReadsNotes: []group.NoteKind{group.StatusNote.NoteKind},
 	Request: group.Request{
 		Operation: "getOrganizationSwitchPortsUsageHistoryByDeviceByInterval",
 		Path:      "/organizations/{organizationId}/switch/ports/usage/history/byDevice/byInterval",
@@ -98,7 +98,7 @@ func msEmitUsage(in group.In, rows []msUsageRow, out *group.Out) {
 		idle := wire.Known(0).If(in.Reachable(in.Key))
 		msSwitchEnergy.Add(out, labels, idle)
 		msSwitchPower.Add(out, labels, idle)
-		msUsageNote.Leave(out, msUsage{Joules: wire.Known(0)})
+		msUsageNote.Write(out, msUsage{Joules: wire.Known(0)})
 		return
 	}
 	var note msUsage
@@ -121,7 +121,7 @@ func msEmitUsage(in group.In, rows []msUsageRow, out *group.Out) {
 	}
 	msSwitchEnergy.Add(out, labels, note.Joules)
 	msSwitchPower.Add(out, labels, switchWattHours.PerSecond().Times(msJoulesPerWattHour))
-	msUsageNote.Leave(out, note)
+	msUsageNote.Write(out, note)
 }
 
 func msEmitTraffic(port wiredPortLabels, intervals []msUsageInterval, period group.Period, out *group.Out) {
@@ -155,7 +155,7 @@ type msClientsRow struct {
 
 var _ = group.PollShared(group.Job{
 	Group: msPortUsage, Part: "clients", When: msAnyPorts,
-	Scope: group.Devices(inventory.Switch).Reachable(), Needs: []group.Topic{msUsageNote.Topic},
+	Scope: group.Devices(inventory.Switch).Reachable(), ReadsNotes: []group.NoteKind{msUsageNote.NoteKind},
 	Request: group.Request{
 		Operation: "getOrganizationSwitchPortsClientsOverviewByDevice",
 		Path:      "/organizations/{organizationId}/switch/ports/clients/overview/byDevice",
@@ -186,7 +186,7 @@ var _ = group.PollShared(group.Job{
 
 var _ = group.Derive(group.Job{
 	Group: msPortUsage, Part: "networks", Scope: group.NetworksHolding(1, inventory.Switch),
-	Needs: []group.Topic{msUsageNote.Topic}, Fills: group.Fills{msNetworkEnergy.Family: group.About(1)},
+	ReadsNotes: []group.NoteKind{msUsageNote.NoteKind}, Fills: group.Fills{msNetworkEnergy.Family: group.About(1)},
 }, func(in group.In, out *group.Out) {
 	var joules wire.Num
 	for _, d := range in.Network.Devices {

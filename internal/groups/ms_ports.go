@@ -20,7 +20,7 @@ const msTypicalUplinks = 1
 func msPerConnectedPort(n float64) group.Estimate {
 	const few = 3
 	return func(in group.In) float64 {
-		if in.Reach == group.UplinksOnly {
+		if in.Ports == group.UplinksOnly {
 			return n * msTypicalUplinks
 		}
 		return n * (few + float64(in.Device.Ports()-few)/2)
@@ -30,7 +30,7 @@ func msPerConnectedPort(n float64) group.Estimate {
 // msPerWantedPort is n series for each wanted port.
 func msPerWantedPort(n float64) group.Estimate {
 	return func(in group.In) float64 {
-		if in.Reach.Narrowed() {
+		if in.Ports.Narrowed() {
 			return msPerConnectedPort(n)(in)
 		}
 		return group.PerPort(n)(in)

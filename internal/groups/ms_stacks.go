@@ -58,8 +58,8 @@ func msRolesHold(in group.In) bool {
 }
 
 var _ = group.Poll(group.Job{
-	Group: msStacks, Part: "stacks", Scope: msStackable, Steady: msRolesHold, SteadyShare: 1,
-	Leaves: msMembersNote.Topic, Needs: []group.Topic{group.StatusNote.Topic},
+	Group: msStacks, Part: "stacks", Scope: msStackable, ReadOnChange: msRolesHold, OnChangeShare: 1,
+	WritesNote: msMembersNote.NoteKind, ReadsNotes: []group.NoteKind{group.StatusNote.NoteKind},
 	Request: group.Request{Operation: "getNetworkSwitchStacks", Path: "/networks/{networkId}/switch/stacks"},
 	Fills:   group.Fills{msStackSize.Family: group.About(0.5)},
 }, func(in group.In, rows []msStackRow, out *group.Out) {
@@ -85,13 +85,13 @@ var _ = group.Poll(group.Job{
 		size := wire.Known(len(members) - before).If(stack.Members != nil || stack.Serials != nil)
 		msStackSize.Add(out, msStackLabels{network(in.Network), stack.ID}, size)
 	}
-	msMembersNote.Leave(out, members)
+	msMembersNote.Write(out, members)
 })
 
 var _ = group.Derive(group.Job{
 	Group: msStacks, Part: "members", Scope: msStackable,
-	Needs: []group.Topic{msMembersNote.Topic, group.StatusNote.Topic},
-	Fills: group.Fills{msMemberUp.Family: group.About(1.5)},
+	ReadsNotes: []group.NoteKind{msMembersNote.NoteKind, group.StatusNote.NoteKind},
+	Fills:      group.Fills{msMemberUp.Family: group.About(1.5)},
 }, func(in group.In, out *group.Out) {
 	members, _ := msMembersNote.Get(in, in.Key)
 	for _, m := range members {

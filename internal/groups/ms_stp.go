@@ -33,7 +33,7 @@ const msProfilePrefix = "profile "
 var msPrioritiesNote = group.NewNote[map[string]wire.Num]()
 
 var _ = group.Poll(group.Job{
-	Group: msSTP, Part: "settings", Scope: group.NetworksHolding(1, inventory.Switch), Steady: group.Always, Leaves: msPrioritiesNote.Topic,
+	Group: msSTP, Part: "settings", Scope: group.NetworksHolding(1, inventory.Switch), ReadOnChange: group.Always, WritesNote: msPrioritiesNote.NoteKind,
 	Request: group.Request{Operation: "getNetworkSwitchStp", Path: "/networks/{networkId}/switch/stp"},
 }, func(_ group.In, rows []msSTPRow, out *group.Out) {
 	priorities := map[string]wire.Num{}
@@ -45,7 +45,7 @@ var _ = group.Poll(group.Job{
 			priorities[msProfilePrefix+id] = entry.StpPriority
 		}
 	}
-	msPrioritiesNote.Leave(out, priorities)
+	msPrioritiesNote.Write(out, priorities)
 })
 
 // msProfileIsNeeded keeps the switches whose profile can decide their priority, and is not in the inventory.
@@ -68,17 +68,17 @@ var msProfileNote = group.NewNote[string]()
 
 // Sizing assumes no such switch: it takes a template that sets priorities by profile.
 var _ = group.Poll(group.Job{
-	Group: msSTP, Part: "profiles", Scope: group.Devices(inventory.Switch).Assigned().WhereNoted(0, msProfileIsNeeded), Steady: group.Always,
-	Leaves: msProfileNote.Topic, Needs: []group.Topic{msPrioritiesNote.Topic},
+	Group: msSTP, Part: "profiles", Scope: group.Devices(inventory.Switch).Assigned().WhereNoted(0, msProfileIsNeeded), ReadOnChange: group.Always,
+	WritesNote: msProfileNote.NoteKind, ReadsNotes: []group.NoteKind{msPrioritiesNote.NoteKind},
 	Request: group.Request{Operation: "getDevice", Path: "/devices/{serial}"},
 }, func(_ group.In, rows []msProfileRow, out *group.Out) {
-	msProfileNote.Leave(out, wire.Only(rows).SwitchProfileID)
+	msProfileNote.Write(out, wire.Only(rows).SwitchProfileID)
 })
 
 var _ = group.Derive(group.Job{
 	Group: msSTP, Part: "switches", Scope: group.NetworksHolding(1, inventory.Switch),
-	Needs:  []group.Topic{msPrioritiesNote.Topic, msMembersNote.Topic, msProfileNote.Topic},
-	Series: func(in group.In) float64 { return min(float64(in.Network.Count(inventory.Switch)), 2.5) },
+	ReadsNotes: []group.NoteKind{msPrioritiesNote.NoteKind, msMembersNote.NoteKind, msProfileNote.NoteKind},
+	Series:     func(in group.In) float64 { return min(float64(in.Network.Count(inventory.Switch)), 2.5) },
 }, func(in group.In, out *group.Out) {
 	priorities, _ := msPrioritiesNote.Get(in, in.Key)
 	members, _ := msMembersNote.Fresh(in, in.Key)

@@ -17,10 +17,10 @@ var sensorProfiles = group.Gauge[networkLabels](mtAlertProfiles, "meraki_mt_aler
 var sensorProfilesNote = group.NewNote[int]()
 
 var _ = group.Poll(group.Job{
-	Group: mtAlertProfiles, Scope: group.Networks(inventory.Sensor), Steady: group.Always, Leaves: sensorProfilesNote.Topic,
+	Group: mtAlertProfiles, Scope: group.Networks(inventory.Sensor), ReadOnChange: group.Always, WritesNote: sensorProfilesNote.NoteKind,
 	Request: group.Request{Operation: "getNetworkSensorAlertsProfiles", Path: "/networks/{networkId}/sensor/alerts/profiles"},
 	Series:  group.About(1),
 }, func(in group.In, rows []struct{}, out *group.Out) {
 	sensorProfiles.Add(out, network(in.Network), wire.Known(len(rows)))
-	sensorProfilesNote.Leave(out, len(rows))
+	sensorProfilesNote.Write(out, len(rows))
 })

@@ -31,7 +31,7 @@ type sensorRelationshipRow struct {
 }
 
 var _ = group.Poll(group.Job{
-	Group: mtRelationships, Steady: group.Always,
+	Group: mtRelationships, ReadOnChange: group.Always,
 	Scope:   group.NetworksHolding(1, inventory.Sensor).Where(func(in group.In) bool { return in.Network.Count(inventory.Camera) > 0 }),
 	Request: group.Request{Operation: "getNetworkSensorRelationships", Path: "/networks/{networkId}/sensor/relationships"},
 	Series:  group.About(1),

@@ -23,8 +23,8 @@ var sensorAlertingNote = group.NewNote[bool]()
 
 var _ = group.Poll(group.Job{
 	Group: mtSensorAlerts, Scope: group.Networks(inventory.Sensor),
-	Leaves: sensorAlertingNote.Topic, Needs: []group.Topic{sensorProfilesNote.Topic},
-	Steady: sensorsQuiet(sensorAlertingNote), SteadyShare: sensorQuietShare,
+	WritesNote: sensorAlertingNote.NoteKind, ReadsNotes: []group.NoteKind{sensorProfilesNote.NoteKind},
+	ReadOnChange: sensorsQuiet(sensorAlertingNote), OnChangeShare: sensorQuietShare,
 	Request: group.Request{
 		Operation: "getNetworkSensorAlertsCurrentOverviewByMetric",
 		Path:      "/networks/{networkId}/sensor/alerts/current/overview/byMetric",
@@ -36,5 +36,5 @@ var _ = group.Poll(group.Job{
 		sensorsAlerting.Add(out, sensorMetricLabels{network(in.Network), metric}, counts[metric].total)
 		alerting = alerting || counts[metric].total.True()
 	}
-	sensorAlertingNote.Leave(out, alerting)
+	sensorAlertingNote.Write(out, alerting)
 })

@@ -157,11 +157,11 @@ type sensorGatewayRow struct {
 
 // A sensor that is down stays in scope: when it last connected is still true.
 var _ = group.PollShared(group.Job{
-	Group: mtSensorReadings, Part: "gateways", Scope: group.Devices(inventory.Sensor).Assigned(), Needs: []group.Topic{group.StatusNote.Topic},
+	Group: mtSensorReadings, Part: "gateways", Scope: group.Devices(inventory.Sensor).Assigned(), ReadsNotes: []group.NoteKind{group.StatusNote.NoteKind},
 	Request: group.Request{
 		Operation: "getOrganizationSensorGatewaysConnectionsLatest",
 		Path:      "/organizations/{organizationId}/sensor/gateways/connections/latest",
-		PerPage:   1000, Gather: true,
+		PerPage:   1000, AllPagesFirst: true,
 	},
 	Rows:  func(in group.In) float64 { return 2 * group.Listed(inventory.Sensor)(in) },
 	Fills: group.Evenly(group.About(4), sensorGatewayRSSI.Family, sensorGatewayConnected.Family),

@@ -57,7 +57,7 @@ type mvZoneRow struct{ ZoneID, ID, Label string }
 var mvNoZonesNote = group.NewNote[bool]()
 
 var _ = group.Poll(group.Job{
-	Group: mvAnalytics, Part: "zones", Scope: group.Devices(inventory.Camera).Assigned(), Steady: group.Always, Leaves: mvNoZonesNote.Topic,
+	Group: mvAnalytics, Part: "zones", Scope: group.Devices(inventory.Camera).Assigned(), ReadOnChange: group.Always, WritesNote: mvNoZonesNote.NoteKind,
 	Request: group.Request{Operation: "getDeviceCameraAnalyticsZones", Path: "/devices/{serial}/camera/analytics/zones", AbsentOn400: true},
 	Fills:   group.Fills{mvZones.Family: group.About(1), mvZoneInfo.Family: group.About(mvTypicalZones)},
 }, func(in group.In, rows []mvZoneRow, out *group.Out) {
@@ -67,7 +67,7 @@ var _ = group.Poll(group.Job{
 		mvZoneInfo.Add(out, mvZoneNameLabels{serial(in.Device), id, row.Label}, wiredNamed(id))
 	}
 	if len(rows) == 0 {
-		mvNoZonesNote.Leave(out, true)
+		mvNoZonesNote.Write(out, true)
 	}
 })
 
@@ -77,7 +77,7 @@ type mvRecentRow struct {
 }
 
 var _ = group.Poll(group.Job{
-	Group: mvAnalytics, Part: "people", Needs: []group.Topic{mvNoZonesNote.Topic},
+	Group: mvAnalytics, Part: "people", ReadsNotes: []group.NoteKind{mvNoZonesNote.NoteKind},
 	Scope: group.Devices(inventory.Camera).Reachable().WhereNoted(1, func(in group.In) bool {
 		none, _ := mvNoZonesNote.Fresh(in, in.Key)
 		return !none
@@ -96,7 +96,7 @@ type mvQualityRow struct {
 }
 
 var _ = group.Poll(group.Job{
-	Group: mvAnalytics, Part: "quality", Scope: group.Devices(inventory.Camera).Assigned(), Steady: group.Always,
+	Group: mvAnalytics, Part: "quality", Scope: group.Devices(inventory.Camera).Assigned(), ReadOnChange: group.Always,
 	Request: group.Request{Operation: "getDeviceCameraQualityAndRetention", Path: "/devices/{serial}/camera/qualityAndRetention", AbsentOn400: true},
 	Fills:   group.Evenly(group.About(4), mvMotionRetention.Family, mvAudio.Family, mvRestricted.Family, mvQualityInfo.Family),
 }, func(in group.In, rows []mvQualityRow, out *group.Out) {

@@ -25,7 +25,7 @@ type mvSenseRow struct {
 }
 
 var _ = group.Poll(group.Job{
-	Group: mvSenseConfig, Scope: group.Devices(inventory.Camera).Assigned(), Steady: group.Always,
+	Group: mvSenseConfig, Scope: group.Devices(inventory.Camera).Assigned(), ReadOnChange: group.Always,
 	Request: group.Request{Operation: "getDeviceCameraSense", Path: "/devices/{serial}/camera/sense", AbsentOn400: true},
 	Series:  group.About(2),
 }, func(in group.In, rows []mvSenseRow, out *group.Out) {

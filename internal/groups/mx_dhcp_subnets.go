@@ -37,14 +37,14 @@ var mxNoSubnetsNote = group.NewNote[int]()
 const mxEmptyAnswers = 2
 
 var _ = group.Poll(group.Job{
-	Group: mxDHCPSubnets, Scope: group.Devices(inventory.Appliance).Reachable(), Leaves: mxNoSubnetsNote.Topic,
-	Steady: func(in group.In) bool {
+	Group: mxDHCPSubnets, Scope: group.Devices(inventory.Appliance).Reachable(), WritesNote: mxNoSubnetsNote.NoteKind,
+	ReadOnChange: func(in group.In) bool {
 		empty, _ := mxNoSubnetsNote.Get(in, in.Key)
 		return empty >= mxEmptyAnswers
 	},
-	SteadyShare: 0.05,
-	Request:     group.Request{Operation: "getDeviceApplianceDhcpSubnets", Path: "/devices/{serial}/appliance/dhcp/subnets", AbsentOn400: true},
-	Series:      group.About(6.8),
+	OnChangeShare: 0.05,
+	Request:       group.Request{Operation: "getDeviceApplianceDhcpSubnets", Path: "/devices/{serial}/appliance/dhcp/subnets", AbsentOn400: true},
+	Series:        group.About(6.8),
 }, func(in group.In, rows []mxSubnetRow, out *group.Out) {
 	for _, row := range rows {
 		labels := mxSubnetLabels{device(in.Device), row.Subnet, row.VlanID}
@@ -53,6 +53,6 @@ var _ = group.Poll(group.Job{
 	}
 	if len(rows) == 0 {
 		empty, _ := mxNoSubnetsNote.Get(in, in.Key)
-		mxNoSubnetsNote.Leave(out, min(empty+1, mxEmptyAnswers))
+		mxNoSubnetsNote.Write(out, min(empty+1, mxEmptyAnswers))
 	}
 })

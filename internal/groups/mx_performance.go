@@ -37,7 +37,7 @@ func mxHasScore(in group.In) bool {
 }
 
 var _ = group.Poll(group.Job{
-	Group: mxPerformance, Scope: group.Devices(inventory.Appliance).Reachable().Where(mxHasScore), Needs: []group.Topic{mxUplinksNote.Topic},
+	Group: mxPerformance, Scope: group.Devices(inventory.Appliance).Reachable().Where(mxHasScore), ReadsNotes: []group.NoteKind{mxUplinksNote.NoteKind},
 	Request: group.Request{
 		Operation:   "getDeviceAppliancePerformance",
 		Path:        "/devices/{serial}/appliance/performance",

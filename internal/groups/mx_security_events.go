@@ -96,7 +96,7 @@ func (c *mxEventHistory) UnmarshalJSON(raw []byte) error {
 var mxEventHistoryNote = group.NewNote[mxEventHistory]()
 
 var _ = group.Poll(group.Job{
-	Group: mxSecurityEvents, Scope: group.Org(inventory.Appliance), Leaves: mxEventHistoryNote.Topic,
+	Group: mxSecurityEvents, Scope: group.Org(inventory.Appliance), WritesNote: mxEventHistoryNote.NoteKind,
 	Events: mxSecurityEvents, KeepsPrivate: clientIdentities,
 	Request: group.Request{
 		Operation: "getOrganizationApplianceSecurityEvents",
@@ -110,7 +110,7 @@ var _ = group.Poll(group.Job{
 	Fills: group.Fills{mxEvents.Family: group.About(2)},
 }, func(in group.In, rows []mxEventRow, out *group.Out) {
 	last, _ := mxEventHistoryNote.Get(in, group.OrgKey)
-	news, next := countedLog(in, mxEventRow.identify).Advance(last.LogCursor, in.Now, mxSelectedEvents(in, rows))
+	news, next := countedLog(in, mxEventRow.identify).ReadNew(last.LogCursor, in.Now, mxSelectedEvents(in, rows))
 	counts := map[mxEventLabels]int{}
 	byNetwork := map[mxNetworkEventLabels]int{}
 	for _, row := range news.New {
@@ -125,11 +125,11 @@ var _ = group.Poll(group.Job{
 		out.AddEvent(row.event(in), row.EventType, row.DeviceMac, row.Signature, place)
 	}
 	exists := func(labels mxNetworkEventLabels) bool { return networkOrNone(in, labels.NetworkID) }
-	mxEventHistoryNote.Leave(out, mxEventHistory{next, last.Counters.Add(in.Now, byNetwork, exists)})
+	mxEventHistoryNote.Write(out, mxEventHistory{next, last.Counters.Add(in.Now, byNetwork, exists)})
 })
 
 var _ = group.DeriveCounters(group.Job{
-	Group: mxSecurityEvents, Part: "counters", Scope: group.Org(inventory.Appliance), Needs: []group.Topic{mxEventHistoryNote.Topic},
+	Group: mxSecurityEvents, Part: "counters", Scope: group.Org(inventory.Appliance), ReadsNotes: []group.NoteKind{mxEventHistoryNote.NoteKind},
 	Fills: group.Fills{mxEventsTotal.Family: group.PerDevice(1, inventory.Appliance)},
 }, func(in group.In) group.Counters[mxNetworkEventLabels] {
 	history, _ := mxEventHistoryNote.Get(in, in.Key)

@@ -61,12 +61,12 @@ var (
 
 var _ = group.PollShared(group.Job{
 	Group: mxUplinkStatus, Also: []*group.Group{mgUplinkStatus, mgHA},
-	Scope: group.Devices(inventory.Appliance, inventory.Gateway), Leaves: mxUplinksNote.Topic,
+	Scope: group.Devices(inventory.Appliance, inventory.Gateway), WritesNote: mxUplinksNote.NoteKind,
 	Request: group.Request{
-		Operation: "getOrganizationUplinksStatuses",
-		Path:      "/organizations/{organizationId}/uplinks/statuses",
-		PerPage:   1000,
-		Gather:    true, // mx_uplinks_overview must never count a part of the listing
+		Operation:     "getOrganizationUplinksStatuses",
+		Path:          "/organizations/{organizationId}/uplinks/statuses",
+		PerPage:       1000,
+		AllPagesFirst: true, // mx_uplinks_overview must never count a part of the listing
 	},
 	Rows: group.Listed(inventory.Appliance, inventory.Gateway),
 	Fills: group.Fills{
@@ -93,7 +93,7 @@ var _ = group.PollShared(group.Job{
 			note.Statuses = append(note.Statuses, u.Status)
 		}
 	}
-	mxUplinksNote.Leave(out, note)
+	mxUplinksNote.Write(out, note)
 })
 
 // mxTypicalUplinks is what sizing assumes of an appliance.

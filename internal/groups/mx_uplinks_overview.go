@@ -24,7 +24,7 @@ var mxUplinkStatuses = []string{"active", "ready", "failed", "connecting", "notC
 
 var _ = group.Derive(group.Job{
 	Group: mxUplinksOverview, Part: "counted", When: func(c *config.Config) bool { return !c.NetworkFilter.Active() },
-	Scope: group.Org(inventory.Appliance), Needs: []group.Topic{mxUplinksNote.Topic}, Series: group.About(5),
+	Scope: group.Org(inventory.Appliance), ReadsNotes: []group.NoteKind{mxUplinksNote.NoteKind}, Series: group.About(5),
 }, func(in group.In, out *group.Out) {
 	counts, read := map[string]int{}, false
 	for _, d := range in.Inventory.Of(inventory.Appliance) {

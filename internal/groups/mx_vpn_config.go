@@ -27,7 +27,7 @@ type mxSiteToSiteRow struct {
 }
 
 var _ = group.Poll(group.Job{
-	Group: mxVPNConfig, Scope: mxNetworks, Steady: group.Always,
+	Group: mxVPNConfig, Scope: mxNetworks, ReadOnChange: group.Always,
 	Request: group.Request{
 		Operation:   "getNetworkApplianceVpnSiteToSiteVpn",
 		Path:        "/networks/{networkId}/appliance/vpn/siteToSiteVpn",

@@ -22,7 +22,7 @@ var (
 type nhBluetoothSettingsRow struct{ ScanningEnabled wire.Num }
 
 var _ = group.Poll(group.Job{
-	Group: nhBluetooth, Part: "settings", Scope: wirelessNetworks, Steady: group.Always, Leaves: nhScanningNote.Topic,
+	Group: nhBluetooth, Part: "settings", Scope: wirelessNetworks, ReadOnChange: group.Always, WritesNote: nhScanningNote.NoteKind,
 	Request: group.Request{
 		Operation:   "getNetworkWirelessBluetoothSettings",
 		Path:        "/networks/{networkId}/wireless/bluetooth/settings",
@@ -30,7 +30,7 @@ var _ = group.Poll(group.Job{
 	},
 }, func(_ group.In, rows []nhBluetoothSettingsRow, out *group.Out) {
 	if scanning := wire.Only(rows).ScanningEnabled; scanning.Known() {
-		nhScanningNote.Leave(out, scanning.True())
+		nhScanningNote.Write(out, scanning.True())
 	}
 })
 
@@ -43,8 +43,8 @@ func nhBluetoothSilent(in group.In) bool {
 }
 
 var _ = group.Poll(group.Job{
-	Group: nhBluetooth, Part: "clients", Scope: wirelessNetworks, Steady: nhBluetoothSilent, SteadyShare: 0.7,
-	Needs: []group.Topic{nhScanningNote.Topic}, Leaves: nhHeardNote.Topic,
+	Group: nhBluetooth, Part: "clients", Scope: wirelessNetworks, ReadOnChange: nhBluetoothSilent, OnChangeShare: 0.7,
+	ReadsNotes: []group.NoteKind{nhScanningNote.NoteKind}, WritesNote: nhHeardNote.NoteKind,
 	Request: group.Request{
 		Operation:   "getNetworkBluetoothClients",
 		Path:        "/networks/{networkId}/bluetoothClients",
@@ -55,5 +55,5 @@ var _ = group.Poll(group.Job{
 	Series: group.About(1),
 }, func(in group.In, rows []struct{}, out *group.Out) {
 	nhBluetoothClients.Add(out, network(in.Network), wire.Known(len(rows)))
-	nhHeardNote.Leave(out, len(rows) > 0)
+	nhHeardNote.Write(out, len(rows) > 0)
 })

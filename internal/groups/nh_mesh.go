@@ -27,7 +27,7 @@ type nhMeshRow struct {
 
 // Most networks have no repeater, and answer 404.
 var _ = group.Poll(group.Job{
-	Group: nhMesh, Scope: wirelessSites, SteadyShare: 0.95,
+	Group: nhMesh, Scope: wirelessSites, OnChangeShare: 0.95,
 	Request: group.Request{
 		Operation:   "getNetworkWirelessMeshStatuses",
 		Path:        "/networks/{networkId}/wireless/meshStatuses",

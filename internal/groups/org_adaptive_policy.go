@@ -22,7 +22,7 @@ type orgAdaptivePolicyRow struct {
 }
 
 var _ = group.Poll(group.Job{
-	Group: orgAdaptivePolicy, Scope: group.Org(), Steady: group.Always,
+	Group: orgAdaptivePolicy, Scope: group.Org(), ReadOnChange: group.Always,
 	Request: group.Request{
 		Operation: "getOrganizationAdaptivePolicyOverview", Path: "/organizations/{organizationId}/adaptivePolicy/overview", AbsentOn400: true,
 	},

@@ -19,7 +19,7 @@ var devicesByAvailability = group.Gauge[productStatusLabels](orgAvailabilities, 
 	"Devices, by product type and current status.")
 
 var _ = group.Derive(group.Job{
-	Group: orgAvailabilities, Scope: group.Org(), Needs: []group.Topic{group.StatusNote.Topic}, Series: group.About(12),
+	Group: orgAvailabilities, Scope: group.Org(), ReadsNotes: []group.NoteKind{group.StatusNote.NoteKind}, Series: group.About(12),
 }, func(in group.In, out *group.Out) {
 	counts := map[productStatusLabels]int{}
 	for _, d := range in.Inventory.Devices {

@@ -83,7 +83,7 @@ func (h orgStatusHistory) cursor() group.LogCursor {
 var orgStatusHistoryNote = group.NewNote[orgStatusHistory]()
 
 var _ = group.Poll(group.Job{
-	Group: orgAvailabilityHistory, Scope: group.Org(), Leaves: orgStatusHistoryNote.Topic, Events: orgAvailabilityHistory,
+	Group: orgAvailabilityHistory, Scope: group.Org(), WritesNote: orgStatusHistoryNote.NoteKind, Events: orgAvailabilityHistory,
 	Request: group.Request{
 		Operation: "getOrganizationDevicesAvailabilitiesChangeHistory",
 		Path:      "/organizations/{organizationId}/devices/availabilities/changeHistory",
@@ -97,7 +97,7 @@ var _ = group.Poll(group.Job{
 }, func(in group.In, rows []orgStatusChangeRow, out *group.Out) {
 	selected := slices.DeleteFunc(slices.Clone(rows), func(row orgStatusChangeRow) bool { return !in.Inventory.Allows(row.Network.ID) })
 	last, _ := orgStatusHistoryNote.Get(in, in.Key)
-	news, next := countedLog(in, orgStatusChangeRow.identify).Advance(last.cursor(), in.Now, selected)
+	news, next := countedLog(in, orgStatusChangeRow.identify).ReadNew(last.cursor(), in.Now, selected)
 	counts := map[productStatusLabels]int{}
 	bySerial := map[string]int{}
 	for _, row := range news.New {
@@ -112,14 +112,14 @@ var _ = group.Poll(group.Job{
 	counted := orgZeroVanished(counts, last.Counted)
 	orgStatusChanges.AddCounts(out, counts)
 	counters := last.Counters.Add(in.Now, bySerial, func(serial string) bool { return in.Inventory.Device(serial) != nil })
-	orgStatusHistoryNote.Leave(out, orgStatusHistory{Cursor: next, Counted: counted, Counters: counters, End: in.Now})
+	orgStatusHistoryNote.Write(out, orgStatusHistory{Cursor: next, Counted: counted, Counters: counters, End: in.Now})
 })
 
 // orgChangedShare is the share of devices that sizing assumes to have changed their status.
 const orgChangedShare = 0.2
 
 var _ = group.DeriveCounters(group.Job{
-	Group: orgAvailabilityHistory, Part: "counters", Scope: group.Org(), Needs: []group.Topic{orgStatusHistoryNote.Topic},
+	Group: orgAvailabilityHistory, Part: "counters", Scope: group.Org(), ReadsNotes: []group.NoteKind{orgStatusHistoryNote.NoteKind},
 	Fills: group.Fills{deviceStatusChanges.Family: group.PerDevice(orgChangedShare)},
 }, func(in group.In) group.Counters[string] {
 	history, _ := orgStatusHistoryNote.Get(in, in.Key)

@@ -29,7 +29,7 @@ type orgClientOverviewRow struct {
 var orgBusyNote = group.NewNote[bool]()
 
 var _ = group.Poll(group.Job{
-	Group: orgClientOverview, Scope: group.Org(), Leaves: orgBusyNote.Topic,
+	Group: orgClientOverview, Scope: group.Org(), WritesNote: orgBusyNote.NoteKind,
 	Request: group.Request{
 		Operation: "getOrganizationClientsOverview",
 		Path:      "/organizations/{organizationId}/clients/overview",
@@ -41,7 +41,7 @@ var _ = group.Poll(group.Job{
 	usage := row.Usage.Overall
 	busy := row.Counts.Total.True() || usage.Total.True() || usage.Downstream.True() || usage.Upstream.True()
 	wasBusy, _ := orgBusyNote.Fresh(in, in.Key)
-	orgBusyNote.Leave(out, busy)
+	orgBusyNote.Write(out, busy)
 	// Now and then a busy organization is answered with zeros. So a sudden 0 is
 	// unknown until the next poll repeats it, if that poll comes soon enough.
 	const longestDoubt = 15 * time.Minute

@@ -18,7 +18,7 @@ var (
 )
 
 var _ = group.Poll(group.Job{
-	Group: orgConfigTemplates, Part: "templates", Scope: group.Org(), Steady: group.Always,
+	Group: orgConfigTemplates, Part: "templates", Scope: group.Org(), ReadOnChange: group.Always,
 	Request: group.Request{Operation: "getOrganizationConfigTemplates", Path: "/organizations/{organizationId}/configTemplates"},
 	Fills:   group.Fills{orgTemplates.Family: group.About(1)},
 }, func(_ group.In, rows []struct{}, out *group.Out) {
@@ -26,7 +26,7 @@ var _ = group.Poll(group.Job{
 })
 
 var _ = group.Derive(group.Job{
-	Group: orgConfigTemplates, Part: "bound", Scope: group.Org(), Needs: []group.Topic{group.NetworksNote.Topic},
+	Group: orgConfigTemplates, Part: "bound", Scope: group.Org(), ReadsNotes: []group.NoteKind{group.NetworksNote.NoteKind},
 	Fills: group.Fills{orgBoundNetworks.Family: group.About(1)},
 }, func(in group.In, out *group.Out) {
 	bound := 0

@@ -34,7 +34,7 @@ var (
 
 // Every device and network has a series, tags or not, so that a join loses none.
 var _ = group.Derive(group.Job{
-	Group: orgDeviceInfo, Scope: group.Networks(), Needs: []group.Topic{group.NetworksNote.Topic, group.DevicesNote.Topic},
+	Group: orgDeviceInfo, Scope: group.Networks(), ReadsNotes: []group.NoteKind{group.NetworksNote.NoteKind, group.DevicesNote.NoteKind},
 	Fills: group.Fills{deviceInfo.Family: group.PerDevice(1), networkTags.Family: group.About(1)},
 }, func(in group.In, out *group.Out) {
 	networkTags.Info(out, networkTagsLabels{network(in.Network), tagList(in.Network.Tags)})

@@ -28,7 +28,7 @@ func orgModelCounts(in group.In) map[orgModelLabels]int {
 }
 
 var _ = group.Derive(group.Job{
-	Group: orgModelOverview, Scope: group.Org(), Needs: []group.Topic{group.DevicesNote.Topic},
+	Group: orgModelOverview, Scope: group.Org(), ReadsNotes: []group.NoteKind{group.DevicesNote.NoteKind},
 	Series: func(in group.In) float64 { return float64(len(orgModelCounts(in))) },
 }, func(in group.In, out *group.Out) {
 	orgDevicesByModel.AddCounts(out, orgModelCounts(in))

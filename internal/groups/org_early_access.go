@@ -36,7 +36,7 @@ type orgOptInRow struct {
 }
 
 var _ = group.Poll(group.Job{
-	Group: orgEarlyAccess, Scope: group.Org(), Steady: group.Always,
+	Group: orgEarlyAccess, Scope: group.Org(), ReadOnChange: group.Always,
 	Request: group.Request{
 		Operation: "getOrganizationEarlyAccessFeaturesOptIns", Path: "/organizations/{organizationId}/earlyAccess/features/optIns",
 	},

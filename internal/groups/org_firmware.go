@@ -48,7 +48,7 @@ func orgUpgradesOnRecord(in group.In) float64 {
 }
 
 var _ = group.Poll(group.Job{
-	Group: orgFirmware, Scope: group.Org(), Leaves: orgUpgradesNote.Topic,
+	Group: orgFirmware, Scope: group.Org(), WritesNote: orgUpgradesNote.NoteKind,
 	Request: group.Request{
 		Operation: "getOrganizationFirmwareUpgrades",
 		Path:      "/organizations/{organizationId}/firmware/upgrades",
@@ -68,7 +68,7 @@ var _ = group.Poll(group.Job{
 		}
 	}
 	last, _ := orgUpgradesNote.Get(in, in.Key)
-	orgUpgradesNote.Leave(out, orgUpgradesCounted{orgZeroVanished(all, last.All), orgZeroVanished(pending, last.Pending)})
+	orgUpgradesNote.Write(out, orgUpgradesCounted{orgZeroVanished(all, last.All), orgZeroVanished(pending, last.Pending)})
 	orgUpgrades.AddCounts(out, all)
 	orgUpgradesPending.AddCounts(out, pending)
 })

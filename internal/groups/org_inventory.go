@@ -39,7 +39,7 @@ var (
 )
 
 var _ = group.Derive(group.Job{
-	Group: orgInventory, Part: "organization", Scope: group.Org(), Needs: []group.Topic{group.OrgNote.Topic},
+	Group: orgInventory, Part: "organization", Scope: group.Org(), ReadsNotes: []group.NoteKind{group.OrgNote.NoteKind},
 	Fills: group.Fills{orgInfo.Family: group.About(1)},
 }, func(in group.In, out *group.Out) {
 	if o, ok := group.OrgNote.Get(in, group.OrgKey); ok {
@@ -49,8 +49,8 @@ var _ = group.Derive(group.Job{
 
 var _ = group.Derive(group.Job{
 	Group: orgInventory, Part: "totals", Scope: group.Org(),
-	Fills: group.Fills{orgNetworks.Family: group.About(1), orgDevices.Family: group.About(6)},
-	Needs: []group.Topic{group.NetworksNote.Topic, group.DevicesNote.Topic},
+	Fills:      group.Fills{orgNetworks.Family: group.About(1), orgDevices.Family: group.About(6)},
+	ReadsNotes: []group.NoteKind{group.NetworksNote.NoteKind, group.DevicesNote.NoteKind},
 }, func(in group.In, out *group.Out) {
 	orgNetworks.Add(out, org, wire.Known(len(in.Inventory.Networks)))
 	counts := map[deviceTypeLabels]int{}
@@ -61,14 +61,14 @@ var _ = group.Derive(group.Job{
 })
 
 var _ = group.Derive(group.Job{
-	Group: orgInventory, Part: "networks", Scope: group.Networks(), Needs: []group.Topic{group.NetworksNote.Topic},
+	Group: orgInventory, Part: "networks", Scope: group.Networks(), ReadsNotes: []group.NoteKind{group.NetworksNote.NoteKind},
 	Fills: group.Fills{networkInfo.Family: group.About(1)},
 }, func(in group.In, out *group.Out) {
 	networkInfo.Info(out, networkInfoLabels{network(in.Network), in.Network.Name})
 })
 
 var _ = group.Derive(group.Job{
-	Group: orgInventory, Part: "firmware", Scope: group.Devices(), Needs: []group.Topic{group.DevicesNote.Topic},
+	Group: orgInventory, Part: "firmware", Scope: group.Devices(), ReadsNotes: []group.NoteKind{group.DevicesNote.NoteKind},
 	Fills: group.Fills{deviceFirmware.Family: group.About(1)},
 }, func(in group.In, out *group.Out) {
 	deviceFirmware.Info(out, deviceFirmwareLabels{device(in.Device), in.Device.Firmware})

@@ -61,7 +61,7 @@ type licenseOverviewRow struct {
 }
 
 var _ = group.Poll(group.Job{
-	Group: orgLicenses, Part: "overview", Leaves: licenseShapeNote.Topic, Needs: []group.Topic{group.OrgNote.Topic},
+	Group: orgLicenses, Part: "overview", WritesNote: licenseShapeNote.NoteKind, ReadsNotes: []group.NoteKind{group.OrgNote.NoteKind},
 	Scope: group.Org().Where(func(in group.In) bool { return in.Inventory.Org.LicensingModel != licenseSubscription }),
 	Request: group.Request{
 		Operation: "getOrganizationLicensesOverview", Path: "/organizations/{organizationId}/licenses/overview", AbsentOn400: true,
@@ -85,7 +85,7 @@ var _ = group.Poll(group.Job{
 			licensesExpiring.Add(out, labels, count.Times(soon.Float()).If(!row.ExpirationDate.IsZero()))
 		}
 	}
-	licenseShapeNote.Leave(out, shape)
+	licenseShapeNote.Write(out, shape)
 })
 
 type licenseRow struct {
@@ -120,7 +120,7 @@ func licenseExpiries(in group.In, rows []licenseRow) earliestTimes[licenseTypeLa
 // The overview's count of expiring licenses has Meraki's horizon, not the user's,
 // so per-device licenses are listed too.
 var _ = group.Poll(group.Job{
-	Group: orgLicenses, Part: "devices", Needs: []group.Topic{licenseShapeNote.Topic},
+	Group: orgLicenses, Part: "devices", ReadsNotes: []group.NoteKind{licenseShapeNote.NoteKind},
 	Scope: group.Org().Where(func(in group.In) bool {
 		model := in.Inventory.Org.LicensingModel
 		return model != licenseCoTerm && model != licenseSubscription
@@ -163,7 +163,7 @@ type licenseSubscriptionRow struct {
 }
 
 var _ = group.Poll(group.Job{
-	Group: orgLicenses, Part: "subscriptions", Needs: []group.Topic{group.OrgNote.Topic},
+	Group: orgLicenses, Part: "subscriptions", ReadsNotes: []group.NoteKind{group.OrgNote.NoteKind},
 	Scope: group.Org().Where(func(in group.In) bool { return in.Inventory.Org.LicensingModel == licenseSubscription }),
 	Request: group.Request{
 		Operation: "getAdministeredLicensingSubscriptionSubscriptions",

@@ -94,8 +94,8 @@ func firstPoll(job *group.Job, in group.In) group.In {
 	return in
 }
 
-func momentOf(in group.In) group.Moment {
-	return group.Moment{Tick: in.Now.Truncate(time.Minute), Asked: in.Now, Interval: in.Interval}
+func momentOf(in group.In) group.PollTime {
+	return group.PollTime{Tick: in.Now.Truncate(time.Minute), Asked: in.Now, Interval: in.Interval}
 }
 
 func (b *orgBench) query(job, key string) url.Values {
@@ -113,7 +113,7 @@ func (b *orgBench) out(job *group.Job, key string) *group.Out {
 	for _, g := range job.Groups() {
 		for _, f := range g.Families {
 			if selection.Off[g.Name] != "" {
-				selection.Families[f] = group.Whole
+				selection.Families[f] = group.AllPorts
 			}
 		}
 	}
@@ -137,8 +137,8 @@ func (b *orgBench) poll(name, key, body string) orgSamples {
 		}
 		page.Emit(b.in(name, key), out)
 	}
-	if out.Err != nil || out.Repeats > 0 {
-		b.Fatalf("%s: error %v, %d repeated series", name, out.Err, out.Repeats)
+	if out.Err != nil || out.Duplicates > 0 {
+		b.Fatalf("%s: error %v, %d repeated series", name, out.Err, out.Duplicates)
 	}
 	b.notes[[2]string{name, key}] = out.Note
 	return orgSamples{b.T, out.Samples}
@@ -357,7 +357,7 @@ func TestSensorAlertsAreSteadyOnlyWhenNothingCanAlert(t *testing.T) {
 		b := newOrgBench(t, "")
 		check := func(when string, want bool) {
 			t.Helper()
-			orgEqual(t, job+" steady "+when, b.job(job).Steady(b.in(job, "N_1")), want)
+			orgEqual(t, job+" steady "+when, b.job(job).ReadOnChange(b.in(job, "N_1")), want)
 		}
 		check("before any poll", false)
 		b.poll(job, "N_1", `[{"counts":{"door":0,"noise":{"ambient":0}}}]`)

@@ -19,7 +19,7 @@ type orgWebhookRow struct{ ResponseCode string }
 var orgWebhookCodesNote = group.NewNote[[]orgStatusCodeLabels]()
 
 var _ = group.Poll(group.Job{
-	Group: orgWebhookLogs, Scope: group.Org(), Leaves: orgWebhookCodesNote.Topic,
+	Group: orgWebhookLogs, Scope: group.Org(), WritesNote: orgWebhookCodesNote.NoteKind,
 	Request: group.Request{
 		Operation: "getOrganizationWebhooksLogs",
 		Path:      "/organizations/{organizationId}/webhooks/logs",
@@ -33,6 +33,6 @@ var _ = group.Poll(group.Job{
 		counts[orgStatusCodeLabels{cmp.Or(row.ResponseCode, "0")}]++
 	}
 	last, _ := orgWebhookCodesNote.Get(in, in.Key)
-	orgWebhookCodesNote.Leave(out, orgZeroVanished(counts, last))
+	orgWebhookCodesNote.Write(out, orgZeroVanished(counts, last))
 	orgWebhookDeliveries.AddScaledCounts(out, counts, in.Period.PerSpan)
 })

@@ -207,7 +207,7 @@ func specQueries(job *group.Job) []url.Values {
 		for _, pause := range []time.Duration{interval, 1000 * interval} {
 			last, later := first, first
 			last.Now = specNow.Add(-pause)
-			later.Period = job.Request.Window.Period(momentOf(later), group.LastPoll{Moment: momentOf(last)})
+			later.Period = job.Request.Window.Period(momentOf(later), group.LastPoll{PollTime: momentOf(last)})
 			inputs = append(inputs, later)
 		}
 		if job.Request.Params != nil {

@@ -91,7 +91,7 @@ func TestAStretchedRateIsTheMeanOfClosedBuckets(t *testing.T) {
 	}
 	out := b.out(job, "N_1")
 	page.Emit(in, out)
-	if len(out.Samples) != 2 || out.Samples[0].Value != -55 || !out.Through.Equal(b.now.Add(-5*time.Minute)) {
-		t.Errorf("got %v through %s, want -55 through 5 minutes ago", out.Samples, out.Through)
+	if len(out.Samples) != 2 || out.Samples[0].Value != -55 || !out.BucketsUsedUntil.Equal(b.now.Add(-5*time.Minute)) {
+		t.Errorf("got %v through %s, want -55 through 5 minutes ago", out.Samples, out.BucketsUsedUntil)
 	}
 }

@@ -112,7 +112,7 @@ func pollAtRandom(t *testing.T, job *group.Job, in group.In, seed uint64) {
 	var reached time.Time
 	for poll := range 25 {
 		in.Now = scheduled.Add(upTo(59 * time.Second))
-		now := group.Moment{Tick: scheduled.Truncate(time.Minute), Asked: in.Now, Interval: in.Interval}
+		now := group.PollTime{Tick: scheduled.Truncate(time.Minute), Asked: in.Now, Interval: in.Interval}
 		in.Period = window.Period(now, last)
 		in.Resume = window.Resume(now, last)
 		covered, bucket := askedFor(t, job, in, in.Now)
@@ -127,7 +127,7 @@ func pollAtRandom(t *testing.T, job *group.Job, in group.In, seed uint64) {
 			t.Fatalf("seed %d, poll %d: %v is shorter than the families' %s", seed, poll, covered, window.Span)
 		}
 		reached = covered.to
-		last = group.LastPoll{Moment: now, Through: out.Through}
+		last = group.LastPoll{PollTime: now, BucketsUsedUntil: out.BucketsUsedUntil}
 
 		scheduled = scheduled.Add(in.Interval)
 		switch rng.IntN(8) {

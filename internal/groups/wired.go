@@ -58,7 +58,7 @@ func mxListedNetworks(in group.In) float64 {
 // of a network's series in each of the families.
 func mxSetting(part, operation, path string, each float64, families ...*group.Family) group.Job {
 	return group.Job{
-		Group: families[0].Group, Part: part, Scope: group.NetworksHolding(1, inventory.Appliance), Steady: group.Always,
+		Group: families[0].Group, Part: part, Scope: group.NetworksHolding(1, inventory.Appliance), ReadOnChange: group.Always,
 		Request: group.Request{Operation: operation, Path: "/networks/{networkId}/appliance/" + path, AbsentOn400: true},
 		Fills:   group.Evenly(group.About(each*float64(len(families))), families...),
 	}

@@ -74,7 +74,7 @@ func wiredWantTargets(b *orgBench, job, want string) {
 
 func wiredWantSteady(b *orgBench, job, key string, want bool) {
 	b.Helper()
-	if got := b.job(job).Steady(b.in(job, key)); got != want {
+	if got := b.job(job).ReadOnChange(b.in(job, key)); got != want {
 		b.Errorf("%s of %s: steady is %t, want %t", job, key, got, want)
 	}
 }
@@ -340,9 +340,9 @@ func BenchmarkPacketStats(b *testing.B) {
 	body, cfg := []byte("["+strings.Join(rows, ",")+"]"), config.Default()
 	all := groups.All()
 	g := all[slices.IndexFunc(all, func(g *group.Group) bool { return g.Name == "ms_packet_stats" })]
-	wanted := map[*group.Family]group.Reach{}
+	wanted := map[*group.Family]group.PortSelection{}
 	for _, f := range g.Families {
-		wanted[f] = group.Whole
+		wanted[f] = group.AllPorts
 	}
 	device := &inventory.Device{Serial: "QFMS-0000-0001", Model: "MS250-48FP", NetworkID: "N_1001"}
 	in := group.In{View: &group.View{Config: &cfg}, Target: group.Target{Key: device.Serial, Device: device}, Interval: g.Floor}

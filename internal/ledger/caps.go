@@ -18,26 +18,26 @@ type Allowance func(family string, offered int) int
 // and now has room for more is made due.
 func (x *Index) Cap(allow Allowance) error {
 	var over []*change
-	var allowed [][]Count
+	var allowed [][]FamilyCount
 	for _, job := range x.Jobs() {
 		for _, key := range slices.Sorted(maps.Keys(x.index[job])) {
 			e := x.index[job][key]
-			counts, trim, roomier := slices.Clone(e.Tally.Families), false, false
+			counts, trim, roomier := slices.Clone(e.Counts.Families), false, false
 			for i, c := range counts {
 				room := allow(c.Family, c.Kept+c.Dropped)
 				if roomier = roomier || room > c.Kept; room < c.Kept {
-					counts[i], trim = Count{c.Family, room, c.Dropped + c.Kept - room}, true
+					counts[i], trim = FamilyCount{c.Family, room, c.Dropped + c.Kept - room}, true
 				}
 			}
-			if roomier && x.Get(job, x.pollingKey(job, key)).Recall.DueAt == 0 {
+			if roomier && x.Get(job, x.pollingKey(job, key)).EarlyPoll.DueAt == 0 {
 				x.MakeDue(job, key)
 			}
 			if trim {
-				over, allowed = append(over, x.stage(job, key, e.lane)), append(allowed, counts)
+				over, allowed = append(over, x.stage(job, key, e.queue)), append(allowed, counts)
 			}
 		}
 	}
-	if err := resolve(over); err != nil {
+	if err := compareWithStored(over); err != nil {
 		return err
 	}
 	for i, c := range over {
@@ -52,8 +52,8 @@ func (x *Index) Cap(allow Allowance) error {
 			room[s.Name]--
 			return room[s.Name] < 0
 		})
-		c.tally = x.tallies.intern(allowed[i])
-		x.publish(c)
+		c.counts = x.countsCache.intern(allowed[i])
+		x.showChange(c)
 	}
 	return nil
 }
@@ -64,42 +64,42 @@ func (x *Index) Drop(job, key string, match func(series.Sample) bool) error {
 	if e == nil {
 		return nil
 	}
-	return x.drop([]*change{x.stage(job, key, e.lane)}, func(string) func(series.Sample) bool { return match })
+	return x.drop([]*change{x.stage(job, key, e.queue)}, func(string) func(series.Sample) bool { return match })
 }
 
 // DropFamilies is Drop for every target that has an affected family. matching gives the test for
 // a target's key. It reports whether there was any such target.
-func (x *Index) DropFamilies(affected func(Count) bool, matching func(key string) func(series.Sample) bool) (bool, error) {
+func (x *Index) DropFamilies(affected func(FamilyCount) bool, matching func(key string) func(series.Sample) bool) (bool, error) {
 	var changes []*change
 	for job, entries := range x.index {
 		for key, e := range entries {
-			if slices.ContainsFunc(e.Tally.Families, affected) {
-				changes = append(changes, x.stage(job, key, e.lane))
+			if slices.ContainsFunc(e.Counts.Families, affected) {
+				changes = append(changes, x.stage(job, key, e.queue))
 			}
 		}
 	}
 	// Neighbours then share an old chunk, which is read once for them all.
-	slices.SortFunc(changes, func(a, b *change) int { return cmp.Compare(a.oldStamp(), b.oldStamp()) })
+	slices.SortFunc(changes, func(a, b *change) int { return cmp.Compare(a.oldTimestamp(), b.oldTimestamp()) })
 	return len(changes) > 0, x.drop(changes, matching)
 }
 
-func (c *change) oldStamp() int64 {
+func (c *change) oldTimestamp() int64 {
 	if c.old == nil {
 		return 0
 	}
-	return c.old.Stamp
+	return c.old.Timestamp
 }
 
 func (x *Index) drop(changes []*change, matching func(key string) func(series.Sample) bool) error {
 	for _, batch := range inBatches(changes, (*change).seriesBefore) {
-		if err := resolve(batch); err != nil {
+		if err := compareWithStored(batch); err != nil {
 			return err
 		}
 		for _, c := range batch {
 			// The copy frees the memory of those that went.
 			c.samples = slices.Clone(slices.DeleteFunc(c.samples, matching(c.key)))
-			c.tally = x.tallies.of(c.samples)
-			x.publish(c)
+			c.counts = x.countsCache.of(c.samples)
+			x.showChange(c)
 		}
 	}
 	return nil

@@ -8,8 +8,8 @@ import (
 	"meraki-collector/internal/schedule"
 )
 
-// Carried is what goes from tick to tick besides records and series. It is stored in the manifest.
-type Carried struct {
+// TickState is what goes from tick to tick besides records and series. It is stored in the manifest.
+type TickState struct {
 	Ticks    []time.Time // the latest scheduled times that were run
 	Delays   []float64   `json:",omitempty"` // how many seconds after their scheduled times the latest ticks came
 	Finished time.Time   // when the last tick ended
@@ -17,43 +17,43 @@ type Carried struct {
 	// half way. A receiver may have the chunks up to it although no cursor says so.
 	Interrupted int64 `json:",omitzero"`
 
-	Destinations map[string]Destination `json:",omitempty"`
-	EventHealth  EventHealth            `json:",omitzero"`
+	Destinations map[string]DestinationState `json:",omitempty"`
+	EventHealth  EventHealth                 `json:",omitzero"`
 
-	Budget  budget.State
-	Share   budget.Limits `json:",omitzero"` // of an egress address
-	Plan    schedule.Plan
-	Solved  Solved
-	Fit     schedule.Fit   `json:",omitzero"` // to the series budget
-	Refusal Refusal        `json:",omitzero"`
-	Slow    map[string]int `json:",omitempty"` // seconds that a slow job's request last took
+	TokenBucket  budget.State  `json:"Budget"`
+	EgressShare  budget.Limits `json:"Share,omitzero"` // of an egress address
+	Plan         schedule.Plan
+	PlanInputs   PlanInputs            `json:"Solved"`
+	SeriesBudget schedule.SeriesBudget `json:"Fit,omitzero"` // to the series budget
+	Lockout      Lockout               `json:"Refusal,omitzero"`
+	SlowJobs     map[string]int        `json:"Slow,omitempty"` // seconds that a slow job's request last took
 
 	// FirstSweep is the backlog of first polls that the plan makes room for.
 	FirstSweep schedule.FirstSweep `json:",omitzero"`
 	// UnpolledSince says, by job, since when some target has been waiting for its first poll.
-	UnpolledSince map[string]time.Time `json:",omitempty"`
-	Surprises     []Surprise           `json:",omitempty"`
+	UnpolledSince   map[string]time.Time `json:",omitempty"`
+	UnloggedChanges []UnloggedChange     `json:"Surprises,omitempty"`
 
-	Collectors map[string]CollectorRuns `json:",omitempty"`
-	Buckets    []float64                // of the duration histogram in Counters
-	Counters   []series.Sample          `json:"-"`
+	Collectors       map[string]CollectorRuns `json:",omitempty"`
+	HistogramBuckets []float64                `json:"Buckets"` // of the duration histogram in Counters
+	Counters         []series.Sample          `json:"-"`
 }
 
-// Solved says what the plan was solved for.
-type Solved struct {
-	At       time.Time
-	Settings uint32
+// PlanInputs says what the plan was solved for.
+type PlanInputs struct {
+	At             time.Time
+	SettingsDigest uint32 `json:"Settings"`
 }
 
-// A Refusal is the back-off from an organization that does not let us in.
-type Refusal struct {
+// A Lockout is the back-off from an organization that does not let us in.
+type Lockout struct {
 	Ticks  int // in a row
 	Until  time.Time
 	Reason string
 }
 
-// A Surprise is a change that the daily sweep found, and that the change log may yet announce.
-type Surprise struct {
+// An UnloggedChange is a change that the daily sweep found, and that the change log may yet announce.
+type UnloggedChange struct {
 	Group   string
 	Network string `json:",omitempty"` // empty for the organization's own settings
 	Found   time.Time

@@ -16,27 +16,27 @@ const (
 	maxPartBytes   = state.MaxItemBytes
 )
 
-// A Lane says when a chunk is sent.
-type Lane int8
+// A Queue says when a chunk is sent.
+type Queue int8
 
-// Lanes in order of delivery. A series always stays in one.
+// Queues in order of delivery. A series always stays in one.
 const (
-	Urgent Lane = iota // priority 1: first, and again on every tick
-	Own                // the collector's own series, which every tick replaces
-	Bulk
+	Priority1Queue Queue = iota // priority 1: first, and again on every tick
+	OwnQueue                    // the collector's own series, which every tick replaces
+	BulkQueue
 
-	Lanes // how many there are
+	Queues // how many there are
 )
 
 // A Chunk is an immutable run of blocks, written by one commit. Only which of them
 // are superseded changes, and never in a Snapshot. The exported fields are its entry in the manifest.
 type Chunk struct {
-	Key   string
-	Parts int   `json:",omitzero"` // items beyond the first, if it is too large for one
-	Lane  Lane  `json:",omitzero"`
-	Stamp int64 // the timestamp of its samples, which no other chunk has
-	Nth   int   `json:",omitzero"`  // its place among the chunks of its commit
-	Runs  []int `json:",omitempty"` // superseded, as run lengths
+	Key            string
+	Parts          int   `json:",omitzero"` // items beyond the first, if it is too large for one
+	Queue          Queue `json:"Lane,omitzero"`
+	Timestamp      int64 `json:"Stamp"`          // the timestamp of its samples, which no other chunk has
+	Nth            int   `json:",omitzero"`      // its place among the chunks of its commit
+	SupersededRuns []int `json:"Runs,omitempty"` // superseded, as run lengths
 
 	data       []byte
 	spans      []span
@@ -50,7 +50,7 @@ type span struct{ start, markers, end int32 }
 type block struct {
 	job, key string
 	record   schedule.Record
-	tally    *Tally
+	counts   *SeriesCounts
 	samples  []series.Sample
 	markers  []series.Sample
 	gone     bool // the target is no more; only its markers matter
@@ -66,13 +66,13 @@ func (c *Chunk) itemKeys() []string {
 }
 
 // open takes the chunk's data from the store's items, and returns its blocks.
-func (c *Chunk) open(items map[string][]byte, known *tallySet) (blocks []block, err error) {
+func (c *Chunk) open(items map[string][]byte, known *countsCache) (blocks []block, err error) {
 	c.data = items[c.Key]
 	for _, key := range c.itemKeys()[1:] {
 		c.data = append(slices.Clip(c.data), items[key]...)
 	}
 	blocks, c.spans, err = decodeBlocks(c.data, known)
-	c.superseded = flagsOf(c.Runs, len(blocks))
+	c.superseded = flagsOf(c.SupersededRuns, len(blocks))
 	return blocks, err
 }
 

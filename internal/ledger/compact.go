@@ -19,9 +19,9 @@ const (
 // Compact stages the live blocks of old, sparse chunks for the next commit, which
 // keeps the manifest small and lets mostly superseded chunks go.
 func (l *Ledger) Compact(now time.Time) error {
-	older := func(c *Chunk, age time.Duration) bool { return now.Sub(time.UnixMilli(c.Stamp)) > age }
+	older := func(c *Chunk, age time.Duration) bool { return now.Sub(time.UnixMilli(c.Timestamp)) > age }
 	var chunks []*Chunk
-	for _, c := range l.Log.chunks {
+	for _, c := range l.Chunks.chunks {
 		live, whole := c.weight()
 		sparse := live < sparseWeight || live < whole/4
 		if live > 0 && !l.needed(c) && (older(c, renewalAge) || older(c, settledAge) && sparse) {
@@ -34,13 +34,13 @@ func (l *Ledger) Compact(now time.Time) error {
 	carried := 0
 	for _, c := range chunks {
 		live, _ := c.weight()
-		blocks, _, err := decodeBlocks(c.data, l.tallies)
+		blocks, _, err := decodeBlocks(c.data, l.countsCache)
 		if err != nil {
 			return err
 		}
 		for i, b := range blocks {
 			if !c.superseded[i] {
-				l.stage(b.job, b.key, c.Lane)
+				l.stage(b.job, b.key, c.Queue)
 			}
 		}
 		if carried += live; carried > carryAtMost {

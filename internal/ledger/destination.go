@@ -14,33 +14,33 @@ const (
 	OTLP        = "otlp"
 )
 
-// A Destination is what is kept about one place that series are sent to. Package output works it.
-type Destination struct {
-	Cursor Cursor
+// A DestinationState is what is kept about one place that series are sent to. Package output works it.
+type DestinationState struct {
+	Cursor SendCursor
 	Limits Limits `json:",omitzero"`
 	Health Health `json:",omitzero"`
 }
 
 // Clone returns a copy that shares nothing which may change.
-func (d Destination) Clone() Destination {
+func (d DestinationState) Clone() DestinationState {
 	d.Cursor.Resent = maps.Clone(d.Cursor.Resent)
 	d.Cursor.Sliced = maps.Clone(d.Cursor.Sliced)
 	d.Cursor.Refused = slices.Clone(d.Cursor.Refused)
-	d.Cursor.Relabel.Endings = slices.Clone(d.Cursor.Relabel.Endings)
+	d.Cursor.Relabel.Owed = slices.Clone(d.Cursor.Relabel.Owed)
 	return d
 }
 
-// A Cursor is a destination's place in the log. It names chunks by their Stamp.
-type Cursor struct {
+// A SendCursor is a destination's place in the log. It names chunks by their Stamp.
+type SendCursor struct {
 	// Delivered is the chunk up to which each lane has been sent. Those after it are the outbox.
-	Delivered [Lanes]int64
+	Delivered [Queues]int64
 	// Resent has the timestamp that a chunk's live series were last sent again with.
 	Resent  map[int64]int64 `json:",omitempty"`
 	Refused []int64         `json:",omitempty"` // chunks whose stale markers get a second try
 	// Sliced has the chunks that are partly sent, to a receiver that cannot take one in a tick.
 	Sliced map[int64]Slice `json:",omitempty"`
 	// Stuck counts the ticks in a row in which a lane's oldest chunk failed while other requests did not.
-	Stuck [Lanes]int `json:",omitzero"`
+	Stuck [Queues]int `json:",omitzero"`
 
 	Labels  []series.Label // job, instance and the extra labels that the receiver knows the series by
 	Relabel Relabel        `json:",omitzero"`
@@ -59,28 +59,28 @@ type Slice struct {
 
 // A Relabel is a move to new labels that is under way, if it has Endings.
 type Relabel struct {
-	From    []series.Label
-	Stamp   int64    // the chunks up to it belong to the old labels
-	Endings []Ending // those whose series have yet to be ended under them
+	From      []series.Label
+	Timestamp int64         `json:"Stamp"`   // the chunks up to it belong to the old labels
+	Owed      []OwedMarkers `json:"Endings"` // those whose series have yet to be ended under them
 }
 
 // Undelivered reports whether a chunk is in the outbox.
-func (c Cursor) Undelivered(chunk *Chunk) bool {
-	return chunk.Stamp > c.Delivered[chunk.Lane] && chunk.Size() > 0
+func (c SendCursor) Undelivered(chunk *Chunk) bool {
+	return chunk.Timestamp > c.Delivered[chunk.Queue] && chunk.Size() > 0
 }
 
-// EndingOf returns the index of a chunk's Ending, or -1 if it has none.
-func (c Cursor) EndingOf(chunk *Chunk) int {
-	return slices.IndexFunc(c.Relabel.Endings, func(e Ending) bool { return e.Chunk == chunk.Stamp })
+// OwedIndex returns the index of a chunk's Ending, or -1 if it has none.
+func (c SendCursor) OwedIndex(chunk *Chunk) int {
+	return slices.IndexFunc(c.Relabel.Owed, func(e OwedMarkers) bool { return e.Chunk == chunk.Timestamp })
 }
 
-func (c Cursor) needs(chunk *Chunk) bool {
-	return c.Undelivered(chunk) || slices.Contains(c.Refused, chunk.Stamp) || c.EndingOf(chunk) >= 0
+func (c SendCursor) needs(chunk *Chunk) bool {
+	return c.Undelivered(chunk) || slices.Contains(c.Refused, chunk.Timestamp) || c.OwedIndex(chunk) >= 0
 }
 
 // Limits is what has been learnt about how much a receiver takes. A zero is unknown.
 type Limits struct {
-	Settings uint32 `json:",omitzero"` // a digest of those that it was learnt under
+	SettingsDigest uint32 `json:"Settings,omitzero"` // a digest of those that it was learnt under
 
 	Pace        float64   `json:",omitzero"` // samples a second that draw no 429
 	Parallel    int       `json:",omitzero"` // requests in flight that its latency calls for
@@ -96,7 +96,7 @@ type Limits struct {
 	SeriesFullAt time.Time `json:",omitzero"` // when it last refused a series
 	SeriesProbe  Probe     `json:",omitzero"`
 
-	Cut Cut `json:",omitzero"`
+	Cutoff Cutoff `json:"Cut,omitzero"`
 }
 
 // A Probe says when to see if a limit has been raised.
@@ -105,8 +105,8 @@ type Probe struct {
 	Failures int `json:",omitzero"` // in a row
 }
 
-// A Cut is the point in the order of worth from which series are left out. The zero Cut leaves none out.
-type Cut struct {
+// A Cutoff is the point in the order of worth from which series are left out. The zero Cut leaves none out.
+type Cutoff struct {
 	Family string    // the most valuable one that is not sent whole
 	Share  float64   // of its series that are sent
 	Moved  time.Time // when more was last left out
@@ -131,16 +131,16 @@ type Health struct {
 
 // An Outbox sums up the chunks that a destination has not been sent.
 type Outbox struct {
-	Samples      int
-	Oldest       time.Time // zero if it is empty
-	OldestUrgent time.Time // of priority 1
+	Samples         int
+	Oldest          time.Time // zero if it is empty
+	OldestPriority1 time.Time // of priority 1
 }
 
 // Age returns how long the oldest sample has waited.
 func (o Outbox) Age(now time.Time) time.Duration { return waitedSince(o.Oldest, now) }
 
-// UrgentAge returns how long the oldest sample of priority 1 has waited.
-func (o Outbox) UrgentAge(now time.Time) time.Duration { return waitedSince(o.OldestUrgent, now) }
+// Priority1Age returns how long the oldest sample of priority 1 has waited.
+func (o Outbox) Priority1Age(now time.Time) time.Duration { return waitedSince(o.OldestPriority1, now) }
 
 func waitedSince(since, now time.Time) time.Duration {
 	if since.IsZero() {
@@ -153,16 +153,16 @@ func waitedSince(since, now time.Time) time.Duration {
 func (l *Ledger) Outbox() Outbox { return l.OutboxOf(slices.Collect(maps.Values(l.Destinations))...) }
 
 // OutboxOf sums up the chunks that one of these destinations has not been sent.
-func (l *Ledger) OutboxOf(destinations ...Destination) Outbox {
+func (l *Ledger) OutboxOf(destinations ...DestinationState) Outbox {
 	var o Outbox
-	for _, c := range slices.Backward(l.Log.chunks) {
-		if !slices.ContainsFunc(destinations, func(d Destination) bool { return d.Cursor.Undelivered(c) }) {
+	for _, c := range slices.Backward(l.Chunks.chunks) {
+		if !slices.ContainsFunc(destinations, func(d DestinationState) bool { return d.Cursor.Undelivered(c) }) {
 			continue
 		}
 		o.Samples += c.Size()
-		o.Oldest = time.UnixMilli(c.Stamp)
-		if c.Lane == Urgent {
-			o.OldestUrgent = o.Oldest
+		o.Oldest = time.UnixMilli(c.Timestamp)
+		if c.Queue == Priority1Queue {
+			o.OldestPriority1 = o.Oldest
 		}
 	}
 	return o

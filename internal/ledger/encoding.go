@@ -18,14 +18,14 @@ const (
 	flagExpired
 	flagGone
 	flagRetried
-	flagDoubted
+	flagUnconfirmed
 )
 
-// rarities are the parts of a record that few targets have.
-type rarities struct {
-	Trouble *schedule.Trouble `json:",omitzero"`
-	Cursor  *schedule.Cursor  `json:",omitzero"`
-	Recall  schedule.Recall   `json:",omitzero"`
+// optionalFields are the parts of a record that few targets have.
+type optionalFields struct {
+	Failing   *schedule.FailureStreak `json:"Trouble,omitzero"`
+	Cursor    *schedule.PageCursor    `json:",omitzero"`
+	EarlyPoll schedule.EarlyPoll      `json:"Recall,omitzero"`
 }
 
 // keptBufferBytes is room for any usual chunk. The few with the inventory in them take several times as much.
@@ -94,7 +94,7 @@ func (h *headerWriter) add(b *block) error {
 	if r.Note != nil {
 		note = r.Note.JSON
 	}
-	if x := (rarities{r.Trouble, r.Cursor, r.Recall}); x != (rarities{}) {
+	if x := (optionalFields{r.Failing, r.Cursor, r.EarlyPoll}); x != (optionalFields{}) {
 		var err error
 		extra, err = json.Marshal(x)
 		if err != nil {
@@ -105,21 +105,21 @@ func (h *headerWriter) add(b *block) error {
 	h.keys.Add(b.key)
 	h.notes.Add(string(note))
 	h.rare.Add(string(extra))
-	h.tallies.Add(b.tally.encoded)
+	h.tallies.Add(b.counts.encoded)
 	flags := 0
-	for bit, set := range []bool{r.Absent, r.Expired, b.gone, b.retried, r.Doubted} {
+	for bit, set := range []bool{r.Absent, r.Expired, b.gone, b.retried, r.Unconfirmed} {
 		if set {
 			flags |= 1 << bit
 		}
 	}
 	for _, n := range []int64{
-		int64(flags), r.Polled - h.last.Polled, r.Minute - h.last.Minute, int64(r.Seconds - h.last.Seconds),
-		int64(r.Digest ^ h.last.Digest), int64(r.Cost), int64(len(b.markers)),
+		int64(flags), r.PolledAt - h.last.PolledAt, r.Minute - h.last.Minute, int64(r.IntervalSeconds - h.last.IntervalSeconds),
+		int64(r.SettingsDigest ^ h.last.SettingsDigest), int64(r.Pages), int64(len(b.markers)),
 	} {
 		h.numbers.Int(n)
 	}
 	h.sizes.Int(int64(r.Size))
-	h.throughs.Int(r.Through - h.last.Through)
+	h.throughs.Int(r.BucketsUsedUntil - h.last.BucketsUsedUntil)
 	h.last = *r
 	h.blocks++
 	return nil
@@ -149,7 +149,7 @@ func sections(data []byte, buffer *[]byte) (header *packed.Reader, samples []byt
 }
 
 // decodeBlocks reads a chunk's blocks without their samples, which most ticks never need.
-func decodeBlocks(data []byte, known *tallySet) ([]block, []span, error) {
+func decodeBlocks(data []byte, known *countsCache) ([]block, []span, error) {
 	buffer := unpackBuffers.Get().(*[]byte)
 	defer unpackBuffers.Put(buffer)
 	r, _, err := sections(data, buffer)
@@ -175,15 +175,15 @@ func decodeBlocks(data []byte, known *tallySet) ([]block, []span, error) {
 		b.job, b.key = jobs.Next(), keys.Next()
 		flags := numbers.Int()
 		last = schedule.Record{
-			Polled: last.Polled + numbers.Int(), Minute: last.Minute + numbers.Int(), Seconds: last.Seconds + int32(numbers.Int()),
-			Digest: last.Digest ^ uint32(numbers.Int()), Cost: int32(numbers.Int()), Through: last.Through,
-			Absent: flags&flagAbsent != 0, Expired: flags&flagExpired != 0, Doubted: flags&flagDoubted != 0,
+			PolledAt: last.PolledAt + numbers.Int(), Minute: last.Minute + numbers.Int(), IntervalSeconds: last.IntervalSeconds + int32(numbers.Int()),
+			SettingsDigest: last.SettingsDigest ^ uint32(numbers.Int()), Pages: int32(numbers.Int()), BucketsUsedUntil: last.BucketsUsedUntil,
+			Absent: flags&flagAbsent != 0, Expired: flags&flagExpired != 0, Unconfirmed: flags&flagUnconfirmed != 0,
 		}
 		if sizes != nil {
-			last.Size = schedule.Size(sizes.Int())
+			last.Size = schedule.AnswerSize(sizes.Int())
 		}
 		if throughs != nil {
-			last.Through += throughs.Int()
+			last.BucketsUsedUntil += throughs.Int()
 		}
 		b.record, b.gone, b.retried = last, flags&flagGone != 0, flags&flagRetried != 0
 		if note := notes.Next(); note != "" {
@@ -194,17 +194,17 @@ func decodeBlocks(data []byte, known *tallySet) ([]block, []span, error) {
 			b.record.Note = sharedNotes[id]
 		}
 		if extra := rare.Next(); extra != "" {
-			var x rarities
+			var x optionalFields
 			if err := json.Unmarshal([]byte(extra), &x); err != nil {
 				return nil, nil, err
 			}
-			b.record.Trouble, b.record.Cursor, b.record.Recall = x.Trouble, x.Cursor, x.Recall
+			b.record.Failing, b.record.Cursor, b.record.EarlyPoll = x.Failing, x.Cursor, x.EarlyPoll
 		}
-		b.tally, err = known.decode(tallies.Next())
+		b.counts, err = known.decode(tallies.Next())
 		if err != nil {
 			return nil, nil, err
 		}
-		kept, markers := int64(b.tally.Kept()), numbers.Int()
+		kept, markers := int64(b.counts.Kept()), numbers.Int()
 		if markers < 0 || markers > maxUnpackedBytes || at+kept+markers > maxUnpackedBytes {
 			return nil, nil, packed.ErrDamaged
 		}

@@ -23,10 +23,10 @@ const (
 
 // An EventBatch is an immutable run of events, oldest first. The exported fields are its entry in the manifest.
 type EventBatch struct {
-	Key      string
-	Stamp    int64 // when it was committed, in Unix milliseconds
-	Count    int
-	Awaiting []string // the destinations that have yet to take it
+	Key         string
+	CommittedAt int64 `json:"Stamp"` // when it was committed, in Unix milliseconds
+	Count       int
+	Awaiting    []string // the destinations that have yet to take it
 
 	data []byte
 }
@@ -83,8 +83,8 @@ func (o *EventOutbox) Awaiting(destination string) []*EventBatch {
 	return slices.DeleteFunc(slices.Clone(o.batches), func(b *EventBatch) bool { return !slices.Contains(b.Awaiting, destination) })
 }
 
-// Settle notes that a destination is done with some batches.
-func (o *EventOutbox) Settle(destination string, batches []*EventBatch) {
+// Acknowledge notes that a destination is done with some batches.
+func (o *EventOutbox) Acknowledge(destination string, batches []*EventBatch) {
 	for _, b := range batches {
 		b.Awaiting = slices.DeleteFunc(b.Awaiting, func(name string) bool { return name == destination })
 	}
@@ -110,7 +110,7 @@ func (o *EventOutbox) Expire(now time.Time) (expired int) {
 	for len(o.batches) > 0 {
 		oldest := o.batches[0]
 		tooMany := waiting-expired > MaxWaitingEvents || len(o.batches) > maxEventBatches
-		if !tooMany && now.Sub(time.UnixMilli(oldest.Stamp)) <= MaxEventAge {
+		if !tooMany && now.Sub(time.UnixMilli(oldest.CommittedAt)) <= MaxEventAge {
 			break
 		}
 		expired += oldest.Count
@@ -119,8 +119,8 @@ func (o *EventOutbox) Expire(now time.Time) (expired int) {
 	return expired
 }
 
-// seal turns the staged events into batches, and adds those to the items for the store.
-func (o *EventOutbox) seal(token string, log *Log, now time.Time, items map[string][]byte) error {
+// encodeStaged turns the staged events into batches, and adds those to the items for the store.
+func (o *EventOutbox) encodeStaged(token string, log *ChunkLog, now time.Time, items map[string][]byte) error {
 	events := o.staged
 	o.staged = nil
 	slices.SortStableFunc(events, func(a, b event.Event) int { return a.Time.Compare(b.Time) })
@@ -130,9 +130,9 @@ func (o *EventOutbox) seal(token string, log *Log, now time.Time, items map[stri
 			return err
 		}
 		events = events[count:]
-		stamp := log.Stamp(now)
+		stamp := log.NextTimestamp(now)
 		batch := &EventBatch{
-			Key: token + "-" + strconv.FormatInt(stamp, 36), Stamp: stamp, Count: count, Awaiting: slices.Clone(o.destinations),
+			Key: token + "-" + strconv.FormatInt(stamp, 36), CommittedAt: stamp, Count: count, Awaiting: slices.Clone(o.destinations),
 			data: compressor.EncodeAll(document, nil),
 		}
 		o.batches = append(o.batches, batch)

@@ -44,7 +44,7 @@ func TestEventsWaitForEveryDestination(t *testing.T) {
 	if err != nil || len(batches) != 3 || oldest[0].ID != "499" {
 		t.Fatalf("%d batches, from %s: %v", len(batches), oldest[0].ID, err)
 	}
-	l.Events.Settle("a", batches)
+	l.Events.Acknowledge("a", batches)
 	l = commitEvents(t, l, 0, eventTime)
 	if len(l.Events.Awaiting("a")) != 0 || l.Events.Waiting() != 500 {
 		t.Errorf("%d events wait for b", l.Events.Waiting())

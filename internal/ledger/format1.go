@@ -23,22 +23,22 @@ func (m *manifest) migrateFormat1(document []byte) error {
 	if err := json.Unmarshal(document, &old); err != nil {
 		return err
 	}
-	cursor := Cursor{Labels: old.Labels, Resent: map[int64]int64{}, OwnSeriesSent: true}
+	cursor := SendCursor{Labels: old.Labels, Resent: map[int64]int64{}, OwnSeriesSent: true}
 	for lane := range cursor.Delivered {
-		cursor.Delivered[lane] = m.LastStamp
+		cursor.Delivered[lane] = m.LastTimestamp
 	}
 	for i, flags := range old.Chunks {
 		c := m.Chunks[i]
 		if flags.Pending {
-			cursor.Delivered[c.Lane] = min(cursor.Delivered[c.Lane], c.Stamp-1)
+			cursor.Delivered[c.Queue] = min(cursor.Delivered[c.Queue], c.Timestamp-1)
 		}
 		if flags.Refused {
-			cursor.Refused = append(cursor.Refused, c.Stamp)
+			cursor.Refused = append(cursor.Refused, c.Timestamp)
 		}
 		if flags.Resent != 0 {
-			cursor.Resent[c.Stamp] = flags.Resent
+			cursor.Resent[c.Timestamp] = flags.Resent
 		}
 	}
-	m.Destinations = map[string]Destination{RemoteWrite: {Cursor: cursor, Health: old.Delivery}}
+	m.Destinations = map[string]DestinationState{RemoteWrite: {Cursor: cursor, Health: old.Delivery}}
 	return nil
 }

@@ -28,20 +28,20 @@ func everyFeature(t testing.TB) *bench {
 	b.Delays = []float64{0.25}
 	b.Interrupted = 7
 	b.UnpolledSince = map[string]time.Time{"j": start}
-	b.Surprises = []Surprise{{"g", "N_1", start}}
+	b.UnloggedChanges = []UnloggedChange{{"g", "N_1", start}}
 	probe := Probe{start, 1}
-	b.Destinations["other"] = Destination{
-		Cursor: Cursor{
-			Delivered: [Lanes]int64{1, 2, 3}, Stuck: [Lanes]int{0, 0, 1}, DescribedAt: start, FreshSamples: 5,
-			Relabel: Relabel{From: []series.Label{{Name: "job", Value: "old"}}, Stamp: 9, Endings: []Ending{{8, []int{1, 2}, true, true}}},
+	b.Destinations["other"] = DestinationState{
+		Cursor: SendCursor{
+			Delivered: [Queues]int64{1, 2, 3}, Stuck: [Queues]int{0, 0, 1}, DescribedAt: start, FreshSamples: 5,
+			Relabel: Relabel{From: []series.Label{{Name: "job", Value: "old"}}, Timestamp: 9, Owed: []OwedMarkers{{8, []int{1, 2}, true, true}}},
 		},
-		Limits: Limits{1, 2, 3, start, start, 4, 5, probe, 6, 7, start, probe, Cut{"x", 0.5, start}},
+		Limits: Limits{1, 2, 3, start, start, 4, 5, probe, 6, 7, start, probe, Cutoff{"x", 0.5, start}},
 		Health: Health{LeftOut: 1, LeftOutFamilies: []string{"x"}, Limit: "its limit"},
 	}
-	b.Put("paged", group.OrgKey, Bulk, schedule.Record{
-		Size: 9, Doubted: true, Recall: schedule.Recall{DueAt: 1, Minute: 2, Absences: 3},
-		Trouble: &schedule.Trouble{SaidAbsent: 1, Denied: true, ReadMinute: 2},
-		Cursor:  &schedule.Cursor{Asked: 1, Began: 2, Values: 3, BlankPages: 4, Failed: true, Rows: []byte(`{"Rows":[]}`), Layout: 5},
+	b.Put("paged", group.OrgKey, BulkQueue, schedule.Record{
+		Size: 9, Unconfirmed: true, EarlyPoll: schedule.EarlyPoll{DueAt: 1, Minute: 2, Absences: 3},
+		Failing: &schedule.FailureStreak{SaidAbsent: 1, Denied: true, ReadMinute: 2},
+		Cursor:  &schedule.PageCursor{Asked: 1, Began: 2, Values: 3, BlankPages: 4, Failed: true, Rows: []byte(`{"Rows":[]}`), Layout: 5},
 	}, nil)
 	b.commit()
 	return b
@@ -51,14 +51,14 @@ func everyFeature(t testing.TB) *bench {
 func everyFeatureOfFormat1(t testing.TB) *bench {
 	b := newBench(t)
 	b.Ticks, b.Finished = []time.Time{start}, start.Add(time.Second)
-	b.Budget, b.Share = budget.State{EmptyAt: start, Rate: 4.5, RateAt: start, BackedOff: start}, budget.Limits{Rate: 3, Burst: 2}
+	b.TokenBucket, b.EgressShare = budget.State{EmptyAt: start, Rate: 4.5, RateAt: start, BackedOff: start}, budget.Limits{Rate: 3, Burst: 2}
 	b.Plan = schedule.Plan{
 		Groups: map[string]schedule.GroupPlan{"g": {Seconds: 300, Deferred: true}},
-		Budget: 8, Target: 7.2, Essential: 0.1, AtFloors: 20, Demand: 9, OverBudget: true,
+		Budget: 8, Target: 7.2, Priority1Demand: 0.1, AtFloors: 20, Demand: 9, OverBudget: true,
 	}
-	b.Solved, b.Refusal = Solved{start, 9}, Refusal{6, start.Add(time.Minute), "refused"}
-	b.Slow, b.Collectors = map[string]int{"j": 4}, map[string]CollectorRuns{"DeviceCollector": {start.Unix(), 2}}
-	b.Buckets, b.Counters = []float64{0.5, 1}, []series.Sample{{Name: "ticks_total", Value: 3}}
+	b.PlanInputs, b.Lockout = PlanInputs{start, 9}, Lockout{6, start.Add(time.Minute), "refused"}
+	b.SlowJobs, b.Collectors = map[string]int{"j": 4}, map[string]CollectorRuns{"DeviceCollector": {start.Unix(), 2}}
+	b.HistogramBuckets, b.Counters = []float64{0.5, 1}, []series.Sample{{Name: "ticks_total", Value: 3}}
 
 	for i, value := range []float64{0, -1, 0.1, 1.0 / 3, 1024e6, 1e300, 3.141592653589793} {
 		b.put(fmt.Sprint("Malmö ", i), value, "x", fmt.Sprint("y", i))
@@ -73,7 +73,7 @@ func everyFeatureOfFormat1(t testing.TB) *bench {
 	}))
 	b.commit()
 	b.deliver()
-	resent := map[int64]int64{b.Log.chunks[0].Stamp: start.Add(time.Second).UnixMilli()}
+	resent := map[int64]int64{b.Chunks.chunks[0].Timestamp: start.Add(time.Second).UnixMilli()}
 
 	b.now = b.now.Add(time.Minute)
 	b.End("j", "ends")
@@ -81,16 +81,16 @@ func everyFeatureOfFormat1(t testing.TB) *bench {
 	b.put("Malmö 1", 2, "x")
 	b.must(b.CarryMarkers(b.undelivered()[0], true))
 	b.deliver()
-	b.Put("self", group.OrgKey, Own, schedule.Record{Note: &group.StoredNote{JSON: []byte(`{"a":1}`)}}, b.Counters)
-	b.Put("listing", schedule.ListingKey, Urgent, schedule.Record{
-		Polled: 5, Minute: 4, Seconds: 300, Digest: 1 << 31, Cost: 2, Absent: true, Expired: true,
-		Trouble: &schedule.Trouble{Failures: 1, Since: 2, RetryMinute: 3, Error: "no"}, Cursor: &schedule.Cursor{Next: "page", Minute: 4, Pages: 1},
+	b.Put("self", group.OrgKey, OwnQueue, schedule.Record{Note: &group.StoredNote{JSON: []byte(`{"a":1}`)}}, b.Counters)
+	b.Put("listing", schedule.ListingKey, Priority1Queue, schedule.Record{
+		PolledAt: 5, Minute: 4, IntervalSeconds: 300, SettingsDigest: 1 << 31, Pages: 2, Absent: true, Expired: true,
+		Failing: &schedule.FailureStreak{Failures: 1, Since: 2, RetryMinute: 3, Error: "no"}, Cursor: &schedule.PageCursor{Next: "page", Minute: 4, Pages: 1},
 	}, nil)
 	b.commit()
-	own, bulk := b.Log.chunks[2], b.Log.chunks[3]
-	b.Destinations[RemoteWrite] = Destination{
-		Cursor: Cursor{
-			Delivered: [Lanes]int64{Urgent: bulk.Stamp + 2, Own: bulk.Stamp + 2, Bulk: bulk.Stamp - 1}, Resent: resent, Refused: []int64{own.Stamp},
+	own, bulk := b.Chunks.chunks[2], b.Chunks.chunks[3]
+	b.Destinations[RemoteWrite] = DestinationState{
+		Cursor: SendCursor{
+			Delivered: [Queues]int64{Priority1Queue: bulk.Timestamp + 2, OwnQueue: bulk.Timestamp + 2, BulkQueue: bulk.Timestamp - 1}, Resent: resent, Refused: []int64{own.Timestamp},
 			Labels: []series.Label{{Name: "instance", Value: "123456"}, {Name: "job", Value: "meraki_dashboard"}}, OwnSeriesSent: true,
 		},
 		Health: Health{Error: "down", RefusedAt: start, Refusal: "HTTP 400", Families: []string{"x"}},
@@ -107,7 +107,7 @@ func (b *bench) save(dir string) {
 	b.must(os.RemoveAll(dir))
 	b.must(os.MkdirAll(dir, 0o755))
 	b.must(os.WriteFile(filepath.Join(dir, "manifest"), manifest, 0o644))
-	for _, c := range b.Log.chunks {
+	for _, c := range b.Chunks.chunks {
 		b.must(os.WriteFile(filepath.Join(dir, c.Key), c.data, 0o644))
 	}
 }
@@ -142,14 +142,14 @@ func wantSample(t *testing.T, format int, want *bench) {
 	if got.Lost > 0 {
 		t.Fatalf("%d parts of it could not be read", got.Lost)
 	}
-	if diff := cmp.Diff(want.Carried, got.Carried, cmpopts.EquateEmpty()); diff != "" {
+	if diff := cmp.Diff(want.TickState, got.TickState, cmpopts.EquateEmpty()); diff != "" {
 		t.Errorf("what is carried (-want +got):\n%s", diff)
 	}
-	if diff := cmp.Diff(want.Log.chunks, got.Log.chunks, cmpopts.IgnoreUnexported(Chunk{}), cmpopts.IgnoreFields(Chunk{}, "Nth")); diff != "" {
+	if diff := cmp.Diff(want.Chunks.chunks, got.Chunks.chunks, cmpopts.IgnoreUnexported(Chunk{}), cmpopts.IgnoreFields(Chunk{}, "Nth")); diff != "" {
 		t.Errorf("chunks (-want +got):\n%s", diff)
 	}
-	if got.Log.LastStamp() != want.Log.LastStamp() {
-		t.Errorf("the last timestamp is %d, want %d", got.Log.LastStamp(), want.Log.LastStamp())
+	if got.Chunks.LastTimestamp() != want.Chunks.LastTimestamp() {
+		t.Errorf("the last timestamp is %d, want %d", got.Chunks.LastTimestamp(), want.Chunks.LastTimestamp())
 	}
 	for _, job := range want.Jobs() {
 		for key, e := range want.Entries(job) {

@@ -26,11 +26,11 @@ func fuzzItem(f *testing.F, seeds [][]byte, decode func(t *testing.T, frame []by
 
 func FuzzChunk(f *testing.F) {
 	var seeds [][]byte
-	for _, c := range everyFeature(f).Log.chunks {
+	for _, c := range everyFeature(f).Chunks.chunks {
 		seeds = append(seeds, c.data)
 	}
 	fuzzItem(f, seeds, func(t *testing.T, frame []byte) {
-		blocks, spans, err := decodeBlocks(frame, &tallySet{})
+		blocks, spans, err := decodeBlocks(frame, &countsCache{})
 		if err != nil {
 			return
 		}
@@ -43,10 +43,10 @@ func FuzzChunk(f *testing.F) {
 		for i := range blocks {
 			changes = append(changes, &change{old: c, oldBlock: int32(i), unchanged: true})
 		}
-		if resolve(changes) == nil {
+		if compareWithStored(changes) == nil {
 			for i, change := range changes {
-				if len(change.samples) != blocks[i].tally.Kept() {
-					t.Errorf("block %d has %d samples and a tally of %d", i, len(change.samples), blocks[i].tally.Kept())
+				if len(change.samples) != blocks[i].counts.Kept() {
+					t.Errorf("block %d has %d samples and a tally of %d", i, len(change.samples), blocks[i].counts.Kept())
 				}
 			}
 		}

@@ -12,30 +12,30 @@ import (
 // An Entry is a live target.
 type Entry struct {
 	schedule.Record
-	Tally *Tally
+	Counts *SeriesCounts
 
-	chunk *Chunk // nil until it is committed
-	shape uint64 // of its series, if this process has seen them
-	block int32
-	lane  Lane
+	chunk        *Chunk // nil until it is committed
+	seriesDigest uint64 // of its series, if this process has seen them
+	block        int32
+	queue        Queue
 }
 
 // An Index finds every live target's record and series, and holds the changes that await the next commit.
 type Index struct {
-	log     *Log
-	index   map[string]map[string]*Entry // by job and key
-	totals  map[string]Count             // by family
-	tallies *tallySet
+	log         *ChunkLog
+	index       map[string]map[string]*Entry // by job and key
+	totals      map[string]FamilyCount       // by family
+	countsCache *countsCache
 
-	changes map[target]*change
-	spare   []*change       // to be used again
-	staged  int             // samples in changes
-	slab    []series.Sample // holds them, as far as they fit
-	encoder chunkEncoder
+	changes      map[target]*change
+	spare        []*change       // to be used again
+	staged       int             // samples in changes
+	sampleBuffer []series.Sample // holds them, as far as they fit
+	encoder      chunkEncoder
 }
 
-func newIndex(log *Log) *Index {
-	return &Index{log: log, index: map[string]map[string]*Entry{}, totals: map[string]Count{}, tallies: &tallySet{}, changes: map[target]*change{}}
+func newIndex(log *ChunkLog) *Index {
+	return &Index{log: log, index: map[string]map[string]*Entry{}, totals: map[string]FamilyCount{}, countsCache: &countsCache{}, changes: map[target]*change{}}
 }
 
 type target struct{ job, key string }
@@ -43,18 +43,18 @@ type target struct{ job, key string }
 // A change is a target's next block, not yet committed.
 type change struct {
 	block
-	lane            Lane
-	unchanged       bool   // its samples are still those of the old block
-	old             *Chunk // where its committed block is, if it has one
-	oldBlock        int32
-	shape, oldShape uint64
+	queue                         Queue
+	unchanged                     bool   // its samples are still those of the old block
+	old                           *Chunk // where its committed block is, if it has one
+	oldBlock                      int32
+	seriesDigest, oldSeriesDigest uint64
 }
 
 // include adds the live blocks of a stored chunk.
 func (x *Index) include(c *Chunk, blocks []block) {
 	for i, b := range blocks {
 		if !c.superseded[i] {
-			x.replace(b.job, b.key, &Entry{Record: b.record, Tally: b.tally, chunk: c, block: int32(i), lane: c.Lane})
+			x.replace(b.job, b.key, &Entry{Record: b.record, Counts: b.counts, chunk: c, block: int32(i), queue: c.Queue})
 		}
 	}
 }
@@ -62,7 +62,7 @@ func (x *Index) include(c *Chunk, blocks []block) {
 // replace updates the index and the totals. A nil entry removes the target.
 func (x *Index) replace(job, key string, e *Entry) {
 	if old := x.index[job][key]; old != nil {
-		x.count(old.Tally, -1)
+		x.count(old.Counts, -1)
 	}
 	if e == nil {
 		delete(x.index[job], key)
@@ -75,13 +75,13 @@ func (x *Index) replace(job, key string, e *Entry) {
 		x.index[job] = map[string]*Entry{}
 	}
 	x.index[job][key] = e
-	x.count(e.Tally, 1)
+	x.count(e.Counts, 1)
 }
 
-func (x *Index) count(t *Tally, sign int) {
+func (x *Index) count(t *SeriesCounts, sign int) {
 	for _, c := range t.Families {
 		total := x.totals[c.Family]
-		total = Count{c.Family, total.Kept + sign*c.Kept, total.Dropped + sign*c.Dropped}
+		total = FamilyCount{c.Family, total.Kept + sign*c.Kept, total.Dropped + sign*c.Dropped}
 		x.totals[c.Family] = total
 		if total.Kept == 0 && total.Dropped == 0 {
 			delete(x.totals, c.Family)
@@ -107,22 +107,22 @@ func (x *Index) Jobs() []string { return slices.Sorted(maps.Keys(x.index)) }
 func (x *Index) Entries(job string) map[string]*Entry { return x.index[job] }
 
 // Totals returns the live series by family. Callers must not change the map.
-func (x *Index) Totals() map[string]Count { return x.totals }
+func (x *Index) Totals() map[string]FamilyCount { return x.totals }
 
 // Staged returns how many samples await the next commit.
 func (x *Index) Staged() int { return x.staged }
 
 // stage starts or resumes a target's change.
-func (x *Index) stage(job, key string, lane Lane) *change {
+func (x *Index) stage(job, key string, lane Queue) *change {
 	t := target{job, key}
 	if c := x.changes[t]; c != nil {
 		return c
 	}
 	c := x.newChange()
-	*c = change{block: block{job: job, key: key, gone: true, tally: x.tallies.of(nil)}, lane: lane}
+	*c = change{block: block{job: job, key: key, gone: true, counts: x.countsCache.of(nil)}, queue: lane}
 	if e := x.Get(job, key); e != nil {
-		c.record, c.tally, c.gone, c.unchanged, c.old, c.oldBlock = e.Record, e.Tally, false, true, e.chunk, e.block
-		c.shape, c.oldShape = e.shape, e.shape
+		c.record, c.counts, c.gone, c.unchanged, c.old, c.oldBlock = e.Record, e.Counts, false, true, e.chunk, e.block
+		c.seriesDigest, c.oldSeriesDigest = e.seriesDigest, e.seriesDigest
 	}
 	x.changes[t] = c
 	return c
@@ -145,39 +145,39 @@ func (x *Index) supersede(c *change) {
 	}
 }
 
-// publish shows a change in the index. It must follow every edit of its samples.
-func (x *Index) publish(c *change) {
+// showChange shows a change in the index. It must follow every edit of its samples.
+func (x *Index) showChange(c *change) {
 	if !c.unchanged {
-		c.shape = series.Shape(c.samples)
+		c.seriesDigest = series.Digest(c.samples)
 	}
-	x.replace(c.job, c.key, &Entry{Record: c.record, Tally: c.tally, shape: c.shape, lane: c.lane})
+	x.replace(c.job, c.key, &Entry{Record: c.record, Counts: c.counts, seriesDigest: c.seriesDigest, queue: c.queue})
 }
 
 // Put replaces a target's record and series. It copies the samples.
-func (x *Index) Put(job, key string, lane Lane, record schedule.Record, samples []series.Sample) {
+func (x *Index) Put(job, key string, lane Queue, record schedule.Record, samples []series.Sample) {
 	c := x.stage(job, key, lane)
-	c.record, c.samples, c.tally, c.gone, c.unchanged = record, x.copyOf(samples), x.tallies.of(samples), false, false
+	c.record, c.samples, c.counts, c.gone, c.unchanged = record, x.copyOf(samples), x.countsCache.of(samples), false, false
 	x.staged += 1 + len(samples)
 	if len(samples) == 0 {
 		x.supersede(c)
 	}
-	x.publish(c)
+	x.showChange(c)
 }
 
 func (x *Index) copyOf(samples []series.Sample) []series.Sample {
-	start := len(x.slab)
-	if start+len(samples) > cap(x.slab) {
+	start := len(x.sampleBuffer)
+	if start+len(samples) > cap(x.sampleBuffer) {
 		return slices.Clone(samples)
 	}
-	x.slab = append(x.slab, samples...)
-	return slices.Clip(x.slab[start:])
+	x.sampleBuffer = append(x.sampleBuffer, samples...)
+	return slices.Clip(x.sampleBuffer[start:])
 }
 
 // Amend replaces a target's record, and keeps the series that it has.
-func (x *Index) Amend(job, key string, lane Lane, record schedule.Record) {
+func (x *Index) Amend(job, key string, lane Queue, record schedule.Record) {
 	c := x.stage(job, key, lane)
 	c.record, c.gone = record, false
-	x.publish(c)
+	x.showChange(c)
 }
 
 // MakeDue has a target polled again whatever its age, if it has an entry. A listing's
@@ -188,10 +188,10 @@ func (x *Index) MakeDue(job, key string) {
 	if e == nil {
 		return
 	}
-	x.log.lastStamp++
+	x.log.lastTimestamp++
 	record := e.Record
-	record.Recall.DueAt = x.log.lastStamp
-	x.Amend(job, key, e.lane, record)
+	record.EarlyPoll.DueAt = x.log.lastTimestamp
+	x.Amend(job, key, e.queue, record)
 }
 
 // pollingKey returns the key of the record that says when a target is polled.
@@ -205,7 +205,7 @@ func (x *Index) pollingKey(job, key string) string {
 // Differs reports whether samples are not exactly the committed series of a target, values included.
 func (x *Index) Differs(job, key string, samples []series.Sample) (bool, error) {
 	e := x.Get(job, key)
-	if e == nil || e.chunk == nil || e.Tally.Dropped() > 0 {
+	if e == nil || e.chunk == nil || e.Counts.Dropped() > 0 {
 		return false, nil // there is nothing whole to compare with
 	}
 	stored, err := e.chunk.read(nil, e.chunk.spans[e.block].values())
@@ -223,9 +223,9 @@ func (x *Index) Differs(job, key string, samples []series.Sample) (bool, error) 
 // End removes a target, and ends its series.
 func (x *Index) End(job, key string) {
 	if e := x.Get(job, key); e != nil {
-		c := x.stage(job, key, e.lane)
-		c.record, c.samples, c.tally, c.gone, c.unchanged = schedule.Record{}, nil, x.tallies.of(nil), true, false
-		c.shape = 0
+		c := x.stage(job, key, e.queue)
+		c.record, c.samples, c.counts, c.gone, c.unchanged = schedule.Record{}, nil, x.countsCache.of(nil), true, false
+		c.seriesDigest = 0
 		x.supersede(c)
 		x.replace(job, key, nil)
 	}
@@ -237,7 +237,7 @@ func (x *Index) CarryMarkers(c *Chunk, refused bool) error {
 	if c.Markers() == 0 {
 		return nil
 	}
-	blocks, _, err := decodeBlocks(c.data, x.tallies)
+	blocks, _, err := decodeBlocks(c.data, x.countsCache)
 	if err != nil {
 		return err
 	}
@@ -250,7 +250,7 @@ func (x *Index) CarryMarkers(c *Chunk, refused bool) error {
 		if s.end == s.markers || refused && b.retried {
 			continue
 		}
-		next := x.stage(b.job, b.key, c.Lane)
+		next := x.stage(b.job, b.key, c.Queue)
 		next.markers = append(next.markers, series.Ended(samples[s.markers:s.end], next.markers)...)
 		next.retried = refused
 	}

@@ -23,8 +23,8 @@ import (
 // A Ledger is the whole of an organization's state.
 type Ledger struct {
 	*Index
-	*Carried
-	Log    *Log
+	*TickState
+	Chunks *ChunkLog
 	Events *EventOutbox
 
 	Lost int // chunks found missing or damaged on opening, whose targets are due again
@@ -47,8 +47,8 @@ func Open(ctx context.Context, store state.Store, previous *Ledger) (*Ledger, er
 		previous.Events.Lost = 0
 		return previous, nil
 	}
-	log := &Log{}
-	l := &Ledger{Index: newIndex(log), Carried: &Carried{}, Log: log, Events: &EventOutbox{}, store: store, revision: revision, manifestBytes: len(data)}
+	log := &ChunkLog{}
+	l := &Ledger{Index: newIndex(log), TickState: &TickState{}, Chunks: log, Events: &EventOutbox{}, store: store, revision: revision, manifestBytes: len(data)}
 	if revision == "" {
 		return l, nil
 	}
@@ -60,8 +60,8 @@ func Open(ctx context.Context, store state.Store, previous *Ledger) (*Ledger, er
 		l.Lost++
 		return l, nil
 	}
-	l.Carried = &stored.Carried
-	log.lastStamp = stored.LastStamp
+	l.TickState = &stored.TickState
+	log.lastTimestamp = stored.LastTimestamp
 	l.Events.batches = stored.Events
 	return l, l.load(ctx, stored.Chunks)
 }
@@ -77,12 +77,12 @@ func (l *Ledger) load(ctx context.Context, chunks []*Chunk) error {
 	}
 	l.Events.open(items)
 	for _, c := range chunks {
-		blocks, err := c.open(items, l.tallies)
+		blocks, err := c.open(items, l.countsCache)
 		if err != nil {
 			l.Lost++
 			continue
 		}
-		l.Log.chunks = append(l.Log.chunks, c)
+		l.Chunks.chunks = append(l.Chunks.chunks, c)
 		l.include(c, blocks)
 	}
 	// A target without a record is due by itself, but a listing's targets are due only with their listing.
@@ -106,12 +106,12 @@ func (l *Ledger) ManifestBytes() int { return l.manifestBytes }
 func (l *Ledger) Commit(ctx context.Context, token string, now time.Time) (units int, err error) {
 	previous := l.revision
 	l.revision = "" // unknown until the store has answered
-	chunks, err := l.seal(token, now)
+	chunks, err := l.encodeChanges(token, now)
 	if err != nil {
 		return 0, err
 	}
 	items := itemsOf(chunks)
-	if err := l.Events.seal(token, l.Log, now, items); err != nil {
+	if err := l.Events.encodeStaged(token, l.Chunks, now, items); err != nil {
 		return 0, err
 	}
 	for key, item := range items {
@@ -121,9 +121,9 @@ func (l *Ledger) Commit(ctx context.Context, token string, now time.Time) (units
 		return units, fmt.Errorf("writing state: %w", err)
 	}
 
-	next := token + "-" + strconv.FormatInt(l.Log.Stamp(now), 36)
-	l.Log.add(chunks, l.needed)
-	encoded, err := manifest{Chunks: l.Log.chunks, Events: l.Events.batches, LastStamp: l.Log.lastStamp, Carried: *l.Carried}.encode()
+	next := token + "-" + strconv.FormatInt(l.Chunks.NextTimestamp(now), 36)
+	l.Chunks.add(chunks, l.needed)
+	encoded, err := manifest{Chunks: l.Chunks.chunks, Events: l.Events.batches, LastTimestamp: l.Chunks.lastTimestamp, TickState: *l.TickState}.encode()
 	if err == nil {
 		err = l.store.Commit(ctx, previous, next, encoded)
 	}
@@ -157,7 +157,7 @@ func (l *Ledger) Prune(ctx context.Context) error {
 	for _, key := range l.Events.keys() {
 		live[key] = true
 	}
-	for _, c := range l.Log.chunks {
+	for _, c := range l.Chunks.chunks {
 		for _, key := range c.itemKeys() {
 			live[key] = true
 		}

@@ -61,7 +61,7 @@ func (b *bench) reopen() {
 	b.Ledger, err = Open(b.t.Context(), b.store, nil)
 	b.must(err)
 	if b.Destinations == nil {
-		b.Destinations = map[string]Destination{RemoteWrite: {}}
+		b.Destinations = map[string]DestinationState{RemoteWrite: {}}
 	}
 }
 
@@ -77,7 +77,7 @@ func (b *bench) put(key string, value float64, names ...string) {
 	for _, name := range names {
 		samples = append(samples, series.Sample{Name: name, Labels: series.NewLabels(series.Label{Name: "key", Value: key}), Value: value})
 	}
-	b.Put("j", key, Bulk, schedule.Record{Polled: b.now.UnixMilli(), Digest: 7}, samples)
+	b.Put("j", key, BulkQueue, schedule.Record{PolledAt: b.now.UnixMilli(), SettingsDigest: 7}, samples)
 }
 
 // spell writes samples as "name/key=value", sorted.
@@ -113,10 +113,10 @@ func (b *bench) wantLive(want string) {
 // undelivered returns the outbox of the bench's one destination.
 func (b *bench) undelivered() []*Chunk {
 	cursor := b.Destinations[RemoteWrite].Cursor
-	return slices.DeleteFunc(b.Snapshot().Chunks, func(c *Chunk) bool { return c.Lane != Bulk || !cursor.Undelivered(c) })
+	return slices.DeleteFunc(b.Snapshot().Chunks, func(c *Chunk) bool { return c.Queue != BulkQueue || !cursor.Undelivered(c) })
 }
 
-func (b *bench) moveCursor(move func(*Cursor)) {
+func (b *bench) moveCursor(move func(*SendCursor)) {
 	d := b.Destinations[RemoteWrite]
 	move(&d.Cursor)
 	b.Destinations[RemoteWrite] = d
@@ -129,7 +129,7 @@ func (b *bench) deliver() (chunks []string) {
 		samples, err := c.Samples(nil)
 		b.must(err)
 		chunks = append(chunks, spell(samples))
-		b.moveCursor(func(cursor *Cursor) { cursor.Delivered[Bulk] = c.Stamp })
+		b.moveCursor(func(cursor *SendCursor) { cursor.Delivered[BulkQueue] = c.Timestamp })
 	}
 	return chunks
 }
@@ -144,11 +144,11 @@ func (b *bench) wantDelivered(want ...string) {
 func TestCommitKeepsRecordsAndSeries(t *testing.T) {
 	b := newBench(t)
 	record := schedule.Record{
-		Polled: 5, Minute: 4, Seconds: 300, Digest: 1 << 31, Cost: 2, Absent: true, Expired: true, Note: &group.StoredNote{JSON: []byte(`"x"`)},
-		Trouble: &schedule.Trouble{Failures: 1, Since: 2, RetryMinute: 3, Error: "no"}, Cursor: &schedule.Cursor{Next: "page", Minute: 4, Pages: 1},
+		PolledAt: 5, Minute: 4, IntervalSeconds: 300, SettingsDigest: 1 << 31, Pages: 2, Absent: true, Expired: true, Note: &group.StoredNote{JSON: []byte(`"x"`)},
+		Failing: &schedule.FailureStreak{Failures: 1, Since: 2, RetryMinute: 3, Error: "no"}, Cursor: &schedule.PageCursor{Next: "page", Minute: 4, Pages: 1},
 	}
 	b.put("a", 1.5, "x", "y")
-	b.Amend("j", "a", Bulk, record)
+	b.Amend("j", "a", BulkQueue, record)
 	b.wantLive("") // nothing counts before the commit
 	b.commit()
 	b.put("never committed", 1, "x")
@@ -169,7 +169,7 @@ func TestOnlyOneOfTwoHoldersCommits(t *testing.T) {
 	b.must(err)
 	b.put("a", 1, "x")
 	b.commit()
-	loser.Put("j", "a", Bulk, schedule.Record{}, []series.Sample{{Name: "other"}})
+	loser.Put("j", "a", BulkQueue, schedule.Record{}, []series.Sample{{Name: "other"}})
 	if _, err := loser.Commit(t.Context(), "loser", b.now); !errors.Is(err, state.ErrConflict) {
 		t.Errorf("got %v, want a conflict", err)
 	}
@@ -204,8 +204,8 @@ func TestTimestampsRiseWhenTheClockDoesNot(t *testing.T) {
 	b.reopen()
 	b.put("a", 2, "x")
 	b.commit()
-	if outbox := b.undelivered(); outbox[1].Stamp <= outbox[0].Stamp {
-		t.Errorf("timestamp %d follows %d", outbox[1].Stamp, outbox[0].Stamp)
+	if outbox := b.undelivered(); outbox[1].Timestamp <= outbox[0].Timestamp {
+		t.Errorf("timestamp %d follows %d", outbox[1].Timestamp, outbox[0].Timestamp)
 	}
 }
 
@@ -230,14 +230,14 @@ func noise(length int) []byte {
 func TestOversizedTargetIsStoredInParts(t *testing.T) {
 	b := newBench(t)
 	note := noise(2*state.MaxItemBytes + 1)
-	b.Put("j", "big", Bulk, schedule.Record{Note: &group.StoredNote{JSON: note}}, nil)
+	b.Put("j", "big", BulkQueue, schedule.Record{Note: &group.StoredNote{JSON: note}}, nil)
 	b.commit()
 	b.must(b.Prune(t.Context()))
 	b.reopen()
 	if got, _ := b.Note("j", "big"); len(b.store.expires) != 3 || got == nil || !bytes.Equal(got.JSON, note) {
 		t.Fatalf("it did not come back from %d items", len(b.store.expires))
 	}
-	delete(b.store.expires, b.Log.chunks[0].itemKeys()[1])
+	delete(b.store.expires, b.Chunks.chunks[0].itemKeys()[1])
 	if b.reopen(); b.Lost != 1 || b.Get("j", "big") != nil {
 		t.Errorf("with a part missing, %d chunks were lost", b.Lost)
 	}
@@ -256,7 +256,7 @@ func TestLostChunkMakesItsTargetsDue(t *testing.T) {
 			b.put("kept", 1, "x")
 			b.put(schedule.ListingKey, 0)
 			b.commit()
-			c := b.Log.chunks[0]
+			c := b.Chunks.chunks[0]
 			b.must(b.store.Memory.PutChunks(t.Context(), map[string][]byte{c.Key: damage(c.data)}, time.Time{}))
 			if b.reopen(); b.Lost != 1 || b.Get("j", "lost") != nil {
 				t.Errorf("%d chunks were lost", b.Lost)
@@ -264,7 +264,7 @@ func TestLostChunkMakesItsTargetsDue(t *testing.T) {
 			b.commit()
 			b.reopen()
 			b.wantLive("x/kept=1")
-			if b.Record("j", schedule.ListingKey).Recall.DueAt == 0 || b.Record("j", "kept").Recall.DueAt != 0 {
+			if b.Record("j", schedule.ListingKey).EarlyPoll.DueAt == 0 || b.Record("j", "kept").EarlyPoll.DueAt != 0 {
 				t.Error("want the listing, which may have had targets in that chunk, to be due, and nothing else")
 			}
 		})
@@ -311,12 +311,12 @@ func TestEndingVeryManySeries(t *testing.T) {
 	b.deliver()
 	b.reopen()
 
-	ended, err := b.DropFamilies(func(c Count) bool { return c.Family == "m1" }, func(key string) func(series.Sample) bool {
+	ended, err := b.DropFamilies(func(c FamilyCount) bool { return c.Family == "m1" }, func(key string) func(series.Sample) bool {
 		return func(s series.Sample) bool { return key != "7" || s.Name != "m0" }
 	})
 	b.must(err)
 	handedOver := series.Sample{Name: "m1", Labels: series.NewLabels(series.Label{Name: "key", Value: "99"}), Value: 2}
-	b.Put("a", "org", Bulk, schedule.Record{}, []series.Sample{handedOver})
+	b.Put("a", "org", BulkQueue, schedule.Record{}, []series.Sample{handedOver})
 	b.commit()
 	b.wantLive("m0/7=1 m1/99=2")
 	markers := 0

@@ -8,26 +8,26 @@ import (
 // chunkLife is a stored chunk's TTL. Compact rewrites a live one well before it.
 const chunkLife = 3 * 24 * time.Hour
 
-// A Log is the committed chunks, oldest first, and the source of their timestamps.
-type Log struct {
-	chunks    []*Chunk
-	lastStamp int64
+// A ChunkLog is the committed chunks, oldest first, and the source of their timestamps.
+type ChunkLog struct {
+	chunks        []*Chunk
+	lastTimestamp int64
 }
 
-// Stamp returns a sample timestamp, in Unix milliseconds: now, unless that would not be later than the one before.
-func (l *Log) Stamp(now time.Time) int64 {
-	l.lastStamp = max(now.UnixMilli(), l.lastStamp+1)
-	return l.lastStamp
+// NextTimestamp returns a sample timestamp, in Unix milliseconds: now, unless that would not be later than the one before.
+func (l *ChunkLog) NextTimestamp(now time.Time) int64 {
+	l.lastTimestamp = max(now.UnixMilli(), l.lastTimestamp+1)
+	return l.lastTimestamp
 }
 
-// LastStamp returns the latest timestamp handed out.
-func (l *Log) LastStamp() int64 { return l.lastStamp }
+// LastTimestamp returns the latest timestamp handed out.
+func (l *ChunkLog) LastTimestamp() int64 { return l.lastTimestamp }
 
 // Len returns how many chunks there are.
-func (l *Log) Len() int { return len(l.chunks) }
+func (l *ChunkLog) Len() int { return len(l.chunks) }
 
 // add appends a commit's chunks, and drops those that are neither live nor needed.
-func (l *Log) add(chunks []*Chunk, needed func(*Chunk) bool) {
+func (l *ChunkLog) add(chunks []*Chunk, needed func(*Chunk) bool) {
 	l.chunks = slices.DeleteFunc(append(l.chunks, chunks...), func(c *Chunk) bool { return !c.Live() && !needed(c) })
 }
 

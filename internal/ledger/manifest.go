@@ -20,10 +20,10 @@ var ErrNewerFormat = errors.New("the stored state was written by a newer release
 
 // A manifest is the stored root of an organization's state.
 type manifest struct {
-	Chunks    []*Chunk
-	Events    []*EventBatch `json:",omitempty"`
-	LastStamp int64
-	Carried
+	Chunks        []*Chunk
+	Events        []*EventBatch `json:",omitempty"`
+	LastTimestamp int64         `json:"LastStamp"`
+	TickState
 }
 
 // maxUnpackedBytes is far above the largest chunk, the inventory of 50,000 devices.
@@ -39,7 +39,7 @@ var (
 
 func (m manifest) encode() ([]byte, error) {
 	for _, c := range m.Chunks {
-		c.Runs = runsOf(c.superseded)
+		c.SupersededRuns = runsOf(c.superseded)
 	}
 	document, err := json.Marshal(m, json.Deterministic(true))
 	var w packed.Writer
@@ -65,7 +65,7 @@ func decodeManifest(data []byte) (*manifest, error) {
 		return nil, err
 	}
 	for _, c := range m.Chunks {
-		if c == nil || c.Parts < 0 || c.Parts > maxUnpackedBytes/maxPartBytes || c.Lane < 0 || c.Lane >= Lanes {
+		if c == nil || c.Parts < 0 || c.Parts > maxUnpackedBytes/maxPartBytes || c.Queue < 0 || c.Queue >= Queues {
 			return nil, packed.ErrDamaged
 		}
 	}

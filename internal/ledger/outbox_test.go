@@ -27,8 +27,8 @@ func TestOutboxKeepsEveryCommitInOrder(t *testing.T) {
 	b.reopen()
 	b.wantDelivered()
 	b.wantLive("x/a=2 z/a=2")
-	if b.Log.Len() != 1 {
-		t.Errorf("%d chunks, though the first is delivered and superseded", b.Log.Len())
+	if b.Chunks.Len() != 1 {
+		t.Errorf("%d chunks, though the first is delivered and superseded", b.Chunks.Len())
 	}
 }
 
@@ -37,7 +37,7 @@ func TestSeriesThatChangesOwnerIsNotEnded(t *testing.T) {
 	b.put("a", 1, "x", "y")
 	b.commit()
 	b.deliver()
-	b.Put("other job", "a", Bulk, schedule.Record{}, b.live()[:1])
+	b.Put("other job", "a", BulkQueue, schedule.Record{}, b.live()[:1])
 	b.End("j", "a")
 	b.commit()
 	b.wantDelivered("x/a=1 y/a=stale")
@@ -64,7 +64,7 @@ func TestASnapshotNeverChanges(t *testing.T) {
 
 func TestAChunkStaysUntilEveryDestinationHasPassedIt(t *testing.T) {
 	b := newBench(t)
-	b.Destinations["slow"] = Destination{}
+	b.Destinations["slow"] = DestinationState{}
 	for value := range 3 {
 		b.put("a", float64(value), "x")
 		b.commit()
@@ -72,13 +72,13 @@ func TestAChunkStaysUntilEveryDestinationHasPassedIt(t *testing.T) {
 	}
 	b.commit()
 	b.reopen()
-	if b.Log.Len() != 3 || b.Outbox().Samples != 3 {
-		t.Errorf("%d chunks, and an outbox of %+v", b.Log.Len(), b.Outbox())
+	if b.Chunks.Len() != 3 || b.Outbox().Samples != 3 {
+		t.Errorf("%d chunks, and an outbox of %+v", b.Chunks.Len(), b.Outbox())
 	}
 	delete(b.Destinations, "slow")
 	b.commit()
-	if b.Log.Len() != 1 {
-		t.Errorf("%d chunks are left without it", b.Log.Len())
+	if b.Chunks.Len() != 1 {
+		t.Errorf("%d chunks are left without it", b.Chunks.Len())
 	}
 }
 
@@ -86,7 +86,7 @@ func TestAChunkStaysUntilEveryDestinationHasPassedIt(t *testing.T) {
 func (b *bench) miss(refused bool) {
 	b.t.Helper()
 	c := b.undelivered()[0]
-	b.moveCursor(func(cursor *Cursor) { cursor.Delivered[Bulk] = c.Stamp })
+	b.moveCursor(func(cursor *SendCursor) { cursor.Delivered[BulkQueue] = c.Timestamp })
 	b.must(b.CarryMarkers(c, refused))
 	b.commit()
 	b.reopen()
@@ -153,14 +153,14 @@ func TestCompactionMergesOldSparseChunks(t *testing.T) {
 	}
 	b.deliver()
 	before := spell(b.live())
-	if b.compact(); b.Log.Len() != mergeAtLeast {
-		t.Errorf("young chunks were merged into %d", b.Log.Len())
+	if b.compact(); b.Chunks.Len() != mergeAtLeast {
+		t.Errorf("young chunks were merged into %d", b.Chunks.Len())
 	}
 	b.now = b.now.Add(settledAge + time.Second)
 	b.compact()
 	b.reopen()
-	if b.wantLive(before); b.Log.Len() != 1 || b.Record("j", "0").Polled != start.UnixMilli() {
-		t.Errorf("%d chunks, and a record of %+v", b.Log.Len(), b.Record("j", "0"))
+	if b.wantLive(before); b.Chunks.Len() != 1 || b.Record("j", "0").PolledAt != start.UnixMilli() {
+		t.Errorf("%d chunks, and a record of %+v", b.Chunks.Len(), b.Record("j", "0"))
 	}
 }
 

@@ -11,8 +11,8 @@ import (
 	"meraki-collector/internal/ledger/series"
 )
 
-// seal turns the changes into chunks, and points the index at them.
-func (x *Index) seal(token string, now time.Time) ([]*Chunk, error) {
+// encodeChanges turns the changes into chunks, and points the index at them.
+func (x *Index) encodeChanges(token string, now time.Time) ([]*Chunk, error) {
 	changes := slices.Collect(maps.Values(x.changes))
 	defer x.clearChanges(changes)
 	for _, c := range changes {
@@ -20,14 +20,14 @@ func (x *Index) seal(token string, now time.Time) ([]*Chunk, error) {
 	}
 	// Blocks polled together fall due together, so that a chunk dies whole.
 	slices.SortFunc(changes, func(a, b *change) int {
-		if order := cmp.Or(cmp.Compare(a.lane, b.lane), cmp.Compare(a.record.Seconds, b.record.Seconds)); order != 0 {
+		if order := cmp.Or(cmp.Compare(a.queue, b.queue), cmp.Compare(a.record.IntervalSeconds, b.record.IntervalSeconds)); order != 0 {
 			return order
 		}
-		return cmp.Or(strings.Compare(a.job, b.job), cmp.Compare(a.record.Polled, b.record.Polled), strings.Compare(a.key, b.key))
+		return cmp.Or(strings.Compare(a.job, b.job), cmp.Compare(a.record.PolledAt, b.record.PolledAt), strings.Compare(a.key, b.key))
 	})
 	var chunks []*Chunk
 	for _, batch := range inBatches(changes, (*change).seriesLost) {
-		if err := resolve(batch); err != nil {
+		if err := compareWithStored(batch); err != nil {
 			return nil, err
 		}
 		handOver(batch, changes)
@@ -54,8 +54,8 @@ func (x *Index) clearChanges(sealed []*change) {
 	if len(sealed) > usualChanges {
 		x.changes = map[target]*change{}
 	}
-	clear(x.slab)
-	x.slab = slices.Grow(x.slab[:0], min(x.staged, batchSeries))
+	clear(x.sampleBuffer)
+	x.sampleBuffer = slices.Grow(x.sampleBuffer[:0], min(x.staged, batchSeries))
 	x.staged = 0
 }
 
@@ -84,7 +84,7 @@ func (c *change) seriesBefore() int {
 	return values.End - values.Start
 }
 
-func (c *change) seriesLost() int { return max(0, c.seriesBefore()-c.tally.Kept()) }
+func (c *change) seriesLost() int { return max(0, c.seriesBefore()-c.counts.Kept()) }
 
 // appendChunks encodes resolved changes.
 func (x *Index) appendChunks(chunks []*Chunk, changes []*change, token string, now time.Time) ([]*Chunk, error) {
@@ -93,7 +93,7 @@ func (x *Index) appendChunks(chunks []*Chunk, changes []*change, token string, n
 		size := 0
 		for _, c := range changes {
 			grown := size + max(1, len(c.samples)+len(c.markers))
-			if len(blocks) > 0 && (c.lane != changes[0].lane || grown > MaxChunkSeries) {
+			if len(blocks) > 0 && (c.queue != changes[0].queue || grown > MaxChunkSeries) {
 				break
 			}
 			blocks, size = append(blocks, &c.block), grown
@@ -102,9 +102,9 @@ func (x *Index) appendChunks(chunks []*Chunk, changes []*change, token string, n
 		if err != nil {
 			return nil, err
 		}
-		stamp := x.log.Stamp(now)
+		stamp := x.log.NextTimestamp(now)
 		chunk := &Chunk{
-			Key: token + "-" + strconv.FormatInt(stamp, 36), Lane: changes[0].lane, Stamp: stamp, Nth: len(chunks),
+			Key: token + "-" + strconv.FormatInt(stamp, 36), Queue: changes[0].queue, Timestamp: stamp, Nth: len(chunks),
 			Parts: (len(data) - 1) / maxPartBytes,
 			data:  data, spans: spans, superseded: make([]bool, len(blocks)),
 		}
@@ -120,13 +120,13 @@ func (x *Index) appendChunks(chunks []*Chunk, changes []*change, token string, n
 	return chunks, nil
 }
 
-// resolve compares each change with the block that it replaces, reading every
+// compareWithStored compares each change with the block that it replaces, reading every
 // old chunk once: it gets the samples that it keeps, and markers for those it loses.
-func resolve(changes []*change) error {
+func compareWithStored(changes []*change) error {
 	byOld := map[*Chunk][]*change{}
 	for _, c := range changes {
 		// New values for the same series, which is nearly every change, need no comparing.
-		if c.unchanged || len(c.markers) > 0 || c.shape == 0 || c.shape != c.oldShape {
+		if c.unchanged || len(c.markers) > 0 || c.seriesDigest == 0 || c.seriesDigest != c.oldSeriesDigest {
 			byOld[c.old] = append(byOld[c.old], c)
 		}
 	}

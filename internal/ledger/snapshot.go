@@ -10,15 +10,15 @@ import (
 
 // A Snapshot is the committed series at one moment. It never changes, so any goroutine may read it.
 type Snapshot struct {
-	Chunks []*Chunk         // oldest first
-	Totals map[string]Count // by family
+	Chunks []*Chunk               // oldest first
+	Totals map[string]FamilyCount // by family
 }
 
 // Snapshot returns the committed series, less those of targets that have been ended since.
 // It shares the chunks' data, and so costs little.
 func (l *Ledger) Snapshot() *Snapshot {
-	s := &Snapshot{Chunks: make([]*Chunk, len(l.Log.chunks)), Totals: maps.Clone(l.totals)}
-	for i, c := range l.Log.chunks {
+	s := &Snapshot{Chunks: make([]*Chunk, len(l.Chunks.chunks)), Totals: maps.Clone(l.totals)}
+	for i, c := range l.Chunks.chunks {
 		frozen := *c
 		frozen.superseded = slices.Clone(c.superseded)
 		s.Chunks[i] = &frozen
@@ -94,24 +94,24 @@ func (c *Chunk) Markers() int {
 // MayRecur reports whether a later commit can hold one of the chunk's series. The two must then be sent in order.
 func (c *Chunk) MayRecur() bool { return slices.Contains(c.superseded, true) || c.Markers() > 0 }
 
-// Commit returns a number that the chunks of one commit share. No series is in two of them.
-func (c *Chunk) Commit() int64 { return c.Stamp - int64(c.Nth) }
+// CommitID returns a number that the chunks of one commit share. No series is in two of them.
+func (c *Chunk) CommitID() int64 { return c.Timestamp - int64(c.Nth) }
 
-// An Ending says which of a chunk's series a destination must end, when its labels change.
-type Ending struct {
+// An OwedMarkers says which of a chunk's series a destination must end, when its labels change.
+type OwedMarkers struct {
 	Chunk   int64 // its Stamp
 	Runs    []int `json:",omitempty"` // the blocks that were superseded by then, as run lengths
 	Markers bool  `json:",omitzero"`  // the receiver may lack the chunk's own stale markers too
 	Retried bool  `json:",omitzero"`  // it has been refused once
 }
 
-// Ending returns the Ending of the series that are live now.
-func (c *Chunk) Ending(markers bool) Ending {
-	return Ending{Chunk: c.Stamp, Runs: runsOf(c.superseded), Markers: markers}
+// OwedMarkers returns the Ending of the series that are live now.
+func (c *Chunk) OwedMarkers(markers bool) OwedMarkers {
+	return OwedMarkers{Chunk: c.Timestamp, Runs: runsOf(c.superseded), Markers: markers}
 }
 
-// EndingMarkers returns a stale marker for each series of an Ending.
-func (c *Chunk) EndingMarkers(e Ending) ([]series.Sample, error) {
+// StaleMarkersFor returns a stale marker for each series of an Ending.
+func (c *Chunk) StaleMarkersFor(e OwedMarkers) ([]series.Sample, error) {
 	var ranges []series.Range
 	for i, superseded := range flagsOf(e.Runs, len(c.spans)) {
 		s := c.spans[i]

@@ -7,21 +7,21 @@ import (
 	"meraki-collector/internal/ledger/series"
 )
 
-// A Tally counts one target's series by family. Most targets of a job have the
+// A SeriesCounts counts one target's series by family. Most targets of a job have the
 // same counts, and share one Tally.
-type Tally struct {
-	Families []Count
+type SeriesCounts struct {
+	Families []FamilyCount
 	encoded  string
 }
 
-// A Count is a family's series: those stored, and those that a cap dropped.
-type Count struct {
+// A FamilyCount is a family's series: those stored, and those that a cap dropped.
+type FamilyCount struct {
 	Family        string
 	Kept, Dropped int
 }
 
 // Kept returns the series stored, of all families.
-func (t *Tally) Kept() int {
+func (t *SeriesCounts) Kept() int {
 	kept := 0
 	for _, c := range t.Families {
 		kept += c.Kept
@@ -30,7 +30,7 @@ func (t *Tally) Kept() int {
 }
 
 // Dropped returns the series that a cap dropped, of all families.
-func (t *Tally) Dropped() int {
+func (t *SeriesCounts) Dropped() int {
 	dropped := 0
 	for _, c := range t.Families {
 		dropped += c.Dropped
@@ -38,13 +38,13 @@ func (t *Tally) Dropped() int {
 	return dropped
 }
 
-type tallySet struct {
-	known   map[string]*Tally
+type countsCache struct {
+	known   map[string]*SeriesCounts
 	scratch packed.Writer
 }
 
-func (s *tallySet) of(samples []series.Sample) *Tally {
-	counts := make([]Count, 0, 32)
+func (s *countsCache) of(samples []series.Sample) *SeriesCounts {
+	counts := make([]FamilyCount, 0, 32)
 	i := 0
 	for _, sample := range samples {
 		// Families recur in a cycle, so the search starts from the last match.
@@ -52,14 +52,14 @@ func (s *tallySet) of(samples []series.Sample) *Tally {
 			i = (i + 1) % len(counts)
 		}
 		if len(counts) == 0 || counts[i].Family != sample.Name {
-			i, counts = len(counts), append(counts, Count{Family: sample.Name})
+			i, counts = len(counts), append(counts, FamilyCount{Family: sample.Name})
 		}
 		counts[i].Kept++
 	}
 	return s.intern(counts)
 }
 
-func (s *tallySet) intern(counts []Count) *Tally {
+func (s *countsCache) intern(counts []FamilyCount) *SeriesCounts {
 	s.scratch = s.scratch[:0]
 	s.scratch.Count(len(counts))
 	for _, c := range counts {
@@ -70,22 +70,22 @@ func (s *tallySet) intern(counts []Count) *Tally {
 	t := s.known[string(s.scratch)]
 	if t == nil {
 		if s.known == nil || len(s.known) > 10_000 {
-			s.known = map[string]*Tally{} // entries keep those still in use
+			s.known = map[string]*SeriesCounts{} // entries keep those still in use
 		}
-		t = &Tally{slices.Clone(counts), string(s.scratch)}
+		t = &SeriesCounts{slices.Clone(counts), string(s.scratch)}
 		s.known[t.encoded] = t
 	}
 	return t
 }
 
-func (s *tallySet) decode(encoded string) (*Tally, error) {
+func (s *countsCache) decode(encoded string) (*SeriesCounts, error) {
 	if t := s.known[encoded]; t != nil {
 		return t, nil
 	}
 	r := packed.NewReader([]byte(encoded))
-	counts := make([]Count, r.Count())
+	counts := make([]FamilyCount, r.Count())
 	for i := range counts {
-		counts[i] = Count{r.Text(), int(min(r.Uint(), maxUnpackedBytes)), int(min(r.Uint(), maxUnpackedBytes))}
+		counts[i] = FamilyCount{r.Text(), int(min(r.Uint(), maxUnpackedBytes)), int(min(r.Uint(), maxUnpackedBytes))}
 	}
 	return s.intern(counts), r.Err()
 }

@@ -14,7 +14,7 @@ type Kind string
 // The kinds of failure.
 const (
 	RateLimited  Kind = "api_rate_limit"
-	Refused      Kind = "api_auth_error"
+	AuthFailed   Kind = "api_auth_error"
 	NotAvailable Kind = "api_not_available"
 	BadRequest   Kind = "api_client_error"
 	ServerError  Kind = "api_server_error"
@@ -64,7 +64,7 @@ func kindOfStatus(status int) Kind {
 	case status == http.StatusTooManyRequests:
 		return RateLimited
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		return Refused
+		return AuthFailed
 	case status == http.StatusPaymentRequired || status == http.StatusNotFound:
 		return NotAvailable
 	case status == http.StatusRequestTimeout:
@@ -97,7 +97,7 @@ func Explain(err error, orgID string) error {
 		return fmt.Errorf("the API key was rejected (%w); check MERAKI_EXPORTER_MERAKI__API_KEY, or the secret that MERAKI_EXPORTER_MERAKI__API_KEY_SECRET names", err)
 	case e.Denied() && e.Operation != "getOrganization" && e.Operation != "getOrganizations":
 		return fmt.Errorf("%w; %s", err, PermissionAdvice)
-	case e.Kind == Refused:
+	case e.Kind == AuthFailed:
 		return fmt.Errorf("access to organization %q was refused (%w); check MERAKI_EXPORTER_MERAKI__ORG_ID, the key's permissions and the organization's allowed source addresses", orgID, err)
 	case e.Kind == NotAvailable:
 		return fmt.Errorf("organization %q was not found (%w); check MERAKI_EXPORTER_MERAKI__ORG_ID, and that the organization has API access on", orgID, err)

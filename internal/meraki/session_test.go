@@ -48,9 +48,9 @@ func TestFailures(t *testing.T) {
 		words    string
 		requests int
 	}{
-		"bad key":          {answer(401, `{"errors":["bad credentials"]}`), Refused, "HTTP 401: bad credentials", 1},
-		"key echoed":       {answer(401, `{"errors":["`+testKey+` is bad"]}`), Refused, "[redacted] is bad", 1},
-		"address refused":  {answer(403, `{"errors":["source address refused"]}`), Refused, "source address refused", 1},
+		"bad key":          {answer(401, `{"errors":["bad credentials"]}`), AuthFailed, "HTTP 401: bad credentials", 1},
+		"key echoed":       {answer(401, `{"errors":["`+testKey+` is bad"]}`), AuthFailed, "[redacted] is bad", 1},
+		"address refused":  {answer(403, `{"errors":["source address refused"]}`), AuthFailed, "source address refused", 1},
 		"no such feature":  {answer(404, `{"errors":["no mesh","here"]}`), NotAvailable, "no mesh; here", 1},
 		"no licence":       {answer(402, ""), NotAvailable, "HTTP 402: Payment Required", 1},
 		"bad request":      {answer(400, `{"errors":["wrong model"]}`), BadRequest, "wrong model", 1},

@@ -12,9 +12,9 @@ import (
 // A batch is work that may be sent in any order, and so in parallel.
 type batch struct {
 	parts      []*part
-	lane       ledger.Lane
+	queue      ledger.Queue
 	fromOutbox bool
-	urgent     bool // it cannot wait for the next tick
+	cannotWait bool // it cannot wait for the next tick
 
 	// No request waits for its turn past lastPause, and none starts after lastStart.
 	lastPause, lastStart time.Time
@@ -33,9 +33,9 @@ type part struct {
 	refused bool
 }
 
-func (d *Delivery) newBatch(lane ledger.Lane, urgent bool) *batch {
-	d.reclaimRoom()
-	b := &batch{lane: lane, urgent: urgent, lastPause: d.tick.Deadline, lastStart: d.tick.Deadline}
+func (d *Delivery) newBatch(lane ledger.Queue, urgent bool) *batch {
+	d.reclaimBuffer()
+	b := &batch{queue: lane, cannotWait: urgent, lastPause: d.tick.Deadline, lastStart: d.tick.Deadline}
 	if !urgent {
 		b.lastPause = d.tick.Due
 		b.lastStart = clock.Earlier(d.tick.Due.Add(overrun), d.tick.Deadline)
@@ -43,23 +43,23 @@ func (d *Delivery) newBatch(lane ledger.Lane, urgent bool) *batch {
 	return b
 }
 
-// reclaimRoom lets go of the last batch's samples, and keeps their memory. No request is in flight between batches.
-func (d *Delivery) reclaimRoom() {
-	clear(d.room)
-	d.room = d.room[:0]
+// reclaimBuffer lets go of the last batch's samples, and keeps their memory. No request is in flight between batches.
+func (d *Delivery) reclaimBuffer() {
+	clear(d.sampleBuffer)
+	d.sampleBuffer = d.sampleBuffer[:0]
 }
 
-// takeRoom returns an empty slice with room for some samples, which is valid until the next batch.
-func (d *Delivery) takeRoom(samples int) []series.Sample {
-	if d.room == nil {
-		d.room = make([]series.Sample, 0, usualBatch)
+// takeBuffer returns an empty slice with room for some samples, which is valid until the next batch.
+func (d *Delivery) takeBuffer(samples int) []series.Sample {
+	if d.sampleBuffer == nil {
+		d.sampleBuffer = make([]series.Sample, 0, usualBatch)
 	}
-	start := len(d.room)
-	if start+samples > cap(d.room) {
+	start := len(d.sampleBuffer)
+	if start+samples > cap(d.sampleBuffer) {
 		return make([]series.Sample, 0, samples)
 	}
-	d.room = d.room[:start+samples]
-	return d.room[start : start : start+samples]
+	d.sampleBuffer = d.sampleBuffer[:start+samples]
+	return d.sampleBuffer[start : start : start+samples]
 }
 
 // usualBatch is the samples of a batch under the default settings, for a receiver that answers quickly.
@@ -79,8 +79,8 @@ func (d *Delivery) hasRoom(b *batch, samples int) bool {
 }
 
 // withoutLeftOut removes the series that this receiver does not get. It works in place.
-func (d *Delivery) withoutLeftOut(lane ledger.Lane, samples []series.Sample) []series.Sample {
-	if lane != ledger.Bulk || d.filter == nil {
+func (d *Delivery) withoutLeftOut(lane ledger.Queue, samples []series.Sample) []series.Sample {
+	if lane != ledger.BulkQueue || d.filter == nil {
 		return samples
 	}
 	return slices.DeleteFunc(samples, d.filter.leavesOut)
@@ -90,29 +90,29 @@ func (d *Delivery) withoutLeftOut(lane ledger.Lane, samples []series.Sample) []s
 // own, so that the refusal of a replay takes no new sample with it.
 func (d *Delivery) outboxBatch(waiting []*ledger.Chunk, urgent bool) (*batch, error) {
 	cursor := d.state.Cursor
-	b := d.newBatch(waiting[0].Lane, urgent)
+	b := d.newBatch(waiting[0].Queue, urgent)
 	b.fromOutbox = true
 	lastCommit := int64(-1) // after a chunk whose series may come again, only its own commit can join
 	for _, c := range waiting {
-		if !d.hasRoom(b, c.Size()) || lastCommit >= 0 && c.Commit() != lastCommit {
+		if !d.hasRoom(b, c.Size()) || lastCommit >= 0 && c.CommitID() != lastCommit {
 			break
 		}
 		if c.MayRecur() {
-			lastCommit = c.Commit()
+			lastCommit = c.CommitID()
 		}
-		samples, err := c.Samples(d.takeRoom(c.Size()))
+		samples, err := c.Samples(d.takeBuffer(c.Size()))
 		if err != nil {
 			return nil, err
 		}
-		samples = d.withoutLeftOut(c.Lane, samples)
+		samples = d.withoutLeftOut(c.Queue, samples)
 		labels := cursor.Labels
-		if cursor.EndingOf(c) >= 0 {
+		if cursor.OwedIndex(c) >= 0 {
 			labels = cursor.Relabel.From
 		}
 		leftOut := c.Size() - len(samples)
 		p := &part{
-			Request: Request{Samples: samples, Stamp: c.Stamp, Labels: labels},
-			replay:  c.Stamp <= d.tick.Interrupted,
+			Request: Request{Samples: samples, Timestamp: c.Timestamp, Labels: labels},
+			replay:  c.Timestamp <= d.tick.Interrupted,
 			sent: func(refused bool) {
 				d.sender.result.LeftOut += leftOut
 				d.markDelivered(c, refused)
@@ -129,16 +129,16 @@ func (d *Delivery) outboxBatch(waiting []*ledger.Chunk, urgent bool) (*batch, er
 
 func (d *Delivery) markDelivered(c *ledger.Chunk, refused bool) {
 	cursor := &d.state.Cursor
-	cursor.Delivered[c.Lane] = c.Stamp
+	cursor.Delivered[c.Queue] = c.Timestamp
 	// An ending sends the chunk's markers again by itself.
-	if refused && c.Markers() > 0 && cursor.EndingOf(c) < 0 {
-		cursor.Refused = append(cursor.Refused, c.Stamp)
+	if refused && c.Markers() > 0 && cursor.OwedIndex(c) < 0 {
+		cursor.Refused = append(cursor.Refused, c.Timestamp)
 	}
 }
 
 // resendBatch takes the live series of as many of the chunks as make a batch. Small chunks share requests.
 func (d *Delivery) resendBatch(due []*ledger.Chunk, urgent bool) (*batch, error) {
-	b := d.newBatch(due[0].Lane, urgent)
+	b := d.newBatch(due[0].Queue, urgent)
 	for len(due) > 0 {
 		chunks, size := d.sharingAPart(due)
 		if !d.hasRoom(b, size) {
@@ -160,8 +160,8 @@ func (d *Delivery) resendBatch(due []*ledger.Chunk, urgent bool) (*batch, error)
 // sharingAPart returns the first chunks that are small enough to go together, at least one, and their live series' number.
 func (d *Delivery) sharingAPart(due []*ledger.Chunk) (chunks []*ledger.Chunk, size int) {
 	for i, c := range due {
-		_, sliced := d.state.Cursor.Sliced[c.Stamp]
-		if i > 0 && (sliced || size+c.LiveSize() > d.mostInPart()) {
+		_, sliced := d.state.Cursor.Sliced[c.Timestamp]
+		if i > 0 && (sliced || size+c.LiveSize() > d.maxPartSize()) {
 			return due[:i], size
 		}
 		size += c.LiveSize()
@@ -174,38 +174,38 @@ func (d *Delivery) sharingAPart(due []*ledger.Chunk) (chunks []*ledger.Chunk, si
 
 func (d *Delivery) resendPart(chunks []*ledger.Chunk, size int) (*part, error) {
 	cursor := &d.state.Cursor
-	all := d.takeRoom(size)
+	all := d.takeBuffer(size)
 	for _, c := range chunks {
 		samples, err := c.LiveSamples(all[len(all):]) // in place, as there is room
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, d.withoutLeftOut(c.Lane, samples)...)
+		all = append(all, d.withoutLeftOut(c.Queue, samples)...)
 	}
-	p := &part{Request: Request{Samples: all, Stamp: d.tick.Stamp, Labels: cursor.Labels}, began: d.tick.Stamp}
+	p := &part{Request: Request{Samples: all, Timestamp: d.tick.Timestamp, Labels: cursor.Labels}, began: d.tick.Timestamp}
 	p.sent = func(bool) {
 		for _, c := range chunks {
-			cursor.Resent[c.Stamp] = p.began
+			cursor.Resent[c.Timestamp] = p.began
 		}
 	}
 	return p, nil
 }
 
-// endingBatch ends some chunks' series under the old labels.
-func (d *Delivery) endingBatch(chunks []*ledger.Chunk, urgent bool) (*batch, error) {
+// relabelBatch ends some chunks' series under the old labels.
+func (d *Delivery) relabelBatch(chunks []*ledger.Chunk, urgent bool) (*batch, error) {
 	cursor := d.state.Cursor
-	b := d.newBatch(chunks[0].Lane, urgent)
+	b := d.newBatch(chunks[0].Queue, urgent)
 	for _, c := range chunks {
 		if !d.hasRoom(b, c.LiveSize()) {
 			break
 		}
-		markers, err := c.EndingMarkers(cursor.Relabel.Endings[cursor.EndingOf(c)])
+		markers, err := c.StaleMarkersFor(cursor.Relabel.Owed[cursor.OwedIndex(c)])
 		if err != nil {
 			return nil, err
 		}
 		p := &part{
-			Request: Request{Samples: d.withoutLeftOut(c.Lane, markers), Stamp: d.endingStamp(), Labels: cursor.Relabel.From},
-			sent:    func(refused bool) { d.finishEnding(c, refused) },
+			Request: Request{Samples: d.withoutLeftOut(c.Queue, markers), Timestamp: d.markerTimestamp(), Labels: cursor.Relabel.From},
+			sent:    func(refused bool) { d.markersSent(c, refused) },
 		}
 		d.slice(c, p)
 		b.add(p)
@@ -222,7 +222,7 @@ func (d *Delivery) descriptionBatch() *batch {
 			families = append(families, f)
 		}
 	}
-	b := d.newBatch(ledger.Bulk, false)
+	b := d.newBatch(ledger.BulkQueue, false)
 	b.parts = []*part{{Request: Request{Families: families}, unsent: 1, sent: func(bool) {}}}
 	return b
 }

@@ -7,8 +7,8 @@ type Family struct {
 	Name, Help string
 	Type       string // gauge, counter or histogram
 
-	// Essential families are sent on every tick, and never left out: priority 1, and the collector's own.
-	Essential bool
+	// EveryTick families are sent on every tick, and never left out: priority 1, and the collector's own.
+	EveryTick bool
 	// Interval is how often its series get new values.
 	Interval time.Duration
 }

@@ -11,9 +11,9 @@ import (
 
 // Cursor.Resent has these in place of a timestamp for a chunk whose series the receiver lacks.
 const (
-	neverSent  = -1
-	relabelled = -2 // it has them only under the old labels
-	suspect    = -3 // it failed on this chunk and on no other
+	neverSent   = -1
+	relabelled  = -2 // it has them only under the old labels
+	failedAlone = -3 // it failed on this chunk and on no other
 )
 
 const (
@@ -25,37 +25,37 @@ const (
 	ownSeriesPatience = 5 * time.Minute
 )
 
-// A queue is what a delivery remembers, within its tick, about the choice of work.
-type queue struct {
+// A tickChoices is what a delivery remembers, within its tick, about the choice of work.
+type tickChoices struct {
 	early   map[int64]bool // chunks that are sent again before they are due
 	probing bool           // all are, to see if the receiver takes more than it did
 	widened bool           // all are, since some series that were left out no longer are
 	probed  bool           // the tick began by probing; a 429 ends that
 
-	blocked      [ledger.Lanes]bool // the lane's oldest chunk has just failed
-	lastSuspect  int64              // the stamp of the last suspect chunk that was tried
-	ranOutOfTime bool               // for the work that can wait
-	pastDeadline bool               // for any
+	blocked         [ledger.Queues]bool // the lane's oldest chunk has just failed
+	lastFailedTried int64               // the stamp of the last suspect chunk that was tried
+	ranOutOfTime    bool                // for the work that can wait
+	pastDeadline    bool                // for any
 }
 
-func (q *queue) outOfTime(b *batch) {
+func (q *tickChoices) outOfTime(b *batch) {
 	q.ranOutOfTime = true
-	if b.urgent {
+	if b.cannotWait {
 		q.pastDeadline = true
 	}
 }
 
 // nextBatch returns the most important work that is owed, or nil if there is none.
 func (d *Delivery) nextBatch() (*batch, error) {
-	if d.queue.pastDeadline {
+	if d.choices.pastDeadline {
 		return nil, nil
 	}
-	for _, lane := range []ledger.Lane{ledger.Urgent, ledger.Own} {
+	for _, lane := range []ledger.Queue{ledger.Priority1Queue, ledger.OwnQueue} {
 		if b, err := d.newValues(lane, true); b != nil || err != nil {
 			return b, err
 		}
 		due := d.resendable(lane, func(c *ledger.Chunk, age time.Duration) bool {
-			return lane == ledger.Urgent && age > 0 || d.lastSent(c) < 0 // each tick replaces the collector's own
+			return lane == ledger.Priority1Queue && age > 0 || d.lastSent(c) < 0 // each tick replaces the collector's own
 		})
 		if len(due) > 0 {
 			return d.resendBatch(due, true)
@@ -66,30 +66,30 @@ func (d *Delivery) nextBatch() (*batch, error) {
 	if !d.state.Cursor.OwnSeriesSent && d.clock.Now().Sub(d.began) < ownSeriesPatience {
 		return nil, nil
 	}
-	fading := d.resendable(ledger.Bulk, func(_ *ledger.Chunk, age time.Duration) bool { return age >= fadingAge })
+	fading := d.resendable(ledger.BulkQueue, func(_ *ledger.Chunk, age time.Duration) bool { return age >= nearLookbackAge })
 	if len(fading) > 0 {
 		return d.resendBatch(fading, true)
 	}
-	if d.queue.ranOutOfTime {
+	if d.choices.ranOutOfTime {
 		return nil, nil
 	}
 	if d.clock.Now().Sub(d.state.Cursor.DescribedAt).Abs() >= describePeriod {
 		return d.descriptionBatch(), nil
 	}
-	if b, err := d.newValues(ledger.Bulk, false); b != nil || err != nil {
+	if b, err := d.newValues(ledger.BulkQueue, false); b != nil || err != nil {
 		return b, err
 	}
-	if due := d.resendable(ledger.Bulk, d.wantsResend); len(due) > 0 {
+	if due := d.resendable(ledger.BulkQueue, d.wantsResend); len(due) > 0 {
 		return d.resendBatch(due, false)
 	}
-	return d.suspectBatch()
+	return d.failedChunkBatch()
 }
 
-// suspectBatch gives a suspect chunk its one try of the tick: last, and alone, so that it takes nothing with it.
-func (d *Delivery) suspectBatch() (*batch, error) {
+// failedChunkBatch gives a suspect chunk its one try of the tick: last, and alone, so that it takes nothing with it.
+func (d *Delivery) failedChunkBatch() (*batch, error) {
 	for _, c := range d.snapshot.Chunks {
-		if d.lastSent(c) == suspect && c.Stamp > d.queue.lastSuspect && c.LiveSize() > 0 && d.state.Cursor.EndingOf(c) < 0 {
-			d.queue.lastSuspect = c.Stamp
+		if d.lastSent(c) == failedAlone && c.Timestamp > d.choices.lastFailedTried && c.LiveSize() > 0 && d.state.Cursor.OwedIndex(c) < 0 {
+			d.choices.lastFailedTried = c.Timestamp
 			return d.resendBatch([]*ledger.Chunk{c}, false)
 		}
 	}
@@ -97,35 +97,35 @@ func (d *Delivery) suspectBatch() (*batch, error) {
 }
 
 // newValues returns a batch of a lane's outbox. Under new labels, that waits until the lane's series are ended under the old.
-func (d *Delivery) newValues(lane ledger.Lane, urgent bool) (*batch, error) {
-	if d.queue.blocked[lane] {
+func (d *Delivery) newValues(lane ledger.Queue, urgent bool) (*batch, error) {
+	if d.choices.blocked[lane] {
 		return nil, nil
 	}
 	cursor := d.state.Cursor
 	waiting := d.outbox(lane)
 	var ending []*ledger.Chunk
 	for _, c := range d.snapshot.Chunks {
-		if c.Lane == lane && cursor.EndingOf(c) >= 0 {
+		if c.Queue == lane && cursor.OwedIndex(c) >= 0 {
 			ending = append(ending, c)
 		}
 	}
 	if len(ending) > 0 {
-		waiting = slices.DeleteFunc(waiting, func(c *ledger.Chunk) bool { return c.Stamp > cursor.Relabel.Stamp })
+		waiting = slices.DeleteFunc(waiting, func(c *ledger.Chunk) bool { return c.Timestamp > cursor.Relabel.Timestamp })
 	}
 	switch {
 	case len(waiting) > 0:
 		return d.outboxBatch(waiting, urgent)
 	case len(ending) > 0:
-		return d.endingBatch(ending, urgent)
+		return d.relabelBatch(ending, urgent)
 	}
 	return nil, nil
 }
 
 // outbox returns a lane's undelivered chunks, oldest first.
-func (d *Delivery) outbox(lane ledger.Lane) []*ledger.Chunk {
+func (d *Delivery) outbox(lane ledger.Queue) []*ledger.Chunk {
 	var waiting []*ledger.Chunk
 	for _, c := range d.snapshot.Chunks {
-		if c.Lane == lane && d.state.Cursor.Undelivered(c) {
+		if c.Queue == lane && d.state.Cursor.Undelivered(c) {
 			waiting = append(waiting, c)
 		}
 	}
@@ -134,23 +134,23 @@ func (d *Delivery) outbox(lane ledger.Lane) []*ledger.Chunk {
 
 // lastSent returns the timestamp that the receiver has a delivered chunk's series with, or a negative number if it lacks them.
 func (d *Delivery) lastSent(c *ledger.Chunk) int64 {
-	return cmp.Or(d.state.Cursor.Resent[c.Stamp], c.Stamp)
+	return cmp.Or(d.state.Cursor.Resent[c.Timestamp], c.Timestamp)
 }
 
 // age returns how old a chunk's series were at the receiver when the tick began.
 func (d *Delivery) age(c *ledger.Chunk) time.Duration {
-	return time.Duration(d.tick.Stamp-d.lastSent(c)) * time.Millisecond
+	return time.Duration(d.tick.Timestamp-d.lastSent(c)) * time.Millisecond
 }
 
 // resendable returns a lane's delivered chunks that have live series and pass a test, the longest unsent first.
-func (d *Delivery) resendable(lane ledger.Lane, wanted func(c *ledger.Chunk, age time.Duration) bool) []*ledger.Chunk {
+func (d *Delivery) resendable(lane ledger.Queue, wanted func(c *ledger.Chunk, age time.Duration) bool) []*ledger.Chunk {
 	cursor := d.state.Cursor
 	var chunks []*ledger.Chunk
 	for _, c := range d.snapshot.Chunks {
-		if c.Lane != lane || cursor.Undelivered(c) || d.lastSent(c) == suspect {
+		if c.Queue != lane || cursor.Undelivered(c) || d.lastSent(c) == failedAlone {
 			continue
 		}
-		if wanted(c, d.age(c)) && cursor.EndingOf(c) < 0 && c.LiveSize() > 0 {
+		if wanted(c, d.age(c)) && cursor.OwedIndex(c) < 0 && c.LiveSize() > 0 {
 			chunks = append(chunks, c)
 		}
 	}
@@ -159,7 +159,7 @@ func (d *Delivery) resendable(lane ledger.Lane, wanted func(c *ledger.Chunk, age
 }
 
 func (d *Delivery) wantsResend(c *ledger.Chunk, age time.Duration) bool {
-	return d.destination.ResendPeriod.due(age) || age > 0 && (d.queue.probing || d.queue.widened || d.queue.early[c.Stamp])
+	return d.destination.ResendPeriod.due(age) || age > 0 && (d.choices.probing || d.choices.widened || d.choices.early[c.Timestamp])
 }
 
 // planEarlyResends levels the load. After an outage everything is sent in one tick, and
@@ -171,7 +171,7 @@ func (d *Delivery) planEarlyResends() {
 	for _, c := range d.snapshot.Chunks {
 		age := d.age(c)
 		switch {
-		case c.Lane != ledger.Bulk:
+		case c.Queue != ledger.BulkQueue:
 		case period.due(age):
 			now += c.LiveSize()
 		case period.due(age + schedule.TickPeriod):
@@ -184,26 +184,26 @@ func (d *Delivery) planEarlyResends() {
 		return
 	}
 	slices.SortStableFunc(candidates, func(a, b *ledger.Chunk) int { return cmp.Compare(d.lastSent(a), d.lastSent(b)) })
-	d.queue.early = map[int64]bool{}
+	d.choices.early = map[int64]bool{}
 	for _, c := range candidates {
 		size := c.LiveSize()
 		if size < next-now {
-			d.queue.early[c.Stamp] = true
+			d.choices.early[c.Timestamp] = true
 			now += size
 			next -= size
 		}
 	}
 }
 
-// owed estimates the samples that this tick has yet to send, those that polling has yet to bring included.
-func (d *Delivery) owed() int {
+// samplesToSend estimates the samples that this tick has yet to send, those that polling has yet to bring included.
+func (d *Delivery) samplesToSend() int {
 	cursor := d.state.Cursor
 	samples := max(0, cursor.FreshSamples-d.freshSamples())
 	for _, c := range d.snapshot.Chunks {
 		if cursor.Undelivered(c) {
 			samples += c.Size()
 		}
-		if cursor.EndingOf(c) >= 0 {
+		if cursor.OwedIndex(c) >= 0 {
 			samples += 2 * c.LiveSize()
 		} else if d.wantsResend(c, d.age(c)) {
 			samples += c.LiveSize()
@@ -216,7 +216,7 @@ func (d *Delivery) owed() int {
 func (d *Delivery) freshSamples() int {
 	samples := 0
 	for _, c := range d.snapshot.Chunks {
-		if c.Stamp > d.tick.Stamp {
+		if c.Timestamp > d.tick.Timestamp {
 			samples += c.Size()
 		}
 	}

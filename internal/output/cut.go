@@ -9,39 +9,39 @@ import (
 	"meraki-collector/internal/ledger/series"
 )
 
-// A ceiling is one of a receiver's limits, in its own unit. The cut stays where it is while the
+// A receiverLimit is one of a receiver's limits, in its own unit. The cut stays where it is while the
 // load is between least and most, so that the same series go without from tick to tick.
-type ceiling struct {
-	words               string
+type receiverLimit struct {
+	description         string
 	least, target, most float64
 	cost                func(Family) float64 // of one series
 }
 
 // A ranking is the catalogue with each family's number of series.
 type ranking struct {
-	essential int      // series that are never left out
-	families  []Family // the others that have series, the most valuable first
-	counts    []int
-	all       Catalogue
+	alwaysSent int      // series that are never left out
+	families   []Family // the others that have series, the most valuable first
+	counts     []int
+	all        Catalogue
 }
 
-func rank(catalogue Catalogue, totals map[string]ledger.Count) ranking {
+func rank(catalogue Catalogue, totals map[string]ledger.FamilyCount) ranking {
 	r := ranking{all: catalogue}
 	for _, count := range totals {
-		r.essential += count.Kept
+		r.alwaysSent += count.Kept
 	}
 	for _, f := range catalogue {
-		if count := totals[f.Name].Kept; count > 0 && !f.Essential {
+		if count := totals[f.Name].Kept; count > 0 && !f.EveryTick {
 			r.families = append(r.families, f)
 			r.counts = append(r.counts, count)
-			r.essential -= count
+			r.alwaysSent -= count
 		}
 	}
 	return r
 }
 
 // position returns a cut's place in the catalogue, with its share as the fraction.
-func (r ranking) position(cut ledger.Cut) float64 {
+func (r ranking) position(cut ledger.Cutoff) float64 {
 	i := slices.IndexFunc(r.all, func(f Family) bool { return f.Name == cut.Family })
 	if i < 0 {
 		return math.Inf(1)
@@ -50,7 +50,7 @@ func (r ranking) position(cut ledger.Cut) float64 {
 }
 
 // shares returns how much of each ranked family a cut sends.
-func (r ranking) shares(cut ledger.Cut) []float64 {
+func (r ranking) shares(cut ledger.Cutoff) []float64 {
 	position, shares := r.position(cut), make([]float64, len(r.families))
 	next := 0
 	for i, f := range r.all {
@@ -63,8 +63,8 @@ func (r ranking) shares(cut ledger.Cut) []float64 {
 }
 
 // load returns what the series that a cut sends cost.
-func (r ranking) load(cut ledger.Cut, c ceiling) float64 {
-	load := float64(r.essential) * c.cost(Family{Essential: true})
+func (r ranking) load(cut ledger.Cutoff, c receiverLimit) float64 {
+	load := float64(r.alwaysSent) * c.cost(Family{EveryTick: true})
 	for i, share := range r.shares(cut) {
 		load += share * float64(r.counts[i]) * c.cost(r.families[i])
 	}
@@ -72,20 +72,20 @@ func (r ranking) load(cut ledger.Cut, c ceiling) float64 {
 }
 
 // fit returns the cut that brings the load to a ceiling's target.
-func (r ranking) fit(c ceiling) ledger.Cut {
-	room := c.target - float64(r.essential)*c.cost(Family{Essential: true})
+func (r ranking) fit(c receiverLimit) ledger.Cutoff {
+	room := c.target - float64(r.alwaysSent)*c.cost(Family{EveryTick: true})
 	for i, f := range r.families {
 		cost := float64(r.counts[i]) * c.cost(f)
 		if cost > room {
-			return ledger.Cut{Family: f.Name, Share: max(0, room/cost)}
+			return ledger.Cutoff{Family: f.Name, Share: max(0, room/cost)}
 		}
 		room -= cost
 	}
-	return ledger.Cut{}
+	return ledger.Cutoff{}
 }
 
 // leftOut returns how many series a cut leaves out, and of which families, the least valuable first.
-func (r ranking) leftOut(cut ledger.Cut) (count int, families []string) {
+func (r ranking) leftOut(cut ledger.Cutoff) (count int, families []string) {
 	for i, share := range slices.Backward(r.shares(cut)) {
 		if share < 1 {
 			count += int(math.Ceil((1 - share) * float64(r.counts[i])))
@@ -103,14 +103,14 @@ type filter struct {
 }
 
 // newFilter returns nil for a cut that leaves nothing out.
-func newFilter(catalogue Catalogue, cut ledger.Cut) *filter {
+func newFilter(catalogue Catalogue, cut ledger.Cutoff) *filter {
 	i := slices.IndexFunc(catalogue, func(f Family) bool { return f.Name == cut.Family })
 	if i < 0 {
 		return nil
 	}
 	f := &filter{whole: map[string]bool{}, partial: cut.Family, below: uint32(cut.Share * math.MaxUint32)}
 	for _, family := range catalogue[i+1:] {
-		f.whole[family.Name] = !family.Essential
+		f.whole[family.Name] = !family.EveryTick
 	}
 	return f
 }

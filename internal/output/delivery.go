@@ -27,8 +27,8 @@ const (
 type Tick struct {
 	Clock     clock.Clock
 	Catalogue Catalogue
-	// Stamp is the timestamp of the re-sends. It is later than every chunk so far, and earlier than any to come.
-	Stamp int64
+	// Timestamp is the timestamp of the re-sends. It is later than every chunk so far, and earlier than any to come.
+	Timestamp int64
 	// Interrupted is ledger.Carried's.
 	Interrupted int64
 	// The work is paced to be done by Due. What cannot wait for the next tick goes on until Deadline.
@@ -66,23 +66,23 @@ type Delivery struct {
 	began       time.Time
 
 	offers    chan *ledger.Snapshot // holds the latest, if it has not been taken
-	published atomic.Pointer[ledger.Destination]
+	published atomic.Pointer[ledger.DestinationState]
 	done      chan struct{}
 
 	// The rest belongs to the goroutine until done is closed.
-	state          ledger.Destination
+	state          ledger.DestinationState
 	snapshot       *ledger.Snapshot
 	filter         *filter // nil if no series is left out
-	queue          queue
-	room           []series.Sample // for the samples of one batch at a time
+	choices        tickChoices
+	sampleBuffer   []series.Sample // for the samples of one batch at a time
 	sender         sender
 	failedAt       time.Time
 	acceptedBefore int // samples, when the last drain began
-	stuck          [ledger.Lanes]bool
+	stuck          [ledger.Queues]bool
 }
 
 // Start begins to deliver a snapshot, from a state that Resume returned.
-func (d *Destination) Start(ctx context.Context, state ledger.Destination, s *ledger.Snapshot, tick Tick) *Delivery {
+func (d *Destination) Start(ctx context.Context, state ledger.DestinationState, s *ledger.Snapshot, tick Tick) *Delivery {
 	branch := tick.Clock.Branch()
 	delivery := &Delivery{
 		destination: d, tick: tick, clock: branch, began: branch.Now(), state: state.Clone(), snapshot: s,
@@ -106,7 +106,7 @@ func (d *Delivery) Offer(s *ledger.Snapshot) {
 }
 
 // State returns the destination's state as of its last batch, for a commit.
-func (d *Delivery) State() ledger.Destination { return *d.published.Load() }
+func (d *Delivery) State() ledger.DestinationState { return *d.published.Load() }
 
 func (d *Delivery) publish() { d.published.Store(new(d.state.Clone())) }
 
@@ -141,7 +141,7 @@ func (d *Delivery) run(ctx context.Context) {
 func (d *Delivery) drain(ctx context.Context) {
 	result := &d.sender.result
 	result.Err = nil
-	d.queue.blocked = [ledger.Lanes]bool{}
+	d.choices.blocked = [ledger.Queues]bool{}
 	var failed *batch // the last one, if it did
 	for {
 		d.takeOffer()
@@ -150,19 +150,19 @@ func (d *Delivery) drain(ctx context.Context) {
 			return
 		}
 		if err == nil {
-			d.sender.pacer.aim(d.clock.Now(), d.owed(), d.tick.Due)
+			d.sender.pacer.aim(d.clock.Now(), d.samplesToSend(), d.tick.Due)
 			err = d.sender.transmit(ctx, b)
-			d.settle(b)
+			d.advanceCursor(b)
 		}
 		switch {
 		case err == nil:
 			if failed != nil {
-				d.stuck[failed.lane] = true
+				d.stuck[failed.queue] = true
 			}
 			failed = nil
 			continue
 		case errors.Is(err, errNoTime):
-			d.queue.outOfTime(b)
+			d.choices.outOfTime(b)
 			continue
 		case ctx.Err() != nil && !errors.As(err, new(receiverError)):
 			return
@@ -175,7 +175,7 @@ func (d *Delivery) drain(ctx context.Context) {
 			return
 		}
 		failed = b
-		d.queue.blocked[b.lane] = true
+		d.choices.blocked[b.queue] = true
 	}
 }
 
@@ -189,12 +189,12 @@ func (d *Delivery) takeOffer() {
 	}
 }
 
-// settle moves the cursor past what a batch got through, and acts on what the receiver said.
-func (d *Delivery) settle(b *batch) {
+// advanceCursor moves the cursor past what a batch got through, and acts on what the receiver said.
+func (d *Delivery) advanceCursor(b *batch) {
 	cursor := &d.state.Cursor
 	if limit := d.sender.seriesLimit; limit != nil {
 		d.sender.seriesLimit = nil
-		d.meetSeriesLimit(limit.MostSeries, d.activeSeries()+b.accepted)
+		d.meetSeriesLimit(limit.MaxSeries, d.activeSeries()+b.accepted)
 	}
 	for _, p := range b.parts {
 		if p.unsent > 0 && b.fromOutbox {
@@ -205,9 +205,9 @@ func (d *Delivery) settle(b *batch) {
 		}
 	}
 	if d.sender.pacer.throttled {
-		d.queue.probing = false
+		d.choices.probing = false
 	}
-	cursor.OwnSeriesSent = cursor.OwnSeriesSent || b.lane == ledger.Own && b.parts[0].unsent == 0
+	cursor.OwnSeriesSent = cursor.OwnSeriesSent || b.queue == ledger.OwnQueue && b.parts[0].unsent == 0
 	d.publish()
 }
 
@@ -246,9 +246,9 @@ func (d *Delivery) conclude(cancelled bool) {
 // passStuckChunks gives up on a chunk that keeps failing alone, so that it does not block its lane.
 func (d *Delivery) passStuckChunks() {
 	cursor, result := &d.state.Cursor, &d.sender.result
-	for lane := range ledger.Lanes {
+	for lane := range ledger.Queues {
 		waiting := d.outbox(lane)
-		if !d.stuck[lane] || !d.queue.blocked[lane] || len(waiting) == 0 {
+		if !d.stuck[lane] || !d.choices.blocked[lane] || len(waiting) == 0 {
 			cursor.Stuck[lane] = 0
 			continue
 		}
@@ -257,8 +257,8 @@ func (d *Delivery) passStuckChunks() {
 			continue
 		}
 		d.markDelivered(waiting[0], true)
-		cursor.Resent[waiting[0].Stamp] = suspect
-		delete(cursor.Sliced, waiting[0].Stamp)
+		cursor.Resent[waiting[0].Timestamp] = failedAlone
+		delete(cursor.Sliced, waiting[0].Timestamp)
 		result.Refused += waiting[0].Size()
 		result.Refusal = result.Err
 		cursor.Stuck[lane] = ticksStuck - 1 // the next goes after one tick, unless it gets through
@@ -270,12 +270,12 @@ func (d *Delivery) lag(now time.Time) error {
 	oldest := now.UnixMilli()
 	for _, c := range d.snapshot.Chunks {
 		if d.state.Cursor.Undelivered(c) {
-			oldest = min(oldest, c.Stamp-fadingAge.Milliseconds()/2) // what it replaces is older still
-		} else if c.Lane == ledger.Bulk && c.LiveSize() > 0 {
+			oldest = min(oldest, c.Timestamp-nearLookbackAge.Milliseconds()/2) // what it replaces is older still
+		} else if c.Queue == ledger.BulkQueue && c.LiveSize() > 0 {
 			oldest = min(oldest, d.lastSent(c))
 		}
 	}
-	if !d.queue.ranOutOfTime || now.UnixMilli()-oldest < fadingAge.Milliseconds() {
+	if !d.choices.ranOutOfTime || now.UnixMilli()-oldest < nearLookbackAge.Milliseconds() {
 		return nil
 	}
 	s := &d.sender

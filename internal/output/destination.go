@@ -16,44 +16,44 @@ type Destination struct {
 	Labels       []series.Label // sorted; added to every series
 	ResendPeriod ResendPeriod
 	OutboxMaxAge time.Duration
-	MostSamples  int // in one request
-	MostInFlight int
-	// Settings digests whatever may change the receiver's limits. What was learnt under others is forgotten.
-	Settings uint32
+	MaxSamples   int // in one request
+	MaxInFlight  int
+	// SettingsDigest digests whatever may change the receiver's limits. What was learnt under others is forgotten.
+	SettingsDigest uint32
 }
 
 // Resume returns the state to start a tick from, given what is stored.
-func (d *Destination) Resume(stored ledger.Destination, known bool, s *ledger.Snapshot) ledger.Destination {
+func (d *Destination) Resume(stored ledger.DestinationState, known bool, s *ledger.Snapshot) ledger.DestinationState {
 	state := stored.Clone()
 	if !known {
 		// A new destination gets the series as they are, and not the past of another's outbox.
 		for _, c := range s.Chunks {
-			state.Cursor.Delivered[c.Lane] = c.Stamp
+			state.Cursor.Delivered[c.Queue] = c.Timestamp
 		}
 	}
 	if state.Cursor.Labels == nil {
 		state.Cursor.Labels = d.Labels
 	}
-	if state.Limits.Settings != d.Settings {
-		state.Limits = ledger.Limits{Settings: d.Settings}
+	if state.Limits.SettingsDigest != d.SettingsDigest {
+		state.Limits = ledger.Limits{SettingsDigest: d.SettingsDigest}
 	}
 
 	resent, sliced := map[int64]int64{}, map[int64]ledger.Slice{}
 	for _, c := range s.Chunks {
-		if slice, ok := state.Cursor.Sliced[c.Stamp]; ok {
-			sliced[c.Stamp] = slice
+		if slice, ok := state.Cursor.Sliced[c.Timestamp]; ok {
+			sliced[c.Timestamp] = slice
 		}
-		if at, ok := state.Cursor.Resent[c.Stamp]; ok && c.Live() {
-			resent[c.Stamp] = at
+		if at, ok := state.Cursor.Resent[c.Timestamp]; ok && c.Live() {
+			resent[c.Timestamp] = at
 		} else if !known {
-			resent[c.Stamp] = neverSent
+			resent[c.Timestamp] = neverSent
 		}
 	}
 	state.Cursor.Resent = resent
 	state.Cursor.Sliced = sliced
 	// An ending whose chunk is lost can never be made.
-	state.Cursor.Relabel.Endings = slices.DeleteFunc(state.Cursor.Relabel.Endings, func(e ledger.Ending) bool {
-		return !slices.ContainsFunc(s.Chunks, func(c *ledger.Chunk) bool { return c.Stamp == e.Chunk })
+	state.Cursor.Relabel.Owed = slices.DeleteFunc(state.Cursor.Relabel.Owed, func(e ledger.OwedMarkers) bool {
+		return !slices.ContainsFunc(s.Chunks, func(c *ledger.Chunk) bool { return c.Timestamp == e.Chunk })
 	})
 	return state
 }
@@ -66,17 +66,17 @@ type Missed struct {
 
 // GiveUp moves the cursor past the chunks that have waited too long. It returns them
 // with those that the receiver refused, and how many values are lost by the wait.
-func (d *Destination) GiveUp(cursor *ledger.Cursor, s *ledger.Snapshot, now time.Time) (missed []Missed, lost int) {
+func (d *Destination) GiveUp(cursor *ledger.SendCursor, s *ledger.Snapshot, now time.Time) (missed []Missed, lost int) {
 	oldest := now.Add(-d.OutboxMaxAge).UnixMilli()
 	for _, c := range s.Chunks {
 		switch {
-		case cursor.Undelivered(c) && c.Stamp < oldest:
-			cursor.Delivered[c.Lane] = c.Stamp
-			cursor.Resent[c.Stamp] = neverSent
-			delete(cursor.Sliced, c.Stamp)
+		case cursor.Undelivered(c) && c.Timestamp < oldest:
+			cursor.Delivered[c.Queue] = c.Timestamp
+			cursor.Resent[c.Timestamp] = neverSent
+			delete(cursor.Sliced, c.Timestamp)
 			lost += c.Size() - c.Markers()
 			missed = append(missed, Missed{Chunk: c})
-		case slices.Contains(cursor.Refused, c.Stamp):
+		case slices.Contains(cursor.Refused, c.Timestamp):
 			missed = append(missed, Missed{Chunk: c, Refused: true})
 		}
 	}

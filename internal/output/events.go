@@ -23,7 +23,7 @@ type EventDestination struct {
 
 // An EventResult says what became of the batches that a destination was owed.
 type EventResult struct {
-	Settled       []*ledger.EventBatch // taken, or refused for good
+	Done          []*ledger.EventBatch // taken, or refused for good
 	Sent, Refused int                  // events
 	Refusal       error
 	// Err says why some batches must wait for a later tick, and RetryAt how long the receiver asked us to stay away.
@@ -46,12 +46,12 @@ func (d EventDestination) Deliver(ctx context.Context, batches []*ledger.EventBa
 		events, err := batch.Events()
 		if err != nil {
 			result.refuse(batch.Count, fmt.Errorf("they could not be read from the state: %w", err))
-			result.Settled = append(result.Settled, batch)
+			result.Done = append(result.Done, batch)
 			continue
 		}
 		failure, failed := d.send(clock.WithTime(ctx, c.Now()), events, &result)
 		if !failed {
-			result.Settled = append(result.Settled, batch)
+			result.Done = append(result.Done, batch)
 			failures = 0
 			continue
 		}

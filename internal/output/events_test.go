@@ -66,7 +66,7 @@ func TestEventsAreKeptUntilTakenOrRefused(t *testing.T) {
 	} {
 		sink := &scriptedSink{replies: c.replies}
 		result := output.EventDestination{Sink: sink}.Deliver(t.Context(), l.Events.Awaiting("logs"), fixture.NewClock(now), now.Add(time.Minute))
-		got := fmt.Sprintf("asked %s: %d settled, %d sent, %d refused", strings.Join(sink.asked, " "), len(result.Settled), result.Sent, result.Refused)
+		got := fmt.Sprintf("asked %s: %d settled, %d sent, %d refused", strings.Join(sink.asked, " "), len(result.Done), result.Sent, result.Refused)
 		if result.Err != nil {
 			got += ", waiting"
 		}

@@ -28,7 +28,7 @@ const (
 // reviewLimits starts any probe that is due, and sets the cut for the tick.
 func (d *Delivery) reviewLimits() {
 	limits, now := &d.state.Limits, d.began
-	cutting := limits.Cut.Family != ""
+	cutting := limits.Cutoff.Family != ""
 	if !cutting && limits.Overloaded == 0 && now.Sub(limits.ThrottledAt) > forgetTime {
 		limits.Pace = 0
 		limits.Capacity = 0
@@ -39,85 +39,85 @@ func (d *Delivery) reviewLimits() {
 		limits.SeriesBefore = 0
 		limits.SeriesProbe.Failures = 0
 	}
-	if probeDue && now.Sub(limits.SeriesFullAt) > seriesProbeTime && d.binds(seriesCeiling(limits.Series)) {
+	if probeDue && now.Sub(limits.SeriesFullAt) > seriesProbeTime && d.binds(seriesLimit(limits.Series)) {
 		limits.SeriesBefore = limits.Series
 		limits.Series = int(probeGrowth * float64(limits.Series))
 		limits.SeriesProbe.At = now.Add(seriesProbeTime)
 	}
 
 	// This probe only sends the same series more often, so none comes and goes.
-	if !now.Before(limits.RateProbe.At) && limits.Overloaded == 0 && d.binds(d.rateCeiling()) {
-		d.queue.probing = true
-		d.queue.probed = true
+	if !now.Before(limits.RateProbe.At) && limits.Overloaded == 0 && d.binds(d.rateLimit()) {
+		d.choices.probing = true
+		d.choices.probed = true
 		limits.Pace *= 2
 	}
-	d.setCut()
+	d.setCutoff()
 }
 
 // binds reports whether a ceiling is known, and not everything fits under it.
-func (d *Delivery) binds(c ceiling) bool {
-	return c.most > 0 && d.state.Limits.Cut.Family != "" && rank(d.tick.Catalogue, d.snapshot.Totals).load(ledger.Cut{}, c) > c.most
+func (d *Delivery) binds(c receiverLimit) bool {
+	return c.most > 0 && d.state.Limits.Cutoff.Family != "" && rank(d.tick.Catalogue, d.snapshot.Totals).load(ledger.Cutoff{}, c) > c.most
 }
 
-// seriesCeiling leaves room for the series that priority 1 will gain, such as a device's next status.
-func seriesCeiling(limit int) ceiling {
+// seriesLimit leaves room for the series that priority 1 will gain, such as a device's next status.
+func seriesLimit(limit int) receiverLimit {
 	most := float64(limit)
 	room := min(max(200, most/100), most/10)
-	return ceiling{
-		words: fmt.Sprintf("its limit of about %d series", limit),
-		least: most - 2*room, target: most - room, most: most - room/2,
+	return receiverLimit{
+		description: fmt.Sprintf("its limit of about %d series", limit),
+		least:       most - 2*room, target: most - room, most: most - room/2,
 		cost: func(Family) float64 { return 1 },
 	}
 }
 
-// rateCeiling leaves time to catch up after an outage.
-func (d *Delivery) rateCeiling() ceiling {
+// rateLimit leaves time to catch up after an outage.
+func (d *Delivery) rateLimit() receiverLimit {
 	capacity := d.state.Limits.Capacity
-	return ceiling{
-		words: fmt.Sprintf("the %.0f samples a second that it has been taking", capacity),
-		least: 0.7 * capacity, target: 0.85 * capacity, most: 0.96 * capacity,
+	return receiverLimit{
+		description: fmt.Sprintf("the %.0f samples a second that it has been taking", capacity),
+		least:       0.7 * capacity, target: 0.85 * capacity, most: 0.96 * capacity,
 		cost: func(f Family) float64 {
 			interval := max(f.Interval, schedule.TickPeriod)
 			if f.Interval == 0 { // all the essential families together, most of which are only re-sent in any one tick
 				interval = 5 * time.Minute
 			}
-			return d.destination.ResendPeriod.SamplesPerSecond(f.Essential, interval, schedule.TickPeriod/2)
+			return d.destination.ResendPeriod.SamplesPerSecond(f.EveryTick, interval, schedule.TickPeriod/2)
 		},
 	}
 }
 
-// setCut moves the cut if the series that it sends are too many for a limit, or far fewer than all of them allow.
-func (d *Delivery) setCut() {
+// setCutoff moves the cut if the series that it sends are too many for a limit, or far fewer than all of them allow.
+func (d *Delivery) setCutoff() {
 	limits := &d.state.Limits
 	r := rank(d.tick.Catalogue, d.snapshot.Totals)
-	fitting, why := ledger.Cut{}, ""
+	fitting, why := ledger.Cutoff{}, ""
 	tooMany, tooFew := false, true
-	for _, c := range []ceiling{seriesCeiling(limits.Series), d.rateCeiling()} {
-		if c.most == 0 || r.load(ledger.Cut{}, c) <= c.most && limits.Cut.Family == "" {
+	for _, c := range []receiverLimit{seriesLimit(limits.Series), d.rateLimit()} {
+		if c.most == 0 || r.load(ledger.Cutoff{}, c) <= c.most && limits.Cutoff.Family == "" {
 			continue
 		}
-		load := r.load(limits.Cut, c)
+		load := r.load(limits.Cutoff, c)
 		tooMany = tooMany || load > c.most
 		tooFew = tooFew && load < c.least
 		if cut := r.fit(c); r.position(cut) < r.position(fitting) {
 			fitting = cut
-			why = c.words
+			why = c.description
 		}
 	}
-	before := r.position(limits.Cut)
+	before := r.position(limits.Cutoff)
 	switch {
 	case tooMany:
 		fitting.Moved = d.clock.Now()
-		limits.Cut = fitting
+		limits.Cutoff = fitting
 	case tooFew || fitting.Family == "":
-		fitting.Moved = limits.Cut.Moved
-		limits.Cut = fitting
+		fitting.Moved = limits.Cutoff.Moved
+		limits.Cutoff = fitting
 	}
 
-	d.queue.widened = d.queue.widened || r.position(limits.Cut) > before
-	d.filter = newFilter(d.tick.Catalogue, limits.Cut)
+	d.choices.widened = d.choices.widened || r.position(limits.Cutoff) > before
+	d.filter = newFilter(d.tick.Catalogue, limits.Cutoff)
 	health := &d.state.Health
-	health.LeftOut, health.LeftOutFamilies = r.leftOut(limits.Cut)
+	health.LeftOut, health.LeftOutFamilies = r.leftOut(limits.Cutoff)
 	health.Limit = why
 }
 
@@ -127,7 +127,7 @@ func (d *Delivery) meetSeriesLimit(named, accepted int) {
 	limits, now := &d.state.Limits, d.clock.Now()
 	r := rank(d.tick.Catalogue, d.snapshot.Totals)
 	// A limit that our own series could not fill is shared with other writers, and says little.
-	if float64(named) > r.load(ledger.Cut{}, seriesCeiling(named)) {
+	if float64(named) > r.load(ledger.Cutoff{}, seriesLimit(named)) {
 		named = 0
 	}
 	switch {
@@ -139,14 +139,14 @@ func (d *Delivery) meetSeriesLimit(named, accepted int) {
 		limits.Series = named
 	case limits.Series == 0:
 		limits.Series = max(1, accepted)
-	case now.Sub(limits.Cut.Moved) > activeTime:
+	case now.Sub(limits.Cutoff.Moved) > activeTime:
 		// What was left out no longer counts at the receiver, and still there is no room.
-		sent := r.load(limits.Cut, seriesCeiling(limits.Series))
+		sent := r.load(limits.Cutoff, seriesLimit(limits.Series))
 		limits.Series = max(1, int(0.95*min(sent, float64(limits.Series))))
 	}
 	limits.SeriesFullAt = now
 	limits.SeriesProbe.At = now.Add(backOff(firstSeriesProbe, lastSeriesProbe, limits.SeriesProbe.Failures))
-	d.setCut()
+	d.setCutoff()
 }
 
 // activeSeries counts the series that the receiver has taken lately.
@@ -166,24 +166,24 @@ func (d *Delivery) learnCapacity(now time.Time) {
 	const leastTime = 20 * time.Second
 	limits, result := &d.state.Limits, d.sender.result
 	elapsed := now.Sub(d.began)
-	if d.queue.probed {
+	if d.choices.probed {
 		d.finishRateProbe(now)
 		return
 	}
-	if result.Err != nil || result.Accepted == 0 || elapsed < leastTime || !d.queue.ranOutOfTime || !d.behind() {
+	if result.Err != nil || result.Accepted == 0 || elapsed < leastTime || !d.choices.ranOutOfTime || !d.behind() {
 		limits.Overloaded = 0
 		return
 	}
 	limits.Overloaded++
 	// It says nothing about the receiver while the pace, or the requests in flight, could still rise.
 	s := &d.sender
-	pushed := s.pacer.throttled || !s.pacer.holdsBack() && s.parallelism() == s.mostInFlight
+	pushed := s.pacer.throttled || !s.pacer.holdsBack() && s.parallelism() == s.maxInFlight
 	if limits.Overloaded < 2 || !pushed {
 		return
 	}
 	limits.Capacity = float64(result.Accepted+result.PartlyRefused) / elapsed.Seconds()
 	limits.RateProbe.At = now.Add(backOff(firstRateProbe, lastRateProbe, limits.RateProbe.Failures))
-	d.setCut()
+	d.setCutoff()
 }
 
 // behind reports whether the tick leaves more undone than its own last commits.
@@ -192,7 +192,7 @@ func (d *Delivery) behind() bool {
 	recent := d.tick.Due.Add(-lastCommits).UnixMilli()
 	for _, c := range d.snapshot.Chunks {
 		undelivered := d.state.Cursor.Undelivered(c)
-		if undelivered && c.Stamp < recent || !undelivered && c.Lane == ledger.Bulk && d.destination.ResendPeriod.due(d.age(c)) && c.LiveSize() > 0 {
+		if undelivered && c.Timestamp < recent || !undelivered && c.Queue == ledger.BulkQueue && d.destination.ResendPeriod.due(d.age(c)) && c.LiveSize() > 0 {
 			return true
 		}
 	}
@@ -201,7 +201,7 @@ func (d *Delivery) behind() bool {
 
 func (d *Delivery) finishRateProbe(now time.Time) {
 	limits := &d.state.Limits
-	if d.sender.pacer.throttled || d.queue.ranOutOfTime || d.sender.result.Err != nil {
+	if d.sender.pacer.throttled || d.choices.ranOutOfTime || d.sender.result.Err != nil {
 		limits.RateProbe.Failures++
 		limits.RateProbe.At = now.Add(backOff(firstRateProbe, lastRateProbe, limits.RateProbe.Failures))
 		return

@@ -15,48 +15,48 @@ import (
 // No query then ever finds a series twice, in whatever order the two arrive.
 
 // WantsRelabel reports whether a move to new labels should begin. One that is under way ends first.
-func (d *Destination) WantsRelabel(cursor ledger.Cursor) bool {
-	return len(cursor.Relabel.Endings) == 0 && !slices.Equal(cursor.Labels, d.Labels)
+func (d *Destination) WantsRelabel(cursor ledger.SendCursor) bool {
+	return len(cursor.Relabel.Owed) == 0 && !slices.Equal(cursor.Labels, d.Labels)
 }
 
 // BeginRelabel starts the move, at a timestamp later than every chunk's. The cursor
 // must be committed before anything more is sent.
-func (d *Destination) BeginRelabel(cursor *ledger.Cursor, s *ledger.Snapshot, stamp int64) {
-	cursor.Relabel = ledger.Relabel{From: cursor.Labels, Stamp: stamp}
+func (d *Destination) BeginRelabel(cursor *ledger.SendCursor, s *ledger.Snapshot, stamp int64) {
+	cursor.Relabel = ledger.Relabel{From: cursor.Labels, Timestamp: stamp}
 	cursor.Labels = d.Labels
 	cursor.DescribedAt = time.Time{}
 	for _, c := range s.Chunks {
 		undelivered := cursor.Undelivered(c)
 		if !undelivered { // a re-send that was under way is now an ending
-			delete(cursor.Sliced, c.Stamp)
+			delete(cursor.Sliced, c.Timestamp)
 		}
 		if undelivered || c.LiveSize() > 0 {
-			cursor.Relabel.Endings = append(cursor.Relabel.Endings, c.Ending(undelivered))
+			cursor.Relabel.Owed = append(cursor.Relabel.Owed, c.OwedMarkers(undelivered))
 		}
 	}
 }
 
-// endingStamp returns the markers' timestamp. After a long outage the old series
+// markerTimestamp returns the markers' timestamp. After a long outage the old series
 // have faded anyway, and the receiver would refuse the original as too old.
-func (d *Delivery) endingStamp() int64 {
-	stamp := d.state.Cursor.Relabel.Stamp
-	if d.tick.Stamp-stamp > d.destination.OutboxMaxAge.Milliseconds() {
-		return d.tick.Stamp - 1
+func (d *Delivery) markerTimestamp() int64 {
+	stamp := d.state.Cursor.Relabel.Timestamp
+	if d.tick.Timestamp-stamp > d.destination.OutboxMaxAge.Milliseconds() {
+		return d.tick.Timestamp - 1
 	}
 	return stamp
 }
 
-// finishEnding takes note that a chunk's series are ended. As with any stale marker, refused ones get a second try.
-func (d *Delivery) finishEnding(c *ledger.Chunk, refused bool) {
+// markersSent takes note that a chunk's series are ended. As with any stale marker, refused ones get a second try.
+func (d *Delivery) markersSent(c *ledger.Chunk, refused bool) {
 	cursor := &d.state.Cursor
-	i := cursor.EndingOf(c)
-	if refused && !cursor.Relabel.Endings[i].Retried {
-		cursor.Relabel.Endings[i].Retried = true
+	i := cursor.OwedIndex(c)
+	if refused && !cursor.Relabel.Owed[i].Retried {
+		cursor.Relabel.Owed[i].Retried = true
 		return
 	}
-	cursor.Relabel.Endings = slices.Delete(cursor.Relabel.Endings, i, i+1)
-	cursor.Resent[c.Stamp] = relabelled
-	if len(cursor.Relabel.Endings) == 0 {
+	cursor.Relabel.Owed = slices.Delete(cursor.Relabel.Owed, i, i+1)
+	cursor.Resent[c.Timestamp] = relabelled
+	if len(cursor.Relabel.Owed) == 0 {
 		cursor.Relabel = ledger.Relabel{}
 	}
 }

@@ -17,7 +17,7 @@ const (
 	resendTolerance = 45 * time.Second
 
 	// A series that was last sent fadingAge ago may leave PromQL's lookback before the next tick gets to it.
-	fadingAge = 200 * time.Second
+	nearLookbackAge = 200 * time.Second
 )
 
 // due reports whether a tick sends a series again that was last sent this long before it began.

@@ -29,7 +29,7 @@ const (
 )
 
 var catalogue = Catalogue{
-	{Name: own, Essential: true}, {Name: urgent, Essential: true, Interval: time.Minute},
+	{Name: own, EveryTick: true}, {Name: urgent, EveryTick: true, Interval: time.Minute},
 	{Name: useful, Interval: time.Hour}, {Name: detail, Interval: time.Hour},
 }
 
@@ -100,10 +100,10 @@ func (r *receiver) take(request Request) Reply {
 		switch {
 		case !known && r.mostSeries > 0 && len(r.held) >= r.mostSeries:
 			reply = Reply{Outcome: SeriesLimit, Err: errors.New("series limit"), Bytes: 1}
-		case request.Stamp < last.stamp:
+		case request.Timestamp < last.stamp:
 			r.outOfOrder++
 		default:
-			r.held[id] = heldSample{s.Value, request.Stamp}
+			r.held[id] = heldSample{s.Value, request.Timestamp}
 			r.samples++
 		}
 	}
@@ -138,7 +138,7 @@ func withRig(t *testing.T, test func(r *rig)) {
 		var err error
 		r.ledger, err = ledger.Open(t.Context(), store, nil)
 		r.must(err)
-		r.ledger.Destinations = map[string]ledger.Destination{}
+		r.ledger.Destinations = map[string]ledger.DestinationState{}
 		r.receiver = r.addDestination("first")
 		test(r)
 		for _, d := range r.destinations {
@@ -160,20 +160,20 @@ func (r *rig) addDestination(name string) *receiver {
 	sink := &receiver{held: map[heldID]heldSample{}, latency: 10 * time.Millisecond}
 	r.destinations = append(r.destinations, &Destination{
 		Name: name, Sink: sink, Labels: []series.Label{{Name: "job", Value: "meraki"}},
-		ResendPeriod: ResendPeriod(2 * time.Minute), OutboxMaxAge: 30 * time.Minute, MostSamples: 2000, MostInFlight: 32,
+		ResendPeriod: ResendPeriod(2 * time.Minute), OutboxMaxAge: 30 * time.Minute, MaxSamples: 2000, MaxInFlight: 32,
 	})
 	return sink
 }
 
 // put stages a family's series, a hundred to a target.
 func (r *rig) put(family string, count int, value float64) {
-	lane := map[string]ledger.Lane{own: ledger.Own, urgent: ledger.Urgent, useful: ledger.Bulk, detail: ledger.Bulk}[family]
+	lane := map[string]ledger.Queue{own: ledger.OwnQueue, urgent: ledger.Priority1Queue, useful: ledger.BulkQueue, detail: ledger.BulkQueue}[family]
 	samples := make([]series.Sample, count)
 	for i := range samples {
 		samples[i] = series.Sample{Name: family, Labels: series.NewLabels(series.Label{Name: "n", Value: strconv.Itoa(i)}), Value: value}
 	}
 	for i, some := range slices.Collect(slices.Chunk(samples, 100)) {
-		r.ledger.Put(family, fmt.Sprint(i), lane, schedule.Record{Polled: time.Now().UnixMilli()}, some)
+		r.ledger.Put(family, fmt.Sprint(i), lane, schedule.Record{PolledAt: time.Now().UnixMilli()}, some)
 	}
 }
 
@@ -190,11 +190,11 @@ func (r *rig) tick(polls ...func()) Result {
 		stored, known := l.Destinations[d.Name]
 		resumed := d.Resume(stored, known, l.Snapshot())
 		if d.WantsRelabel(resumed.Cursor) {
-			d.BeginRelabel(&resumed.Cursor, l.Snapshot(), l.Log.Stamp(began))
+			d.BeginRelabel(&resumed.Cursor, l.Snapshot(), l.Chunks.NextTimestamp(began))
 		}
 		l.Destinations[d.Name] = resumed
 	}
-	tick := Tick{Clock: clock.Wall{}, Catalogue: catalogue, Stamp: l.Log.Stamp(began), Due: began.Add(55 * time.Second), Deadline: began.Add(58 * time.Second)}
+	tick := Tick{Clock: clock.Wall{}, Catalogue: catalogue, Timestamp: l.Chunks.NextTimestamp(began), Due: began.Add(55 * time.Second), Deadline: began.Add(58 * time.Second)}
 	for _, d := range r.destinations {
 		deliveries = append(deliveries, d.Start(r.t.Context(), l.Destinations[d.Name], l.Snapshot(), tick))
 	}

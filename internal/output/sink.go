@@ -22,9 +22,9 @@ type Sink interface {
 
 // A Request is samples of distinct series with one timestamp, or else descriptions of families.
 type Request struct {
-	Samples []series.Sample
-	Stamp   int64          // Unix milliseconds
-	Labels  []series.Label // sorted; added to every series
+	Samples   []series.Sample
+	Timestamp int64          // Unix milliseconds
+	Labels    []series.Label // sorted; added to every series
 	// Metadata has the samples' families, for the protocols that send help and type with them.
 	Metadata Metadata
 
@@ -51,8 +51,8 @@ type Reply struct {
 	// Err gives the receiver's words and what to do about them, unless the request was accepted.
 	Err        error
 	RetryAfter time.Duration
-	// MostSeries is the series limit, if the answer names it.
-	MostSeries int
+	// MaxSeries is the series limit, if the answer names it.
+	MaxSeries int
 	// Stored is how many samples of a rejected request the receiver says it kept.
 	Stored int
 	// Notice is something to tell the user that lost no sample.

@@ -11,8 +11,8 @@ import (
 // The cursor moves a chunk at a time, so a receiver that takes less than a chunk
 // in a tick would be sent the same start of it for ever. It gets slices instead.
 
-// mostInPart returns how many samples the receiver takes in a fraction of a tick.
-func (d *Delivery) mostInPart() int {
+// maxPartSize returns how many samples the receiver takes in a fraction of a tick.
+func (d *Delivery) maxPartSize() int {
 	const seconds = 10
 	most := ledger.MaxChunkSeries
 	for _, rate := range []float64{d.state.Limits.Pace, d.state.Limits.Capacity} {
@@ -27,16 +27,16 @@ func (d *Delivery) mostInPart() int {
 // It reports whether it did.
 func (d *Delivery) slice(c *ledger.Chunk, p *part) bool {
 	cursor := &d.state.Cursor
-	done, begun := cursor.Sliced[c.Stamp]
+	done, begun := cursor.Sliced[c.Timestamp]
 	// No chunk is sliced for a receiver that is not known to be slow.
-	if most := d.mostInPart(); !begun && (len(p.Samples) <= most || most == ledger.MaxChunkSeries) {
+	if most := d.maxPartSize(); !begun && (len(p.Samples) <= most || most == ledger.MaxChunkSeries) {
 		return false
 	}
 	if !begun {
-		done.Began = d.tick.Stamp
+		done.Began = d.tick.Timestamp
 	}
 	// Slices go by digest, since positions shift when some of the series are replaced.
-	upTo := done.Share + float64(d.mostInPart())/float64(max(1, len(p.Samples)))
+	upTo := done.Share + float64(d.maxPartSize())/float64(max(1, len(p.Samples)))
 	p.Samples = slices.DeleteFunc(p.Samples, func(s series.Sample) bool {
 		at := float64(digest(s)) / (math.MaxUint32 + 1)
 		return at < done.Share || at >= upTo
@@ -47,10 +47,10 @@ func (d *Delivery) slice(c *ledger.Chunk, p *part) bool {
 	p.sent = func(refused bool) {
 		refused = refused || done.Refused
 		if upTo < 1 {
-			cursor.Sliced[c.Stamp] = ledger.Slice{Share: upTo, Began: done.Began, Refused: refused}
+			cursor.Sliced[c.Timestamp] = ledger.Slice{Share: upTo, Began: done.Began, Refused: refused}
 			return
 		}
-		delete(cursor.Sliced, c.Stamp)
+		delete(cursor.Sliced, c.Timestamp)
 		whole(refused)
 	}
 	return true

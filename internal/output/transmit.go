@@ -14,8 +14,8 @@ import (
 
 const (
 	leastInFlight = 4
-	// calmTime is how long after a refusal no more requests are put in flight.
-	calmTime = 30 * time.Second
+	// quietTime is how long after a refusal no more requests are put in flight.
+	quietTime = 30 * time.Second
 
 	triesUnavailable = 3
 	throttlesInARow  = 6
@@ -39,12 +39,12 @@ func mayBeTheRequest(err error) bool {
 
 // A sender cuts batches into requests and gets them to the sink, with as many in flight as its latency calls for.
 type sender struct {
-	sink         Sink
-	metadata     Metadata
-	clock        clock.Clock
-	limits       *ledger.Limits
-	pacer        *pacer
-	mostInFlight int
+	sink        Sink
+	metadata    Metadata
+	clock       clock.Clock
+	limits      *ledger.Limits
+	pacer       *pacer
+	maxInFlight int
 
 	size      int           // samples in a request
 	latency   time.Duration // of recent answers
@@ -60,14 +60,14 @@ type sender struct {
 func newSender(d *Destination, c clock.Clock, limits *ledger.Limits, tick Tick) sender {
 	_, discards := d.Sink.(Discard)
 	return sender{
-		sink: d.Sink, clock: c, limits: limits, pacer: newPacer(limits, c.Now(), !tick.Once && !discards), mostInFlight: d.MostInFlight,
-		metadata: tick.Catalogue.Metadata(), size: d.MostSamples, refusedAt: limits.ThrottledAt, refusedFamilies: map[string]bool{},
+		sink: d.Sink, clock: c, limits: limits, pacer: newPacer(limits, c.Now(), !tick.Once && !discards), maxInFlight: d.MaxInFlight,
+		metadata: tick.Catalogue.Metadata(), size: d.MaxSamples, refusedAt: limits.ThrottledAt, refusedFamilies: map[string]bool{},
 	}
 }
 
 // parallelism is how many requests the receiver is trusted with at once.
 func (s *sender) parallelism() int {
-	return min(s.mostInFlight, max(leastInFlight, s.limits.Parallel))
+	return min(s.maxInFlight, max(leastInFlight, s.limits.Parallel))
 }
 
 // inFlightLimit is lower under a rate limit: requests that bunch up behind a slow one would trip it.
@@ -116,7 +116,7 @@ func (s *sender) transmit(ctx context.Context, b *batch) (stopped error) {
 			waiting = append(waiting, request{part: p, samples: p.Samples})
 		}
 	}
-	answers, inFlight := make(chan request, s.mostInFlight), 0
+	answers, inFlight := make(chan request, s.maxInFlight), 0
 	for inFlight > 0 || stopped == nil && len(waiting) > 0 {
 		if stopped != nil || len(waiting) == 0 || inFlight >= s.inFlightLimit() || len(answers) > 0 {
 			answered := <-answers
@@ -251,8 +251,8 @@ func (s *sender) noteSuccess(now time.Time, r *request) {
 	s.latency += (r.reply.Took - s.latency) / 4
 
 	switch current, wanted := s.parallelism(), s.inFlightWanted(); {
-	case wanted > current && now.Sub(s.refusedAt).Abs() > calmTime:
-		s.limits.Parallel = min(current+1, s.mostInFlight)
+	case wanted > current && now.Sub(s.refusedAt).Abs() > quietTime:
+		s.limits.Parallel = min(current+1, s.maxInFlight)
 	case 2*wanted < current && current > leastInFlight:
 		s.limits.Parallel = current - 1
 	}

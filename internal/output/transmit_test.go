@@ -124,7 +124,7 @@ func TestParallelismDoesNotRiseAgainstRefusals(t *testing.T) {
 func TestAReceiverThatIsTooSlowIsCalledSlow(t *testing.T) {
 	withRig(t, func(r *rig) {
 		r.latency = 9 * time.Second
-		r.destinations[0].MostInFlight = 1
+		r.destinations[0].MaxInFlight = 1
 		r.tick(r.fleet(30_000, 1))
 		r.ticks(1)
 		if why := r.health().Error + r.health().Limit; !strings.Contains(why, "samples a second") {

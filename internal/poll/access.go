@@ -14,29 +14,29 @@ import (
 // An organization that refuses us is asked once a tick, and from the fifth tick
 // on after pauses that double. The longest is short enough to notice a new key.
 const (
-	refusalsBeforePause = 5
+	lockoutsBeforePause = 5
 	longestPause        = 15 * time.Minute
 )
 
 // access tracks whether the organization lets us in at all.
 type access struct {
 	setup     *Setup
-	orgRecord *job
+	orgRecord *activeJob
 
 	probing    bool  // only the organization's own record is asked for
-	refused    error // why nothing more is asked for in this tick
+	lockout    error // why nothing more is asked for in this tick
 	backingOff bool  // that comes from an earlier tick
 }
 
 // newAccess carries on a back-off from earlier ticks. A first tick also probes,
 // so that a wrong key or organization costs few requests and gives one message.
 func newAccess(setup *Setup, work *workList) *access {
-	a := &access{setup: setup, orgRecord: work.jobs[slices.IndexFunc(work.jobs, (*job).readsOrgRecord)]}
-	refusal := setup.Ledger.Refusal
+	a := &access{setup: setup, orgRecord: work.jobs[slices.IndexFunc(work.jobs, (*activeJob).readsOrgRecord)]}
+	refusal := setup.Ledger.Lockout
 	left := refusal.Until.Sub(setup.Clock.Now())
 	switch {
 	case refusal.Ticks > 0 && left > 0 && left <= longestPause:
-		a.refused = fmt.Errorf("%s; not asking again for %s", refusal.Reason, left.Round(time.Second))
+		a.lockout = fmt.Errorf("%s; not asking again for %s", refusal.Reason, left.Round(time.Second))
 		a.backingOff = true
 	case refusal.Ticks > 0 || setup.Ledger.Record(group.OrgNote.Job(), group.OrgKey) == nil:
 		a.probe()
@@ -45,8 +45,8 @@ func newAccess(setup *Setup, work *workList) *access {
 }
 
 // admits reports whether a job may make requests.
-func (a *access) admits(j *job) bool {
-	return a.refused == nil && (!a.probing || j.readsOrgRecord())
+func (a *access) admits(j *activeJob) bool {
+	return a.lockout == nil && (!a.probing || j.readsOrgRecord())
 }
 
 // probe holds all else back until the organization's own record has been asked for.
@@ -58,27 +58,27 @@ func (a *access) probe() {
 }
 
 // observe takes note of a read that has ended without a refusal.
-func (a *access) observe(j *job, err error) {
+func (a *access) observe(j *activeJob, err error) {
 	switch {
 	case j.readsOrgRecord():
 		a.probing = false
 		if err == nil {
-			a.setup.Ledger.Refusal = ledger.Refusal{}
+			a.setup.Ledger.Lockout = ledger.Lockout{}
 		}
-	case j.Essential && meraki.AsError(err).Denied():
+	case j.BasicCall && meraki.AsError(err).Denied():
 		a.probe()
 	}
 }
 
-// refuse stops the tick's polling, and has later ticks back off.
-func (a *access) refuse(err error) {
-	if a.refused != nil {
+// lockOut stops the tick's polling, and has later ticks back off.
+func (a *access) lockOut(err error) {
+	if a.lockout != nil {
 		return
 	}
-	a.refused = meraki.Explain(err, a.setup.Config.Meraki.OrgID)
-	refusal := ledger.Refusal{Ticks: a.setup.Ledger.Refusal.Ticks + 1, Reason: a.refused.Error()}
-	if over := refusal.Ticks - refusalsBeforePause; over >= 0 {
+	a.lockout = meraki.Explain(err, a.setup.Config.Meraki.OrgID)
+	refusal := ledger.Lockout{Ticks: a.setup.Ledger.Lockout.Ticks + 1, Reason: a.lockout.Error()}
+	if over := refusal.Ticks - lockoutsBeforePause; over >= 0 {
 		refusal.Until = a.setup.Started.Add(min(time.Minute<<min(over, 10), longestPause))
 	}
-	a.setup.Ledger.Refusal = refusal
+	a.setup.Ledger.Lockout = refusal
 }

@@ -9,28 +9,28 @@ import (
 	"meraki-collector/internal/telemetry"
 )
 
-// A seriesBudget is one tick's part in keeping within CARDINALITY__MAX_SERIES.
-type seriesBudget struct {
-	parts     []schedule.Part
+// A budgetWork is one tick's part in keeping within CARDINALITY__MAX_SERIES.
+type budgetWork struct {
+	parts     []schedule.BudgetPart
 	partsOf   *inventory.Inventory // that their estimates are for
-	verdict   schedule.Verdict
+	change    schedule.BudgetChange
 	accessCut map[string]bool // families whose series about access ports have yet to be ended
 }
 
 func (w *workList) budgeted() bool { return w.setup.Config.Cardinality.MaxSeries > 0 }
 
-// refit revises what the series budget leaves out, and the jobs with it, until the rest fits.
-func (w *workList) refit(mayLetIn bool) {
+// reviseBudget revises what the series budget leaves out, and the jobs with it, until the rest fits.
+func (w *workList) reviseBudget(mayLetIn bool) {
 	if !w.budgeted() {
 		return
 	}
-	b, fit := &w.budget, &w.ledger.Fit
+	b, fit := &w.budget, &w.ledger.SeriesBudget
 	for {
-		b.verdict = fit.Revise(w.claims(), w.setup.Config.Cardinality, w.setup.Clock.Now(), mayLetIn, w.inventory() != nil)
-		if !b.verdict.Changed {
+		b.change = fit.Revise(w.partSizes(), w.setup.Config.Cardinality, w.setup.Clock.Now(), mayLetIn, w.inventory() != nil)
+		if !b.change.Changed {
 			return
 		}
-		for _, p := range b.verdict.Cut {
+		for _, p := range b.change.Cut {
 			if p.Access {
 				b.accessCut[p.Family] = true
 			}
@@ -40,9 +40,9 @@ func (w *workList) refit(mayLetIn bool) {
 	}
 }
 
-// claims measures each part of the budget.
-func (w *workList) claims() []schedule.Claim {
-	b, fit := &w.budget, &w.ledger.Fit
+// partSizes measures each part of the budget.
+func (w *workList) partSizes() []schedule.PartSize {
+	b, fit := &w.budget, &w.ledger.SeriesBudget
 	if b.parts == nil || b.partsOf != w.inventory() {
 		b.parts = telemetry.BudgetParts(w.setup.Selection, w.inventory())
 		b.partsOf = w.inventory()
@@ -55,11 +55,11 @@ func (w *workList) claims() []schedule.Claim {
 	live[group.DeviceUp] += w.ledger.Totals()[group.DeviceUp].Dropped
 
 	progress := w.newProgressCache()
-	claims := make([]schedule.Claim, len(b.parts))
-	byFamily := map[string]*schedule.Claim{}
+	claims := make([]schedule.PartSize, len(b.parts))
+	byFamily := map[string]*schedule.PartSize{}
 	for i, p := range b.parts {
 		c, state := &claims[i], fit.State(p)
-		c.Part = p
+		c.BudgetPart = p
 		if !p.Access {
 			c.Live = live[p.Family]
 			byFamily[p.Family] = c
@@ -73,7 +73,7 @@ func (w *workList) claims() []schedule.Claim {
 			c.Live = 0 // any that it has are about to be ended
 		}
 		// The collector's own series come all at once, but the vital ones must always find room.
-		if p.ByJob == nil && (c.Live == 0 || p.Worth == group.OwnVitals) {
+		if p.ByJob == nil && (c.Live == 0 || p.Importance == group.OwnStatus) {
 			c.Unanswered = max(0, p.Estimate-float64(c.Live))
 		}
 		for name, estimate := range p.ByJob {
@@ -91,7 +91,7 @@ func (w *workList) endLeftOut() (ended bool, err error) {
 	b, l := &w.budget, w.ledger
 	kept := map[string]bool{}
 	for _, p := range b.parts {
-		kept[p.Family] = !l.Fit.LeavesOut(p.Family)
+		kept[p.Family] = !l.SeriesBudget.LeavesOut(p.Family)
 	}
 	unwanted := map[string]bool{}
 	for name := range l.Totals() {
@@ -103,32 +103,32 @@ func (w *workList) endLeftOut() (ended bool, err error) {
 		return false, nil
 	}
 	defer clear(b.accessCut)
-	affected := func(c ledger.Count) bool { return unwanted[c.Family] || b.accessCut[c.Family] }
+	affected := func(c ledger.FamilyCount) bool { return unwanted[c.Family] || b.accessCut[c.Family] }
 	return l.DropFamilies(affected, func(key string) func(series.Sample) bool {
-		ports := w.agenda.View.PortsOf(key)
+		ports := w.scheduler.View.PortsOf(key)
 		return func(s series.Sample) bool {
 			return unwanted[s.Name] || b.accessCut[s.Name] && !ports.Within(group.UplinksOnly, s.Labels.Get("port_id"))
 		}
 	})
 }
 
-// Limit brings the staged series within the budget and the caps. It must come before
+// EnforceLimits brings the staged series within the budget and the caps. It must come before
 // every commit, and reports whether the budget ended any.
-func (p *Poller) Limit() (ended bool, err error) {
+func (p *Poller) EnforceLimits() (ended bool, err error) {
 	w := p.work
 	if err := w.applyCaps(); err != nil || !w.budgeted() {
 		return false, err
 	}
 	// What is left of a family once its access ports are gone is known only then, and may not fit either.
 	for again := true; again; {
-		w.refit(false)
+		w.reviseBudget(false)
 		again, err = w.endLeftOut()
 		if err != nil {
 			return false, err
 		}
 		ended = ended || again
 	}
-	if w.ledger.Totals()[group.DeviceUp].Kept > w.budget.verdict.DeviceRoom {
+	if w.ledger.Totals()[group.DeviceUp].Kept > w.budget.change.DeviceRoom {
 		return true, w.applyCaps()
 	}
 	return ended, nil

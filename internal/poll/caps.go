@@ -7,7 +7,7 @@ import "meraki-collector/internal/group"
 func (w *workList) applyCaps() error {
 	limits, totals := w.setup.Config.Cardinality, w.ledger.Totals()
 	dropping := limits.Action == "drop"
-	deviceRoom := w.budget.verdict.DeviceRoom
+	deviceRoom := w.budget.change.DeviceRoom
 	collectorOf, offered := map[string]string{}, map[string]int{}
 	needed := w.budgeted() && totals[group.DeviceUp].Kept > deviceRoom
 	for f := range w.selection.Families {

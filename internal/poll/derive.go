@@ -13,9 +13,9 @@ import (
 )
 
 // derive recomputes a derivation, and stores the targets whose series have changed.
-func (w *workList) derive(j *job) {
-	j.underivable = 0
-	if j.survey == nil || slices.ContainsFunc(j.requires, w.halfListed) {
+func (w *workList) derive(j *activeJob) {
+	j.failedTargets = 0
+	if j.workload == nil || slices.ContainsFunc(j.requires, w.neverCompleted) {
 		w.endAll(j.Name)
 		return
 	}
@@ -24,8 +24,8 @@ func (w *workList) derive(j *job) {
 	}
 	out := w.emitter.out
 	var content []byte
-	for _, t := range j.survey.Targets {
-		w.emitter.derive(j, w.input(j, t, w.agenda.Now))
+	for _, t := range j.workload.Targets {
+		w.emitter.derive(j, w.input(j, t, w.scheduler.Now))
 		if out.Err != nil {
 			w.failDerivation(j, t, out.Err)
 		}
@@ -35,23 +35,23 @@ func (w *workList) derive(j *job) {
 		}
 		content = appendContent(content[:0], out)
 		record := schedule.Record{
-			Polled: w.agenda.Now.UnixMilli(), Seconds: int32(schedule.Sweep.Seconds()), Digest: crc32.ChecksumIEEE(content), Note: out.Note,
+			PolledAt: w.scheduler.Now.UnixMilli(), IntervalSeconds: int32(schedule.RecheckPeriod.Seconds()), SettingsDigest: crc32.ChecksumIEEE(content), Note: out.Note,
 		}
 		old := w.ledger.Get(j.Name, t.Key)
-		if old == nil || old.Digest != record.Digest {
-			w.ledger.Put(j.Name, t.Key, j.lane(), record, out.Samples)
+		if old == nil || old.SettingsDigest != record.SettingsDigest {
+			w.ledger.Put(j.Name, t.Key, j.sendQueue(), record, out.Samples)
 		}
 	}
 }
 
-// halfListed reports whether a job is a listing that has never been complete, and so would give a wrong total.
-func (w *workList) halfListed(j *job) bool {
+// neverCompleted reports whether a job is a listing that has never been complete, and so would give a wrong total.
+func (w *workList) neverCompleted(j *activeJob) bool {
 	listing := w.ledger.Record(j.Name, schedule.ListingKey)
-	return j.Kind == group.Listing && (listing == nil || listing.Polled == 0)
+	return j.Kind == group.Listing && (listing == nil || listing.PolledAt == 0)
 }
 
-func (w *workList) failDerivation(j *job, t group.Target, err error) {
-	j.underivable++
+func (w *workList) failDerivation(j *activeJob, t group.Target, err error) {
+	j.failedTargets++
 	j.lastError = fmt.Errorf("%s: %w", j.Name, err)
 	if !j.warned {
 		j.warned = true

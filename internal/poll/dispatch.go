@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	mostInFlight = 24
+	maxInFlight = 24
 
 	// Deferred groups rank below every priority.
 	deferredClass = group.Configuration + 1
@@ -27,7 +27,7 @@ type dispatcher struct {
 	work   *workList
 	access *access
 
-	answers      chan fetched
+	answers      chan fetchResult
 	largeAnswers chan struct{}
 	inFlight     int
 
@@ -37,7 +37,7 @@ type dispatcher struct {
 }
 
 func newDispatcher(setup *Setup, work *workList, gate *access) *dispatcher {
-	return &dispatcher{setup: setup, work: work, access: gate, answers: make(chan fetched), largeAnswers: make(chan struct{}, 1)}
+	return &dispatcher{setup: setup, work: work, access: gate, answers: make(chan fetchResult), largeAnswers: make(chan struct{}, 1)}
 }
 
 // advance starts a request, or waits a moment for its token. It returns false if there is nothing to start.
@@ -78,18 +78,18 @@ func (d *dispatcher) advance(ctx context.Context) bool {
 }
 
 // answerWithin returns an answer, if one comes in that time.
-func (d *dispatcher) answerWithin(wait time.Duration) (answered fetched, ok bool) {
+func (d *dispatcher) answerWithin(wait time.Duration) (answered fetchResult, ok bool) {
 	if wait == 0 {
 		select {
 		case answered = <-d.answers:
 		default:
-			return fetched{}, false
+			return fetchResult{}, false
 		}
 	} else {
 		select {
 		case answered = <-d.answers:
 		case <-time.After(wait):
-			return fetched{}, false
+			return fetchResult{}, false
 		}
 	}
 	d.inFlight--
@@ -104,22 +104,22 @@ func (d *dispatcher) discardAnswers() {
 	}
 }
 
-func (d *dispatcher) class(j *job) group.Priority {
+func (d *dispatcher) class(j *activeJob) group.Priority {
 	switch {
-	case j.next().First && j.FirstPriority < j.Lead.Priority:
+	case j.next().First && j.FirstPriority < j.ScheduledAs.Priority:
 		return j.FirstPriority
 	case d.work.deferred(j):
 		return deferredClass
 	}
-	return j.Lead.Priority
+	return j.ScheduledAs.Priority
 }
 
 // choose returns the job whose request goes next: by priority, then the most overdue.
-func (d *dispatcher) choose(now time.Time) *job {
-	if d.inFlight >= mostInFlight {
+func (d *dispatcher) choose(now time.Time) *activeJob {
+	if d.inFlight >= maxInFlight {
 		return nil
 	}
-	var best [deferredClass + 1]*job
+	var best [deferredClass + 1]*activeJob
 	for _, j := range d.work.jobs {
 		if !j.ready() {
 			continue
@@ -141,8 +141,8 @@ func (d *dispatcher) choose(now time.Time) *job {
 	return nil
 }
 
-func (d *dispatcher) mayStart(j *job, now time.Time) bool {
-	if !d.access.admits(j) || d.runningFor(j.Lead) >= d.setup.Config.API.ConcurrencyLimit {
+func (d *dispatcher) mayStart(j *activeJob, now time.Time) bool {
+	if !d.access.admits(j) || d.runningFor(j.ScheduledAs) >= d.setup.Config.API.ConcurrencyLimit {
 		return false
 	}
 	// A slow request started late would hold up the next tick. A job's first goes all the same, or it might never.
@@ -151,12 +151,12 @@ func (d *dispatcher) mayStart(j *job, now time.Time) bool {
 }
 
 // usualTime returns what the job's last request took if that was slow, and otherwise 0.
-func (d *dispatcher) usualTime(j *job) time.Duration {
-	return time.Duration(d.setup.Ledger.Slow[j.Name]) * time.Second
+func (d *dispatcher) usualTime(j *activeJob) time.Duration {
+	return time.Duration(d.setup.Ledger.SlowJobs[j.Name]) * time.Second
 }
 
 // precedes orders two jobs of a class: the more overdue first, and equals in turn.
-func precedes(j, other *job) bool {
+func precedes(j, other *activeJob) bool {
 	mine, theirs := j.next().Overdue, other.next().Overdue
 	if mine != theirs {
 		return mine > theirs
@@ -167,7 +167,7 @@ func precedes(j, other *job) bool {
 func (d *dispatcher) runningFor(g *group.Group) int {
 	running := 0
 	for _, j := range d.work.jobs {
-		if j.running > 0 && j.Lead == g {
+		if j.running > 0 && j.ScheduledAs == g {
 			running += j.running
 		}
 	}
@@ -175,7 +175,7 @@ func (d *dispatcher) runningFor(g *group.Group) int {
 }
 
 // start spends a token on the job's next request.
-func (d *dispatcher) start(ctx context.Context, j *job, granted time.Time) {
+func (d *dispatcher) start(ctx context.Context, j *activeJob, granted time.Time) {
 	d.started[d.class(j)]++
 	if j.firstRequest.IsZero() {
 		j.firstRequest = granted
@@ -186,20 +186,20 @@ func (d *dispatcher) start(ctx context.Context, j *job, granted time.Time) {
 
 	uri, err := r.uri(d.work)
 	if err != nil {
-		failed := fetched{read: r, asked: granted, err: fault(j.Job.Job, meraki.Invalid, err.Error())}
+		failed := fetchResult{read: r, asked: granted, err: answerError(j.SelectedJob.Job, meraki.Invalid, err.Error())}
 		go func() { d.answers <- failed }()
 		return
 	}
 	const leastPatience = 10 * time.Second
 	f := fetch{
-		job: j.Job.Job, uri: uri, granted: granted, session: d.setup.Session, largeAnswers: d.largeAnswers,
+		job: j.SelectedJob.Job, uri: uri, granted: granted, session: d.setup.Session, largeAnswers: d.largeAnswers,
 		expectedRows: j.lastRows, keepPrivate: r.keepPrivate,
 		limit: d.setup.Config.API.PerFetchDeadline, patience: max(leastPatience, 2*d.usualTime(j)),
 	}
 	go f.run(ctx, r, d.answers)
 }
 
-func (d *dispatcher) nextRead(j *job, now time.Time) *read {
+func (d *dispatcher) nextRead(j *activeJob, now time.Time) *read {
 	if len(j.paused) > 0 {
 		r := j.paused[0]
 		j.paused = j.paused[1:]
@@ -209,6 +209,6 @@ func (d *dispatcher) nextRead(j *job, now time.Time) *read {
 	j.queue = j.queue[1:]
 	waited := task.Waited + now.Sub(d.setup.Started)
 	d.setup.Metrics.QueueWaitSeconds.WithLabelValues(admission).Observe(waited.Seconds())
-	d.setup.Metrics.APICalls.WithLabelValues(j.Lead.Collector.Label, j.Request.Operation).Inc()
+	d.setup.Metrics.APICalls.WithLabelValues(j.ScheduledAs.Collector.Label, j.Request.Operation).Inc()
 	return startRead(d.work, j, task, now)
 }

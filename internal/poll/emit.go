@@ -38,29 +38,29 @@ func (e *emitter) beginAnswer() { e.room = e.limit }
 
 // fromRows emits a target from rows, which are nil if the answer had no body.
 // It reports whether they had anything to say about the target.
-func (e *emitter) fromRows(j *job, in group.In, rows group.Page) bool {
+func (e *emitter) fromRows(j *activeJob, in group.In, rows group.Page) bool {
 	e.out.Reset()
-	e.out.Room = e.room
-	e.out.Events = group.Events{Wanted: j.WantsEvents, Room: e.setup.Config.Events.MaxPerTick - j.eventsKept, Now: in.Now}
-	if j.Narrowest.Narrowed() {
+	e.out.MaxSeries = e.room
+	e.out.Events = group.Events{Wanted: j.WantsEvents, MaxKept: e.setup.Config.Events.MaxPerTick - j.eventsKept, Now: in.Now}
+	if j.NarrowestPorts.Narrowed() {
 		e.out.Ports = in.PortsOf(in.Key)
 	}
 	if rows == nil || !rows.Emit(in, e.out) {
 		return false
 	}
 	e.room -= len(e.out.Samples)
-	e.setup.Metrics.DropRows(j.Lead, telemetry.Duplicate, e.out.Repeats)
-	e.setup.Metrics.DropRows(j.Lead, telemetry.NoOwner, e.check(j, in))
+	e.setup.Metrics.DropRows(j.ScheduledAs, telemetry.Duplicate, e.out.Duplicates)
+	e.setup.Metrics.DropRows(j.ScheduledAs, telemetry.NoOwner, e.check(j, in))
 	if e.out.Unreadable > 0 {
-		e.setup.Log.Warn("rows of a log could not be read, so its counters are too low", "group", j.Lead.Name, "target", in.Key, "rows", e.out.Unreadable)
+		e.setup.Log.Warn("rows of a log could not be read, so its counters are too low", "group", j.ScheduledAs.Name, "target", in.Key, "rows", e.out.Unreadable)
 	}
 	return true
 }
 
 // derive emits a target of a derivation.
-func (e *emitter) derive(j *job, in group.In) {
+func (e *emitter) derive(j *activeJob, in group.In) {
 	e.out.Reset()
-	e.out.Room = e.limit
+	e.out.MaxSeries = e.limit
 	j.Derive(in, e.out)
 	e.check(j, in)
 }
@@ -68,8 +68,8 @@ func (e *emitter) derive(j *job, in group.In) {
 // check takes out the series about devices that the inventory does not have in the target's
 // network, and returns how many there were. An answer can know of a device before the
 // inventory does, and go on naming it after; followDevices asks again when the inventory changes.
-func (e *emitter) check(j *job, in group.In) (removed int) {
-	if errors.Is(e.out.Err, group.ErrNoRoom) {
+func (e *emitter) check(j *activeJob, in group.In) (removed int) {
+	if errors.Is(e.out.Err, group.ErrTooManySeries) {
 		e.out.Err = fmt.Errorf("the answer is over the limit of %d series", e.limit)
 	}
 	if in.Device != nil || in.Network == nil || !j.namesDevices {

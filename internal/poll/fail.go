@@ -17,7 +17,7 @@ func (rec *recorder) failRead(r *read, targets []group.Target, err error, saidAb
 	j.countFailure()
 	rec.countError(j, targets[0], err)
 	for _, t := range targets {
-		rec.addTrouble(r, t, err, saidAbsent)
+		rec.addFailure(r, t, err, saidAbsent)
 	}
 	// A read resumes after a passing fault, but its cursor may be the cause of any other.
 	if cause.Retryable() && !r.cursor.Failed {
@@ -29,27 +29,27 @@ func (rec *recorder) failRead(r *read, targets []group.Target, err error, saidAb
 // failTarget records that one target's rows were unusable, in an answer that was good.
 func (rec *recorder) failTarget(r *read, t group.Target, err error) {
 	rec.countError(r.job, t, err)
-	rec.addTrouble(r, t, err, false)
+	rec.addFailure(r, t, err, false)
 }
 
-func (rec *recorder) countError(j *job, t group.Target, err error) {
+func (rec *recorder) countError(j *activeJob, t group.Target, err error) {
 	// Retries that fail too are in every tick's log line, and need no warning of their own.
 	record := rec.setup.Ledger.Record(j.Name, t.Key)
-	if !j.warned && (record == nil || record.Trouble == nil) {
+	if !j.warned && (record == nil || record.Failing == nil) {
 		j.warned = true
-		rec.setup.Log.Warn("a fetch failed and will be retried", "group", j.Lead.Name, "target", t.Key, "error", err)
+		rec.setup.Log.Warn("a fetch failed and will be retried", "group", j.ScheduledAs.Name, "target", t.Key, "error", err)
 	}
 	j.failed++
 	j.lastError = err
-	rec.setup.Metrics.CollectorErrors.WithLabelValues(j.Lead.Collector.Label, string(meraki.AsError(err).Kind)).Inc()
+	rec.setup.Metrics.CollectorErrors.WithLabelValues(j.ScheduledAs.Collector.Label, string(meraki.AsError(err).Kind)).Inc()
 }
 
-func (rec *recorder) addTrouble(r *read, t group.Target, err error, saidAbsent bool) {
+func (rec *recorder) addFailure(r *read, t group.Target, err error, saidAbsent bool) {
 	j := r.job
 	rec.amend(j, t.Key, func(record *schedule.Record) {
-		trouble := schedule.Trouble{Since: j.lastAnswer.UnixMilli()}
-		if record.Trouble != nil {
-			trouble = *record.Trouble
+		trouble := schedule.FailureStreak{Since: j.lastAnswer.UnixMilli()}
+		if record.Failing != nil {
+			trouble = *record.Failing
 		}
 		trouble.Failures++
 		trouble.Error = err.Error()
@@ -59,12 +59,12 @@ func (rec *recorder) addTrouble(r *read, t group.Target, err error, saidAbsent b
 		if !saidAbsent {
 			trouble.SaidAbsent = 0
 		}
-		record.Trouble = &trouble
+		record.Failing = &trouble
 		record.Cursor = nil
 
 		var life time.Duration
-		if record.Polled > 0 && !record.Expired && !record.Absent {
-			life = rec.work.agenda.Expiry(j.Job, t, record).Sub(j.lastAnswer)
+		if record.PolledAt > 0 && !record.Expired && !record.Absent {
+			life = rec.work.scheduler.Expiry(j.SelectedJob, t, record).Sub(j.lastAnswer)
 		}
 		pause := retryPause(j.NeverAbsent, trouble.Failures, life, rec.work.interval(j), rec.setup.Config.Scheduler.FailureRetry)
 		trouble.RetryMinute = rec.minuteAfter(pause)

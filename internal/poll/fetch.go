@@ -29,8 +29,8 @@ type fetch struct {
 	largeAnswers chan struct{}
 }
 
-// A fetched is what became of a fetch.
-type fetched struct {
+// A fetchResult is what became of a fetch.
+type fetchResult struct {
 	read  *read
 	asked time.Time
 	took  time.Duration
@@ -43,7 +43,7 @@ type fetched struct {
 }
 
 // run gets the page, and hands it over.
-func (f fetch) run(ctx context.Context, of *read, answers chan<- fetched) {
+func (f fetch) run(ctx context.Context, of *read, answers chan<- fetchResult) {
 	limited, cancel := context.WithTimeout(ctx, f.limit)
 	defer cancel()
 
@@ -73,14 +73,14 @@ func (f fetch) run(ctx context.Context, of *read, answers chan<- fetched) {
 	got, err := f.session.Get(limited, meraki.Call{
 		Operation: request.Operation, URI: f.uri, Backwards: request.Backwards, Granted: f.granted, Decode: decode,
 	})
-	result := fetched{read: of, asked: f.granted, took: time.Since(began), next: got.Next}
+	result := fetchResult{read: of, asked: f.granted, took: time.Since(began), next: got.Next}
 	switch {
 	case err == nil && !got.Empty:
 		result.page = page
 	case err == nil, errors.As(err, new(*meraki.Error)), errors.As(err, new(*meraki.KeyError)):
 		result.err = err
 	case errors.Is(limited.Err(), context.DeadlineExceeded) && (ctx.Err() == nil || result.took > f.patience):
-		result.err = fault(f.job, meraki.Timeout, fmt.Sprintf("no answer in %s", result.took.Round(time.Second)))
+		result.err = answerError(f.job, meraki.Timeout, fmt.Sprintf("no answer in %s", result.took.Round(time.Second)))
 	default:
 		result.cutShort = true
 	}
@@ -90,7 +90,7 @@ func (f fetch) run(ctx context.Context, of *read, answers chan<- fetched) {
 	}
 }
 
-// fault makes the error for something that we, and not the client, find wrong with a job's answer.
-func fault(j *group.Job, kind meraki.Kind, reason string) error {
+// answerError makes the error for something that we, and not the client, find wrong with a job's answer.
+func answerError(j *group.Job, kind meraki.Kind, reason string) error {
 	return &meraki.Error{Kind: kind, Operation: j.Request.Operation, Reason: reason}
 }

@@ -12,9 +12,9 @@ func (w *workList) updatePlan() bool {
 	if w.setup.Once || w.inventory() == nil {
 		return replanned
 	}
-	l, sweep, now := w.ledger, &w.ledger.FirstSweep, w.agenda.Now
+	l, sweep, now := w.ledger, &w.ledger.FirstSweep, w.scheduler.Now
 	if sweep.Follow(w.firstCalls(), l.Plan.Budget, now) && !replanned {
-		l.Solved.Settings = 0 // no settings match this, so the plan is solved again
+		l.PlanInputs.SettingsDigest = 0 // no settings match this, so the plan is solved again
 		replanned = w.replan()
 	}
 	if sweep.Moving && replanned {
@@ -35,24 +35,24 @@ func (w *workList) firstCalls() float64 {
 	for _, j := range w.jobs {
 		if share := w.untriedShare(j); share > 0 && !w.deferred(j) {
 			load := w.loadOf(j)
-			calls += share * (load.Polled + load.Swept)
+			calls += share * (load.EachInterval + load.Daily)
 		}
 	}
 	return calls
 }
 
-func (w *workList) untriedShare(j *job) float64 {
+func (w *workList) untriedShare(j *activeJob) float64 {
 	switch {
 	case w.scopeUnknown(j):
 		return 1
-	case j.survey.Untried == 0:
+	case j.workload.Untried == 0:
 		return 0
 	}
-	return float64(j.survey.Untried) / float64(len(j.survey.Units))
+	return float64(j.workload.Untried) / float64(len(j.workload.Scheduled))
 }
 
 // awaitsItsTurn reports whether a job's first polls are only waiting in a sweep that is going to plan.
-func (w *workList) awaitsItsTurn(j *job) bool {
-	inSweep := j.Lead.Priority >= group.Performance && !w.deferred(j)
-	return inSweep && !j.resting && w.ledger.FirstSweep.OnSchedule(w.agenda.Now)
+func (w *workList) awaitsItsTurn(j *activeJob) bool {
+	inSweep := j.ScheduledAs.Priority >= group.Performance && !w.deferred(j)
+	return inSweep && !j.stopped && w.ledger.FirstSweep.OnSchedule(w.scheduler.Now)
 }

@@ -11,28 +11,28 @@ import (
 )
 
 // A job whose fetches keep failing rests for the tick, so that its retries do not eat the budget.
-const failuresToRest = 8
+const failuresToStop = 8
 
-// A job is a selected job's part in one tick.
-type job struct {
-	*schedule.Job
-	requires []*job
+// An activeJob is a selected job's part in one tick.
+type activeJob struct {
+	*schedule.SelectedJob
+	requires []*activeJob
 
-	survey  *schedule.Survey // nil while the inventory is unknown
-	blocked bool             // waiting for the first polls of a job that it requires
+	workload *schedule.Workload // nil while the inventory is unknown
+	blocked  bool               // waiting for the first polls of a job that it requires
 
-	queue    []schedule.Task
-	unqueued int              // due requests beyond the queue, which is refilled when it runs dry
-	reads    map[string]*read // those under way, by the key of each of their targets
-	paused   []*read          // those of them that wait for a token
-	running  int              // and the number that wait for an answer
-	resting  bool             // it starts nothing more in this tick
-	rescuing bool             // a failing target expired in this tick
+	queue        []schedule.Task
+	unqueued     int              // due requests beyond the queue, which is refilled when it runs dry
+	reads        map[string]*read // those under way, by the key of each of their targets
+	paused       []*read          // those of them that wait for a token
+	running      int              // and the number that wait for an answer
+	stopped      bool             // it starts nothing more in this tick
+	retryMaySave bool             // a failing target expired in this tick
 
-	unannounced  bool // it has had results that its dependants have not seen
-	notesChanged bool
-	namesDevices bool // some of its series have a serial
-	underivable  int  // targets of a derivation that its own code failed for
+	hasNewResults bool // it has had results that its dependants have not seen
+	notesChanged  bool
+	namesDevices  bool // some of its series have a serial
+	failedTargets int  // targets of a derivation that its own code failed for
 
 	lastRows              int // on its last page
 	eventsKept, eventsCut int // within its limit for a tick, and past it
@@ -53,22 +53,22 @@ type activity struct {
 	warned                   bool // a failure has been logged
 }
 
-func (j *job) lane() ledger.Lane {
-	if j.Urgent() {
-		return ledger.Urgent
+func (j *activeJob) sendQueue() ledger.Queue {
+	if j.IsPriority1() {
+		return ledger.Priority1Queue
 	}
-	return ledger.Bulk
+	return ledger.BulkQueue
 }
 
 // ready reports whether the job has a request to start.
-func (j *job) ready() bool { return !j.resting && len(j.queue)+len(j.paused) > 0 }
+func (j *activeJob) ready() bool { return !j.stopped && len(j.queue)+len(j.paused) > 0 }
 
-func (j *job) busy() bool { return j.running > 0 || j.ready() }
+func (j *activeJob) busy() bool { return j.running > 0 || j.ready() }
 
-func (j *job) backlog() int { return len(j.paused) + len(j.queue) + j.unqueued }
+func (j *activeJob) backlog() int { return len(j.paused) + len(j.queue) + j.unqueued }
 
 // next describes the request that the job would start. A read that is under way goes before any other.
-func (j *job) next() schedule.Task {
+func (j *activeJob) next() schedule.Task {
 	if len(j.paused) > 0 {
 		task := j.paused[0].task
 		task.Overdue = math.Inf(1)
@@ -78,31 +78,33 @@ func (j *job) next() schedule.Task {
 }
 
 // blocksOthers reports whether its dependants should wait for the job.
-func (j *job) blocksOthers() bool {
-	return j.blocked || j.survey != nil && j.survey.Untried > 0 && !j.resting
+func (j *activeJob) blocksOthers() bool {
+	return j.blocked || j.workload != nil && j.workload.Untried > 0 && !j.stopped
 }
 
-func (j *job) countFailure() {
+func (j *activeJob) countFailure() {
 	j.failedInARow++
-	if j.failedInARow >= failuresToRest {
-		j.resting = true
+	if j.failedInARow >= failuresToStop {
+		j.stopped = true
 	}
 }
 
 // readsOrgRecord reports whether this is the job that tells if the organization lets us in.
-func (j *job) readsOrgRecord() bool { return j.Leaves == group.OrgNote.Topic }
+func (j *activeJob) readsOrgRecord() bool { return j.WritesNote == group.OrgNote.NoteKind }
 
-func (j *job) organizationWide() bool {
+func (j *activeJob) organizationWide() bool {
 	return strings.HasPrefix(j.Request.Path, "/organizations/")
 }
 
 // usesPagesAtOnce reports whether each page is recorded as it comes, and not gathered with the rest.
-func (j *job) usesPagesAtOnce() bool { return j.Kind == group.Listing && !j.Request.Gather }
+func (j *activeJob) usesPagesAtOnce() bool {
+	return j.Kind == group.Listing && !j.Request.AllPagesFirst
+}
 
 // reportedUnder returns the groups that the job's work is counted for.
-func (j *job) reportedUnder() []*group.Group {
-	if len(j.Feeds) == 0 {
-		return []*group.Group{j.Lead} // it runs only because another job needs it
+func (j *activeJob) reportedUnder() []*group.Group {
+	if len(j.EnabledGroups) == 0 {
+		return []*group.Group{j.ScheduledAs} // it runs only because another job needs it
 	}
-	return j.Feeds
+	return j.EnabledGroups
 }

@@ -14,33 +14,33 @@ import (
 
 // newRecord returns the record of a target whose rows were asked for at a time.
 func (rec *recorder) newRecord(r *read, asked time.Time) schedule.Record {
-	return schedule.Record{Polled: asked.UnixMilli(), Minute: r.cursor.Minute, Seconds: int32(rec.work.interval(r.job).Seconds())}
+	return schedule.Record{PolledAt: asked.UnixMilli(), Minute: r.cursor.Minute, IntervalSeconds: int32(rec.work.interval(r.job).Seconds())}
 }
 
-// settledRecord returns the record of the read's nth target, now that the read is over.
-func (rec *recorder) settledRecord(r *read, nth int, size schedule.Size) schedule.Record {
+// finalRecord returns the record of the read's nth target, now that the read is over.
+func (rec *recorder) finalRecord(r *read, nth int, size schedule.AnswerSize) schedule.Record {
 	record := rec.newRecord(r, r.asked())
 	if r.job.usesPagesAtOnce() {
-		record.Polled = r.job.lastAnswer.UnixMilli() // its targets have their own times
+		record.PolledAt = r.job.lastAnswer.UnixMilli() // its targets have their own times
 	}
-	record.Digest = r.digests[nth]
-	record.Cost = r.cursor.Pages
+	record.SettingsDigest = r.digests[nth]
+	record.Pages = r.cursor.Pages
 	record.Size = size
 	old := rec.setup.Ledger.Record(r.job.Name, r.task.Targets[nth].Key)
-	if old != nil && old.Recall.DueAt > r.cursor.Began {
-		record.Recall.DueAt = old.Recall.DueAt
+	if old != nil && old.EarlyPoll.DueAt > r.cursor.Began {
+		record.EarlyPoll.DueAt = old.EarlyPoll.DueAt
 	}
 	return record
 }
 
 // keepAnswer replaces the series of the read's nth target.
-func (rec *recorder) keepAnswer(r *read, nth int, size schedule.Size) {
+func (rec *recorder) keepAnswer(r *read, nth int, size schedule.AnswerSize) {
 	j, t := r.job, r.task.Targets[nth]
-	record := rec.settledRecord(r, nth, size)
+	record := rec.finalRecord(r, nth, size)
 	old := rec.setup.Ledger.Record(j.Name, t.Key)
 	// An empty answer may be a stray, and a steady target would keep it for a day.
-	if size.Values() == 0 && j.Steady != nil && rec.isNews(j, t, old) {
-		record.Recall.Minute = rec.minuteAfter(rec.work.interval(j))
+	if size.Values() == 0 && j.ReadOnChange != nil && rec.isFirstOrAfterChange(j, t, old) {
+		record.EarlyPoll.Minute = rec.minuteAfter(rec.work.interval(j))
 	}
 	if j.Kind == group.Listing {
 		if r.rows != nil {
@@ -51,30 +51,30 @@ func (rec *recorder) keepAnswer(r *read, nth int, size schedule.Size) {
 	}
 	emitter := rec.work.emitter
 	emitter.fromRows(j, r.input(rec.work, t, r.asked()), r.rows)
-	if emitter.out.Err == nil && rec.work.agenda.Swept(j.Job, t, old) {
-		rec.work.compareSweep(j, t, r.asked())
+	if emitter.out.Err == nil && rec.work.scheduler.IsDailyRecheck(j.SelectedJob, t, old) {
+		rec.work.compareRecheck(j, t, r.asked())
 	}
 	rec.keepEmitted(r, t, record)
 }
 
-// isNews reports whether a poll is a target's first, or was set off by a change.
-func (rec *recorder) isNews(j *job, t group.Target, old *schedule.Record) bool {
-	return old == nil || old.Polled == 0 || rec.work.agenda.Outdated(j.Job, t, old)
+// isFirstOrAfterChange reports whether a poll is a target's first, or was set off by a change.
+func (rec *recorder) isFirstOrAfterChange(j *activeJob, t group.Target, old *schedule.Record) bool {
+	return old == nil || old.PolledAt == 0 || rec.work.scheduler.Outdated(j.SelectedJob, t, old)
 }
 
 func (rec *recorder) minuteAfter(wait time.Duration) int64 {
-	return rec.work.agenda.Minute + max(1, int64(math.Floor(wait.Minutes())))
+	return rec.work.scheduler.Minute + max(1, int64(math.Floor(wait.Minutes())))
 }
 
 // keepListed stores the targets that some of a listing's rows are about.
 func (rec *recorder) keepListed(r *read, rows group.Page, asked time.Time) {
 	j, emitter := r.job, rec.work.emitter
-	if j.survey == nil {
+	if j.workload == nil {
 		return
 	}
 	record := rec.newRecord(r, asked)
 	emitter.beginAnswer()
-	for _, t := range j.survey.Targets {
+	for _, t := range j.workload.Targets {
 		if emitter.fromRows(j, r.input(rec.work, t, asked), rows) {
 			rec.keepEmitted(r, t, record)
 		}
@@ -85,7 +85,7 @@ func (rec *recorder) keepListed(r *read, rows group.Page, asked time.Time) {
 // unreached returns the keys of the targets that a listing's pages have not named.
 func (rec *recorder) unreached(r *read) (keys []string) {
 	for key, e := range rec.setup.Ledger.Entries(r.job.Name) {
-		reached := e.Minute == r.cursor.Minute || e.Trouble != nil && e.Trouble.ReadMinute == r.cursor.Minute
+		reached := e.Minute == r.cursor.Minute || e.Failing != nil && e.Failing.ReadMinute == r.cursor.Minute
 		if key != schedule.ListingKey && !reached {
 			keys = append(keys, key)
 		}
@@ -100,18 +100,18 @@ func (rec *recorder) finishListing(r *read, record schedule.Record) {
 		j.notesChanged = j.notesChanged || l.Get(j.Name, key).Note != nil
 		l.End(j.Name, key)
 	}
-	l.Put(j.Name, schedule.ListingKey, j.lane(), record, nil)
+	l.Put(j.Name, schedule.ListingKey, j.sendQueue(), record, nil)
 }
 
 // keepEmitted stores what was just emitted for a target.
 func (rec *recorder) keepEmitted(r *read, t group.Target, record schedule.Record) {
 	j, l, out := r.job, rec.setup.Ledger, rec.work.emitter.out
 	if out.Err != nil {
-		rec.failTarget(r, t, fault(j.Job.Job, meraki.Invalid, out.Err.Error()))
+		rec.failTarget(r, t, answerError(j.SelectedJob.Job, meraki.Invalid, out.Err.Error()))
 		return
 	}
 	before, expired := l.Note(j.Name, t.Key)
-	record.Through = throughAfter(l.Record(j.Name, t.Key), out.Through)
+	record.BucketsUsedUntil = bucketsUsedAfter(l.Record(j.Name, t.Key), out.BucketsUsedUntil)
 	record.Note = out.Note
 	if before != nil && out.Note != nil && bytes.Equal(before.JSON, out.Note.JSON) {
 		record.Note = before // already decoded
@@ -119,21 +119,21 @@ func (rec *recorder) keepEmitted(r *read, t group.Target, record schedule.Record
 	if record.Note != before || expired {
 		j.notesChanged = true
 	}
-	l.Put(j.Name, t.Key, j.lane(), record, out.Samples)
+	l.Put(j.Name, t.Key, j.sendQueue(), record, out.Samples)
 	slices.Reverse(out.Events.Kept) // they were added newest first, and some share a time
 	l.Events.Add(out.Events.Kept)
 	j.eventsKept += len(out.Events.Kept)
 	j.eventsCut += out.Events.Cut
 }
 
-// doubt keeps a target as it is, for a second read. That comes in the next tick, as a
+// awaitConfirmation keeps a target as it is, for a second read. That comes in the next tick, as a
 // stray answer seldom comes alone; but at once if there is nothing to show meanwhile.
-func (rec *recorder) doubt(j *job, t group.Target) {
+func (rec *recorder) awaitConfirmation(j *activeJob, t group.Target) {
 	rec.amend(j, t.Key, func(record *schedule.Record) {
-		record.Doubted = true
+		record.Unconfirmed = true
 		record.Cursor = nil
-		if record.Polled > 0 {
-			record.Recall.Minute = rec.work.agenda.Minute + 1
+		if record.PolledAt > 0 {
+			record.EarlyPoll.Minute = rec.work.scheduler.Minute + 1
 		}
 	})
 }
@@ -143,23 +143,23 @@ func (rec *recorder) keepAbsence(r *read, nth int, h history, said error) {
 	j, t, l := r.job, r.task.Targets[nth], rec.setup.Ledger
 	if h.lostData {
 		rec.setup.Log.Warn("Meraki kept saying that a feature is gone until its series expired, so that is now believed",
-			"group", j.Lead.Name, "target", t.Key, "error", said)
+			"group", j.ScheduledAs.Name, "target", t.Key, "error", said)
 	}
 	old := l.Record(j.Name, t.Key)
-	record := rec.settledRecord(r, nth, schedule.NoRows)
+	record := rec.finalRecord(r, nth, schedule.NoRows)
 	record.Absent = true
-	record.Recall.Absences = 1
+	record.EarlyPoll.Absences = 1
 	if h.absent {
-		record.Recall.Absences += old.Recall.Absences
+		record.EarlyPoll.Absences += old.EarlyPoll.Absences
 	}
-	pause := absencePause(rec.work.interval(j), record.Recall.Absences)
+	pause := absencePause(rec.work.interval(j), record.EarlyPoll.Absences)
 	switch {
 	case rec.setup.Once && !h.absent:
-		record.Recall.Minute = rec.work.agenda.Minute
-	case rec.isNews(j, t, old):
-		record.Recall.Minute = rec.minuteAfter(rec.work.interval(j))
-	case pause < schedule.Sweep: // after that, the daily sweep asks
-		record.Recall.Minute = rec.minuteAfter(pause)
+		record.EarlyPoll.Minute = rec.work.scheduler.Minute
+	case rec.isFirstOrAfterChange(j, t, old):
+		record.EarlyPoll.Minute = rec.minuteAfter(rec.work.interval(j))
+	case pause < schedule.RecheckPeriod: // after that, the daily sweep asks
+		record.EarlyPoll.Minute = rec.minuteAfter(pause)
 	}
 
 	if j.Kind == group.Listing {
@@ -173,7 +173,7 @@ func (rec *recorder) keepAbsence(r *read, nth int, h history, said error) {
 	if old != nil && j.Events != nil {
 		record.Note = old.Note
 	}
-	l.Put(j.Name, t.Key, j.lane(), record, nil)
+	l.Put(j.Name, t.Key, j.sendQueue(), record, nil)
 }
 
 // absencePause is the interval after the first two absences in a row, since strays come in pairs too, and then doubles.
@@ -192,7 +192,7 @@ func (rec *recorder) countUnusedRows(r *read, rows group.Page) {
 		}
 	}
 	// Where a target can have several rows, pages are gathered or there are none.
-	oneRowEach := j.Request.PerPage > 0 && !j.Request.Gather
+	oneRowEach := j.Request.PerPage > 0 && !j.Request.AllPagesFirst
 	ownerless, repeated := 0, 0
 	for id, count := range rows.RowsByOwner() {
 		if !known(id) {
@@ -201,6 +201,6 @@ func (rec *recorder) countUnusedRows(r *read, rows group.Page) {
 			repeated += count - 1
 		}
 	}
-	rec.setup.Metrics.DropRows(j.Lead, telemetry.NoOwner, ownerless)
-	rec.setup.Metrics.DropRows(j.Lead, telemetry.Duplicate, repeated)
+	rec.setup.Metrics.DropRows(j.ScheduledAs, telemetry.NoOwner, ownerless)
+	rec.setup.Metrics.DropRows(j.ScheduledAs, telemetry.Duplicate, repeated)
 }

@@ -20,28 +20,28 @@ const (
 	featureAbsent
 	// failure leaves the series until they expire, and is retried.
 	failure
-	// accessRefused means that the whole organization is closed to us, so the target is not to blame.
-	accessRefused
+	// lockedOut means that the whole organization is closed to us, so the target is not to blame.
+	lockedOut
 )
 
 // An answer is the outcome of a whole read, for one of its targets.
 type answer struct {
 	err        error
-	size       schedule.Size // of the rows about this target
-	blank      bool          // it held nothing about any target
-	laterPage  bool          // it failed after its first page
-	endedBlank bool          // it had several pages, and the last held nothing
-	unreached  bool          // a listing that ended so has left out a target that it had before
+	size       schedule.AnswerSize // of the rows about this target
+	blank      bool                // it held nothing about any target
+	laterPage  bool                // it failed after its first page
+	endedBlank bool                // it had several pages, and the last held nothing
+	unreached  bool                // a listing that ended so has left out a target that it had before
 }
 
 // A history is what earlier answers have said about the target.
 type history struct {
-	answered   bool          // there has been a good answer
-	size       schedule.Size // of the last
-	hasData    bool          // it has live series or a note
-	lostData   bool          // it had, and they expired
-	absent     bool          // the feature is taken to be absent
-	doubted    bool          // this is the second read
+	answered   bool                // there has been a good answer
+	size       schedule.AnswerSize // of the last
+	hasData    bool                // it has live series or a note
+	lostData   bool                // it had, and they expired
+	absent     bool                // the feature is taken to be absent
+	secondRead bool                // this is the second read
 	failing    bool
 	saidAbsent int // failures in a row that said "no such feature"
 }
@@ -63,9 +63,9 @@ const absentClaims = 2
 // 400s, 404s and empty lists, and a key with narrow permissions looks the same.
 func meaningOf(a answer, h history, e expectation) meaning {
 	switch {
-	case refusesAccess(a.err, e):
-		return accessRefused
-	case a.err == nil && !h.doubted && losesMost(a, h, e):
+	case locksOut(a.err, e):
+		return lockedOut
+	case a.err == nil && !h.secondRead && losesMost(a, h, e):
 		return unconfirmed
 	case a.err == nil && a.blank && e.rows:
 		return failure
@@ -79,7 +79,7 @@ func meaningOf(a answer, h history, e expectation) meaning {
 	return featureAbsent
 }
 
-func refusesAccess(err error, e expectation) bool {
+func locksOut(err error, e expectation) bool {
 	cause := meraki.AsError(err)
 	return cause.Status == http.StatusUnauthorized || errors.As(err, new(*meraki.KeyError)) || e.orgRecord && cause.Denied()
 }

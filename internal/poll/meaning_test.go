@@ -19,13 +19,13 @@ func TestMeaningOf(t *testing.T) {
 		unlicensed = failed(402, meraki.NotAvailable, true)
 		proxy404   = failed(404, meraki.NotAvailable, false)
 		badRequest = failed(400, meraki.BadRequest, true)
-		forbidden  = failed(403, meraki.Refused, true)
+		forbidden  = failed(403, meraki.AuthFailed, true)
 		laterPage  = answer{err: notFound.err, laterPage: true}
 		cutOff     = answer{size: schedule.SizeOf(90), endedBlank: true}
 
 		fresh   = history{}
 		live    = history{answered: true, size: schedule.SizeOf(100), hasData: true}
-		doubted = history{answered: true, size: schedule.SizeOf(100), hasData: true, doubted: true}
+		doubted = history{answered: true, size: schedule.SizeOf(100), hasData: true, secondRead: true}
 		empty   = history{answered: true, size: schedule.EmptyRows}
 
 		optional  = expectation{}
@@ -79,10 +79,10 @@ func TestMeaningOf(t *testing.T) {
 		"one 404 after first 500s":    {notFound, history{failing: true, saidAbsent: 1}, optional, failure},
 		"404 again, after one 500":    {notFound, history{absent: true, failing: true}, optional, featureAbsent},
 
-		"401":                          {failed(401, meraki.Refused, true), live, optional, accessRefused},
-		"a key that cannot be read":    {answer{err: &meraki.KeyError{Err: errors.New("denied")}}, live, optional, accessRefused},
-		"403 for the organization":     {forbidden, live, orgRecord, accessRefused},
-		"404 for the organization":     {proxy404, fresh, orgRecord, accessRefused},
+		"401":                          {failed(401, meraki.AuthFailed, true), live, optional, lockedOut},
+		"a key that cannot be read":    {answer{err: &meraki.KeyError{Err: errors.New("denied")}}, live, optional, lockedOut},
+		"403 for the organization":     {forbidden, live, orgRecord, lockedOut},
+		"404 for the organization":     {proxy404, fresh, orgRecord, lockedOut},
 		"400 for the organization":     {badRequest, live, orgRecord, failure},
 		"403 for one of its own lists": {forbidden, live, required, failure},
 	} {

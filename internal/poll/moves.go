@@ -21,10 +21,10 @@ func (w *workList) followDevices(before *inventory.Inventory) {
 		if gained && j.Kind == group.Listing && j.NeverAbsent {
 			w.listNewDevices(j)
 		}
-		if j.survey == nil || j.Kind == group.Derived || !j.namesDevices {
+		if j.workload == nil || j.Kind == group.Derived || !j.namesDevices {
 			continue
 		}
-		for _, t := range j.survey.Targets {
+		for _, t := range j.workload.Targets {
 			switch {
 			case t.Device != nil:
 			case t.Network == nil && len(removed) > 0:
@@ -41,11 +41,11 @@ func (w *workList) followDevices(before *inventory.Inventory) {
 }
 
 // listNewDevices has a listing read again, so that new devices need not wait for its usual time.
-func (w *workList) listNewDevices(j *job) {
+func (w *workList) listNewDevices(j *activeJob) {
 	w.makeDue(j, schedule.ListingKey)
 	// After an outage of the inventory they may have been missing for long, so they are late already.
 	if w.inventoryLate {
-		w.ledger.UnpolledSince[j.Name] = w.agenda.Now.Add(-schedule.Sweep)
+		w.ledger.UnpolledSince[j.Name] = w.scheduler.Now.Add(-schedule.RecheckPeriod)
 	}
 }
 
@@ -72,7 +72,7 @@ func changesSince(before, now *inventory.Inventory) (networks, removed map[strin
 }
 
 // dropDevices ends those of a target's series that name a device which is gone.
-func (w *workList) dropDevices(j *job, t group.Target, gone func(serial string) bool) {
+func (w *workList) dropDevices(j *activeJob, t group.Target, gone func(serial string) bool) {
 	err := w.ledger.Drop(j.Name, t.Key, func(s series.Sample) bool { return anySerial(s, gone) })
 	if err != nil {
 		w.setup.Log.Warn("a device that moved or left keeps some series until the next poll", "job", j.Name, "error", err)
@@ -80,12 +80,12 @@ func (w *workList) dropDevices(j *job, t group.Target, gone func(serial string) 
 }
 
 // makeDue has a target polled again, even if its first read is under way.
-func (w *workList) makeDue(j *job, key string) {
+func (w *workList) makeDue(j *activeJob, key string) {
 	if j.Kind == group.Listing {
 		key = schedule.ListingKey
 	}
 	if j.reads[key] != nil && w.ledger.Get(j.Name, key) == nil {
-		w.ledger.Amend(j.Name, key, j.lane(), schedule.Record{})
+		w.ledger.Amend(j.Name, key, j.sendQueue(), schedule.Record{})
 	}
 	w.ledger.MakeDue(j.Name, key)
 }

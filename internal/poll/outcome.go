@@ -29,13 +29,13 @@ type Outcome struct {
 // Conclude sums up the polling, once Run has returned.
 func (p *Poller) Conclude() Outcome {
 	w := p.work
-	w.agenda.Now = p.setup.Clock.Now()
+	w.scheduler.Now = p.setup.Clock.Now()
 	o := Outcome{Failure: p.failure(), BackingOff: p.access.backingOff}
 	// Failures alone may be of one operation or of all. The organization's own record will tell the next tick which.
 	if o.Failure == nil && !w.anyAnswered() && w.anyFailed() {
 		w.makeDue(p.access.orgRecord, group.OrgKey)
 	}
-	w.settleSurprises()
+	w.reviewUnloggedChanges()
 	o.Polled, o.Failed = p.countGroups()
 	p.countCollectors()
 	o.Report = w.report()
@@ -46,17 +46,17 @@ func (p *Poller) Conclude() Outcome {
 }
 
 func (w *workList) anyAnswered() bool {
-	return slices.ContainsFunc(w.jobs, func(j *job) bool { return j.answered > 0 })
+	return slices.ContainsFunc(w.jobs, func(j *activeJob) bool { return j.answered > 0 })
 }
 
 func (w *workList) anyFailed() bool {
-	return slices.ContainsFunc(w.jobs, func(j *job) bool { return j.failed > 0 })
+	return slices.ContainsFunc(w.jobs, func(j *activeJob) bool { return j.failed > 0 })
 }
 
 func (p *Poller) failure() error {
 	w := p.work
-	if p.access.refused != nil {
-		return p.access.refused
+	if p.access.lockout != nil {
+		return p.access.lockout
 	}
 	limits := p.setup.Session.Bucket.Read().Limits
 	if limits.Rate == 0 || limits.Burst == 0 {
@@ -64,18 +64,18 @@ func (p *Poller) failure() error {
 			"check the function's access to the group's table, and that the group has at most 80 members", p.setup.Config.Egress.Group)
 	}
 	for _, j := range w.jobs {
-		cause := p.essentialFailure(j)
+		cause := p.basicCallFailure(j)
 		switch {
 		case cause == nil:
 		case w.inventory() == nil:
 			return fmt.Errorf("the inventory could not be read: %w", cause)
 		case !w.anyAnswered():
 			return fmt.Errorf("nothing could be collected: %w", cause)
-		case j.Leaves == group.NetworksNote.Topic:
+		case j.WritesNote == group.NetworksNote.NoteKind:
 			return nil // an old list of networks cannot condemn the filter
 		}
 	}
-	if !w.anyAnswered() && w.anyFailed() && slices.ContainsFunc(w.jobs, func(j *job) bool { return j.Essential && j.cutShort }) {
+	if !w.anyAnswered() && w.anyFailed() && slices.ContainsFunc(w.jobs, func(j *activeJob) bool { return j.BasicCall && j.cutShort }) {
 		return errors.New("nothing could be collected: Meraki answered no request before the tick's end")
 	}
 	inv := w.inventory()
@@ -85,18 +85,18 @@ func (p *Poller) failure() error {
 	return nil
 }
 
-// essentialFailure returns why a job is failing, if it is one of the organization's basic calls.
-func (p *Poller) essentialFailure(j *job) error {
+// basicCallFailure returns why a job is failing, if it is one of the organization's basic calls.
+func (p *Poller) basicCallFailure(j *activeJob) error {
 	key := group.OrgKey
 	if j.Kind == group.Listing {
 		key = schedule.ListingKey
 	}
 	record := p.setup.Ledger.Record(j.Name, key)
 	switch {
-	case !j.Essential || record == nil || record.Trouble == nil:
+	case !j.BasicCall || record == nil || record.Failing == nil:
 		return nil
 	case j.lastError == nil || meraki.AsError(j.lastError).Denied(): // a denial is stored with its advice
-		return errors.New(record.Trouble.Error)
+		return errors.New(record.Failing.Error)
 	}
 	return meraki.Explain(j.lastError, p.setup.Config.Meraki.OrgID)
 }
@@ -107,7 +107,7 @@ func (p *Poller) countGroups() (polled []string, failed map[string]string) {
 	var skipped []string
 	for _, j := range p.work.jobs {
 		if j.backlog() > 0 && p.work.deferred(j) {
-			skipped = append(skipped, j.Lead.Name)
+			skipped = append(skipped, j.ScheduledAs.Name)
 		}
 		if j.answered+j.failed == 0 {
 			continue
@@ -146,15 +146,15 @@ func (p *Poller) countCollectors() {
 			byCollector[g.Collector.Label] = byCollector[g.Collector.Label].plus(j.activity)
 		}
 	}
-	metrics, now := p.setup.Metrics, p.work.agenda.Now
+	metrics, now := p.setup.Metrics, p.work.scheduler.Now
 	history := map[string]ledger.CollectorRuns{}
 	for label, a := range byCollector {
 		runs := p.setup.Ledger.Collectors[label]
 		took := a.lastAnswer.Sub(a.firstRequest)
 		switch {
-		case p.access.refused != nil || a.answered == 0 && a.lastError != nil:
+		case p.access.lockout != nil || a.answered == 0 && a.lastError != nil:
 			runs.Failures++
-			metrics.CollectionErrors.WithLabelValues(label, string(cmp.Or(meraki.AsError(a.lastError).Kind, meraki.Refused))).Inc()
+			metrics.CollectionErrors.WithLabelValues(label, string(cmp.Or(meraki.AsError(a.lastError).Kind, meraki.AuthFailed))).Inc()
 		case a.answered > 0:
 			runs = ledger.CollectorRuns{Succeeded: now.Unix()}
 			metrics.CollectorSeconds.WithLabelValues(label).Observe(took.Seconds())

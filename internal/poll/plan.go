@@ -25,49 +25,49 @@ func (w *workList) replan() bool {
 		loads[i] = w.loadOf(j)
 		settings = append(settings, j.Name...)
 	}
-	solved := ledger.Solved{At: w.agenda.Now, Settings: crc32.ChecksumIEEE(settings)}
+	solved := ledger.PlanInputs{At: w.scheduler.Now, SettingsDigest: crc32.ChecksumIEEE(settings)}
 	spendable := schedule.Spendable(w.setup.Session.Bucket.Read().Limits)
-	age := solved.At.Sub(l.Solved.At)
-	if solved.Settings == l.Solved.Settings && age.Abs() < cfg.Scheduler.ResolveInterval && w.planFits(loads, spendable) {
+	age := solved.At.Sub(l.PlanInputs.At)
+	if solved.SettingsDigest == l.PlanInputs.SettingsDigest && age.Abs() < cfg.Scheduler.ResolveInterval && w.planFits(loads, spendable) {
 		return false
 	}
 
 	wasOver := l.Plan.OverBudget
-	if solved.Settings == l.Solved.Settings {
+	if solved.SettingsDigest == l.PlanInputs.SettingsDigest {
 		l.Plan = l.Plan.Revise(loads, spendable, cfg.Scheduler)
 	} else {
 		l.Plan = schedule.Solve(loads, spendable, cfg.Scheduler)
 	}
-	l.Solved = solved
+	l.PlanInputs = solved
 	if l.Plan.OverBudget && w.inventory() != nil && (!wasOver || age >= cfg.Scheduler.ResolveInterval) {
 		w.warnOverBudget(spendable)
 	}
 	return true
 }
 
-func (w *workList) loadOf(j *job) schedule.Load {
+func (w *workList) loadOf(j *activeJob) schedule.Load {
 	switch {
 	case j.blocked && w.inventory() != nil && len(w.ledger.Entries(j.Name)) == 0:
 		return w.estimate(j)
-	case j.survey != nil:
-		return j.survey.Load
+	case j.workload != nil:
+		return j.workload.Load
 	}
-	return schedule.Load{Job: j.Job}
+	return schedule.Load{Job: j.SelectedJob}
 }
 
 // An estimateKey is all that a job's estimate depends on.
 type estimateKey struct {
-	job       *schedule.Job
+	job       *schedule.SelectedJob
 	inventory *inventory.Inventory
 	changeLog bool
 }
 
 // estimate is kept, as it lists the job's targets and is asked for each time that another job runs dry.
-func (w *workList) estimate(j *job) schedule.Load {
-	key := estimateKey{j.Job, w.inventory(), w.agenda.ChangeLogReadable()}
+func (w *workList) estimate(j *activeJob) schedule.Load {
+	key := estimateKey{j.SelectedJob, w.inventory(), w.scheduler.ChangeLogReadable()}
 	if j.estimated != key {
 		j.estimated = key
-		j.estimate = schedule.Estimate(j.Job, w.agenda.View, key.changeLog)
+		j.estimate = schedule.Estimate(j.SelectedJob, w.scheduler.View, key.changeLog)
 	}
 	return j.estimate
 }
@@ -86,7 +86,7 @@ func (w *workList) warnOverBudget(spendable float64) {
 	plan := w.ledger.Plan
 	attributes := []any{"demand_at_floors_rps", round(plan.AtFloors), "demand_rps", round(plan.Demand), "target_rps", round(plan.Target)}
 	if w.setup.Config.Collectors.Profile == "" {
-		profile := schedule.ProfileThatFits(w.agenda.View, w.setup.Groups, spendable)
+		profile := schedule.ProfileThatFits(w.scheduler.View, w.setup.Groups, spendable)
 		attributes = append(attributes, "profile_that_fits", cmp.Or(profile, "none"))
 	}
 	w.setup.Log.Warn("the plan is over budget even when stretched, so the least important groups are deferred; `meraki-collector plan` ranks the levers", attributes...)

@@ -88,15 +88,15 @@ func (p *Poller) Run(ctx context.Context, checkpoint func() error) error {
 	}
 }
 
-// UrgentAnswers counts the reads of priority 1 that have ended so far.
-func (p *Poller) UrgentAnswers() int { return p.recorder.urgentAnswers }
+// Priority1Answers counts the reads of priority 1 that have ended so far.
+func (p *Poller) Priority1Answers() int { return p.recorder.priority1Answers }
 
-// UrgentPending reports whether priority 1 has polls to come in this tick, or a
+// Priority1Pending reports whether priority 1 has polls to come in this tick, or a
 // retry may yet save series that have just expired.
-func (p *Poller) UrgentPending() bool {
+func (p *Poller) Priority1Pending() bool {
 	for _, j := range p.work.jobs {
-		urgent := j.Lead.Priority == group.Availability && j.Kind != group.Derived
-		if urgent && j.blocked || (urgent || j.rescuing) && j.busy() {
+		urgent := j.ScheduledAs.Priority == group.Availability && j.Kind != group.Derived
+		if urgent && j.blocked || (urgent || j.retryMaySave) && j.busy() {
 			return true
 		}
 	}

@@ -39,36 +39,36 @@ func (c progressCache) of(job string, since int64) progress {
 }
 
 // scopeUnknown reports whether a job has yet to learn which targets it has.
-func (w *workList) scopeUnknown(j *job) bool {
-	return j.survey == nil || j.blocked && len(w.ledger.Entries(j.Name)) == 0
+func (w *workList) scopeUnknown(j *activeJob) bool {
+	return j.workload == nil || j.blocked && len(w.ledger.Entries(j.Name)) == 0
 }
 
-func (w *workList) progressOf(j *job, since int64) progress {
+func (w *workList) progressOf(j *activeJob, since int64) progress {
 	if j == nil || w.scopeUnknown(j) {
 		return progress{unanswered: 1}
 	}
 	entries := w.ledger.Entries(j.Name)
-	if j.Kind == group.Derived || len(j.survey.Targets) == 0 {
+	if j.Kind == group.Derived || len(j.workload.Targets) == 0 {
 		return progress{}
 	}
-	answered := func(e *ledger.Entry) bool { return e != nil && e.Polled > 0 && e.Polled >= since && !e.Expired }
+	answered := func(e *ledger.Entry) bool { return e != nil && e.PolledAt > 0 && e.PolledAt >= since && !e.Expired }
 	listed := j.Kind == group.Listing && answered(entries[schedule.ListingKey])
 	var p progress
-	for _, t := range j.survey.Targets {
+	for _, t := range j.workload.Targets {
 		if !listed && !answered(entries[t.Key]) {
 			p.unanswered++
 		}
 	}
-	p.unanswered /= float64(len(j.survey.Targets))
+	p.unanswered /= float64(len(j.workload.Targets))
 
 	stale := 0
-	for _, t := range j.survey.Units {
-		if e := entries[t.Key]; e != nil && e.Polled > 0 && e.Digest != w.agenda.Digest(j.Job, t) {
+	for _, t := range j.workload.Scheduled {
+		if e := entries[t.Key]; e != nil && e.PolledAt > 0 && e.SettingsDigest != w.scheduler.Digest(j.SelectedJob, t) {
 			stale++
 		}
 	}
 	// A few are always waiting, after a move or for a device that fails.
 	const few = 0.1
-	p.outdated = float64(stale) > few*float64(len(j.survey.Units))
+	p.outdated = float64(stale) > few*float64(len(j.workload.Scheduled))
 	return p
 }

@@ -20,7 +20,7 @@ const (
 
 // A read is all the pages of one task. Its cursor lets a later tick finish it.
 type read struct {
-	job     *job
+	job     *activeJob
 	task    schedule.Task
 	digests []uint32 // of the task's targets, when it was started
 
@@ -30,7 +30,7 @@ type read struct {
 	period  group.Period
 	resumes map[string]time.Time // by target, as group.In has it
 
-	cursor   schedule.Cursor
+	cursor   schedule.PageCursor
 	rows     group.Page      // gathered so far; nil if the job uses pages at once
 	visited  map[string]bool // the links followed in this tick
 	finished bool
@@ -38,16 +38,16 @@ type read struct {
 }
 
 // startRead begins a task, or carries on from its stored cursor.
-func startRead(w *workList, j *job, task schedule.Task, now time.Time) *read {
+func startRead(w *workList, j *activeJob, task schedule.Task, now time.Time) *read {
 	r := &read{job: j, task: task}
 	r.keepPrivate = j.WantsEvents && j.KeepsPrivate != nil && j.KeepsPrivate(w.setup.Config)
 	for _, t := range task.Targets {
-		r.digests = append(r.digests, w.agenda.Digest(j.Job, t))
+		r.digests = append(r.digests, w.scheduler.Digest(j.SelectedJob, t))
 		j.reads[t.Key] = r
 	}
 	stored := w.ledger.Record(j.Name, task.Targets[0].Key)
 	if stored == nil || stored.Cursor == nil || !r.resume(*stored.Cursor) {
-		r.cursor = schedule.Cursor{Minute: w.agenda.Minute, Asked: now.UnixMilli(), Began: w.ledger.Log.LastStamp()}
+		r.cursor = schedule.PageCursor{Minute: w.scheduler.Minute, Asked: now.UnixMilli(), Began: w.ledger.Chunks.LastTimestamp()}
 	}
 	r.openWindow(w)
 	if j.Request.BackTo != nil {
@@ -57,7 +57,7 @@ func startRead(w *workList, j *job, task schedule.Task, now time.Time) *read {
 }
 
 // resume takes up a stored cursor, unless its rows are of no use to the job as it is now.
-func (r *read) resume(stored schedule.Cursor) bool {
+func (r *read) resume(stored schedule.PageCursor) bool {
 	if !r.job.usesPagesAtOnce() {
 		if r.job.Kind == group.Batched || stored.Layout != r.layout() {
 			return false
@@ -85,7 +85,7 @@ func (r *read) layout() uint32 {
 
 // savedCursor returns the cursor to store, or nil if the read would have to start again anyway.
 // A batch fits one page, and its targets may not be packed together next time.
-func (r *read) savedCursor() (*schedule.Cursor, error) {
+func (r *read) savedCursor() (*schedule.PageCursor, error) {
 	if r.cursor.Next == "" || r.job.Kind == group.Batched {
 		return nil, nil
 	}
@@ -109,14 +109,14 @@ func (r *read) uri(w *workList) (uri string, err error) {
 	if r.cursor.Next != "" {
 		return r.cursor.Next, nil
 	}
-	defer group.Guard(&err)
+	defer group.RecoverAsError(&err)
 	return r.job.Request.URI(r.input(w, r.task.Targets[0], r.asked()), r.task.Targets), nil
 }
 
 // addPage moves past a page, which is nil if the answer had no body. An error means that the read cannot be completed.
 func (r *read) addPage(page group.Page, next string) error {
 	j, c := r.job, &r.cursor
-	if page == nil && c.Pages == 0 && j.Essential {
+	if page == nil && c.Pages == 0 && j.BasicCall {
 		return &meraki.Error{Kind: meraki.Parsing, Operation: j.Request.Operation, Status: http.StatusNoContent, Reason: "the answer is empty"}
 	}
 	if page == nil && c.Pages == 0 && j.Request.PerPage > 0 {
@@ -169,7 +169,7 @@ func (r *read) gather(page group.Page) {
 }
 
 func (r *read) incomplete(why string) error {
-	return fault(r.job.Job.Job, meraki.Invalid, "the listing is incomplete: "+why)
+	return answerError(r.job.SelectedJob.Job, meraki.Invalid, "the listing is incomplete: "+why)
 }
 
 // memory estimates the bytes that the gathered rows take.

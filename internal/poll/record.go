@@ -23,16 +23,16 @@ type recorder struct {
 	work   *workList
 	access *access
 
-	urgentAnswers int
+	priority1Answers int
 }
 
 // receive moves a read on by one fetch, and settles it if that was its last.
-func (rec *recorder) receive(f fetched) {
+func (rec *recorder) receive(f fetchResult) {
 	r, j := f.read, f.read.job
 	j.lastAnswer = rec.setup.Clock.Now()
 	if f.cutShort {
 		j.paused = append(j.paused, r)
-		j.resting = true
+		j.stopped = true
 		j.cutShort = true
 		return
 	}
@@ -54,20 +54,20 @@ func (rec *recorder) receive(f fetched) {
 	}
 
 	r.close()
-	if !rec.settle(r, err) {
+	if !rec.recordOutcome(r, err) {
 		return
 	}
 	rec.access.observe(j, err)
-	if j.Urgent() {
-		rec.urgentAnswers++
+	if j.IsPriority1() {
+		rec.priority1Answers++
 	}
-	j.unannounced = true
+	j.hasNewResults = true
 	if !j.busy() {
-		rec.work.announce(j)
+		rec.work.refreshDependants(j)
 	}
 }
 
-func (rec *recorder) addPage(r *read, f fetched) error {
+func (rec *recorder) addPage(r *read, f fetchResult) error {
 	j := r.job
 	rec.noteSpeed(j, f.took)
 	if f.page != nil {
@@ -80,7 +80,7 @@ func (rec *recorder) addPage(r *read, f fetched) error {
 		return err
 	}
 	if r.cursor.Pages > 1 && rec.holdsTooMuch(r) {
-		return fault(j.Job.Job, meraki.Invalid, wire.ErrTooMuchMemory.Error())
+		return answerError(j.SelectedJob.Job, meraki.Invalid, wire.ErrTooMuchMemory.Error())
 	}
 	j.answered++
 	j.failedInARow = 0
@@ -102,25 +102,25 @@ func (rec *recorder) holdsTooMuch(r *read) bool {
 			}
 		}
 	}
-	return total > wire.MaxMemory && r.memory() > wire.MaxMemory/mostInFlight
+	return total > wire.MaxMemory && r.memory() > wire.MaxMemory/maxInFlight
 }
 
-func (rec *recorder) noteSpeed(j *job, took time.Duration) {
+func (rec *recorder) noteSpeed(j *activeJob, took time.Duration) {
 	const slow = 3 * time.Second
 	l := rec.setup.Ledger
 	if took < slow {
-		delete(l.Slow, j.Name)
+		delete(l.SlowJobs, j.Name)
 		return
 	}
-	if l.Slow == nil {
-		l.Slow = map[string]int{}
+	if l.SlowJobs == nil {
+		l.SlowJobs = map[string]int{}
 	}
-	l.Slow[j.Name] = int(math.Ceil(took.Seconds()))
+	l.SlowJobs[j.Name] = int(math.Ceil(took.Seconds()))
 }
 
 // spoiledBatch reports whether one bad target may have cost a batch its answer.
 func (rec *recorder) spoiledBatch(r *read, err error) bool {
-	return meraki.AsError(err).Status == http.StatusBadRequest && len(r.task.Targets) > 1 && r.job.failedInARow+1 < failuresToRest
+	return meraki.AsError(err).Status == http.StatusBadRequest && len(r.task.Targets) > 1 && r.job.failedInARow+1 < failuresToStop
 }
 
 // halve asks for the two halves of a batch apart.
@@ -140,15 +140,15 @@ func (rec *recorder) worthRepeating(r *read, err error) bool {
 		return false
 	}
 	record := l.Record(r.job.Name, r.task.Targets[0].Key)
-	known := l.Refusal.Ticks > 0 || record != nil && record.Trouble != nil && !r.job.readsOrgRecord()
+	known := l.Lockout.Ticks > 0 || record != nil && record.Failing != nil && !r.job.readsOrgRecord()
 	return r.job.NeverAbsent && r.repeats < repeatsAtOnce && !known
 }
 
-// settle records what a finished or failed read means for each of its targets.
+// recordOutcome records what a finished or failed read means for each of its targets.
 // It returns false if the organization refuses us: the targets then just stay due.
-func (rec *recorder) settle(r *read, err error) bool {
+func (rec *recorder) recordOutcome(r *read, err error) bool {
 	j, expected := r.job, rec.expectationOf(r)
-	if rec.access.refused != nil && meraki.AsError(err).Denied() {
+	if rec.access.lockout != nil && meraki.AsError(err).Denied() {
 		return false
 	}
 	if err == nil {
@@ -159,15 +159,15 @@ func (rec *recorder) settle(r *read, err error) bool {
 		a, h := r.answerFor(t, err), rec.historyOf(j, t)
 		a.unreached = a.endedBlank && j.Kind == group.Listing && len(rec.unreached(r)) > 0
 		switch meaningOf(a, h, expected) {
-		case accessRefused:
-			kind := cmp.Or(meraki.AsError(err).Kind, meraki.Refused)
-			rec.setup.Metrics.CollectorErrors.WithLabelValues(j.Lead.Collector.Label, string(kind)).Inc()
-			rec.access.refuse(err)
+		case lockedOut:
+			kind := cmp.Or(meraki.AsError(err).Kind, meraki.AuthFailed)
+			rec.setup.Metrics.CollectorErrors.WithLabelValues(j.ScheduledAs.Collector.Label, string(kind)).Inc()
+			rec.access.lockOut(err)
 			return false
 		case data:
 			rec.keepAnswer(r, i, a.size)
 		case unconfirmed:
-			rec.doubt(j, t)
+			rec.awaitConfirmation(j, t)
 		case featureAbsent:
 			rec.keepAbsence(r, i, h, err)
 		case failure:
@@ -177,7 +177,7 @@ func (rec *recorder) settle(r *read, err error) bool {
 
 	if len(failed) > 0 {
 		if err == nil {
-			err = fault(j.Job.Job, meraki.Parsing, "the answer is empty although the inventory has such devices; the key's permissions may not cover them")
+			err = answerError(j.SelectedJob.Job, meraki.Parsing, "the answer is empty although the inventory has such devices; the key's permissions may not cover them")
 		}
 		rec.failRead(r, failed, err, saysAbsent(r.answerFor(failed[0], err), expected))
 	} else if err != nil { // "no such feature" is an answer too
@@ -190,16 +190,16 @@ func (rec *recorder) settle(r *read, err error) bool {
 	return true
 }
 
-func (rec *recorder) historyOf(j *job, t group.Target) history {
+func (rec *recorder) historyOf(j *activeJob, t group.Target) history {
 	e := rec.setup.Ledger.Get(j.Name, t.Key)
 	if e == nil {
 		return history{}
 	}
-	h := history{answered: e.Polled > 0, size: e.Size, absent: e.Absent, doubted: e.Doubted, failing: e.Trouble != nil}
+	h := history{answered: e.PolledAt > 0, size: e.Size, absent: e.Absent, secondRead: e.Unconfirmed, failing: e.Failing != nil}
 	if h.failing {
-		h.saidAbsent = e.Trouble.SaidAbsent
+		h.saidAbsent = e.Failing.SaidAbsent
 	}
-	hadData := len(e.Tally.Families) > 0 || e.Note != nil && !e.Absent
+	hadData := len(e.Counts.Families) > 0 || e.Note != nil && !e.Absent
 	if j.Kind == group.Listing {
 		hadData = len(rec.setup.Ledger.Entries(j.Name)) > 1
 	}
@@ -212,18 +212,18 @@ func (rec *recorder) expectationOf(r *read) expectation {
 	j := r.job
 	e := expectation{
 		orgRecord: j.readsOrgRecord(), neverAbsent: j.NeverAbsent, absentOn400: j.Request.AbsentOn400,
-		stableSize: j.NeverAbsent || j.Steady != nil || j.Kind == group.Listing,
+		stableSize: j.NeverAbsent || j.ReadOnChange != nil || j.Kind == group.Listing,
 	}
 	if !j.NeverAbsent || r.cursor.Values > 0 {
 		return e
 	}
 	targets := r.task.Targets
-	if j.Kind == group.Listing && j.survey != nil {
-		targets = j.survey.Targets
+	if j.Kind == group.Listing && j.workload != nil {
+		targets = j.workload.Targets
 	}
 	// A device that is down may be left out of any answer but the one that says so.
 	e.rows = slices.ContainsFunc(targets, func(t group.Target) bool {
-		return t.Device != nil && (j.Leaves == group.StatusNote.Topic || rec.work.online(t.Device))
+		return t.Device != nil && (j.WritesNote == group.StatusNote.NoteKind || rec.work.online(t.Device))
 	})
 	return e
 }
@@ -242,7 +242,7 @@ func (rec *recorder) saveUnfinished() {
 func (rec *recorder) saveCursor(r *read) {
 	cursor, err := r.savedCursor()
 	if err != nil {
-		rec.setup.Log.Warn("the pages read so far could not be kept, and will be read again", "group", r.job.Lead.Name, "error", err)
+		rec.setup.Log.Warn("the pages read so far could not be kept, and will be read again", "group", r.job.ScheduledAs.Name, "error", err)
 	}
 	if cursor != nil {
 		rec.amend(r.job, r.task.Targets[0].Key, func(record *schedule.Record) { record.Cursor = cursor })
@@ -250,11 +250,11 @@ func (rec *recorder) saveCursor(r *read) {
 }
 
 // amend changes a target's record, and keeps its series.
-func (rec *recorder) amend(j *job, key string, change func(*schedule.Record)) {
+func (rec *recorder) amend(j *activeJob, key string, change func(*schedule.Record)) {
 	var record schedule.Record
 	if old := rec.setup.Ledger.Record(j.Name, key); old != nil {
 		record = *old
 	}
 	change(&record)
-	rec.setup.Ledger.Amend(j.Name, key, j.lane(), record)
+	rec.setup.Ledger.Amend(j.Name, key, j.sendQueue(), record)
 }

@@ -16,10 +16,10 @@ func (w *workList) report() telemetry.Report {
 	report := telemetry.Report{Groups: map[string]telemetry.GroupReport{}, Filter: w.setup.Config.NetworkFilter}
 	report.Lean = w.setup.Config.Cardinality.Lean()
 	report.MaxSeries = w.setup.Config.Cardinality.MaxSeries
-	report.LeftOut = w.budget.verdict.LeftOut
+	report.LeftOut = w.budget.change.LeftOut
 	for _, g := range w.setup.Groups {
 		off := selection.Off[g.Name]
-		report.Groups[g.Name] = telemetry.GroupReport{Off: w.selection.Off[g.Name], Urgent: g.Priority == group.Availability}
+		report.Groups[g.Name] = telemetry.GroupReport{Off: w.selection.Off[g.Name], Priority1: g.Priority == group.Availability}
 		for _, f := range g.Families {
 			if (off == "" || off == schedule.AllLeftOut) && selection.Families[f] == group.Unwanted {
 				report.Disabled = append(report.Disabled, f.Name)
@@ -30,7 +30,7 @@ func (w *workList) report() telemetry.Report {
 		report.NothingListed = len(inv.AllDevices) == 0 || len(inv.AllNetworks) == 0
 	}
 
-	conditions := map[*job]telemetry.GroupReport{}
+	conditions := map[*activeJob]telemetry.GroupReport{}
 	unpolledSince := map[string]time.Time{}
 	for _, j := range w.jobs {
 		var c telemetry.GroupReport
@@ -55,29 +55,29 @@ func (w *workList) report() telemetry.Report {
 }
 
 // including adds a job's condition to the report of one of its groups.
-func (w *workList) including(report telemetry.GroupReport, g *group.Group, j *job, condition telemetry.GroupReport) telemetry.GroupReport {
-	plan := w.ledger.Plan.Groups[j.Lead.Name]
-	leadInterval := cmp.Or(plan.Interval(), j.Lead.Floor)
+func (w *workList) including(report telemetry.GroupReport, g *group.Group, j *activeJob, condition telemetry.GroupReport) telemetry.GroupReport {
+	plan := w.ledger.Plan.Groups[j.ScheduledAs.Name]
+	leadInterval := cmp.Or(plan.Interval(), j.ScheduledAs.Floor)
 	seconds := int(w.interval(j).Seconds())
 
 	report.Merge(condition)
 	report.Seconds = min(seconds, cmp.Or(report.Seconds, seconds))
 	report.Unfinished = report.Unfinished || j.backlog() > 0
 	report.Deferred = report.Deferred || plan.Deferred
-	report.Stretch = max(report.Stretch, leadInterval.Seconds()/j.Lead.Floor.Seconds())
-	if g == j.Lead && j.survey != nil {
-		report.Demand += j.survey.Load.Rate(leadInterval)
+	report.Stretch = max(report.Stretch, leadInterval.Seconds()/j.ScheduledAs.Floor.Seconds())
+	if g == j.ScheduledAs && j.workload != nil {
+		report.Demand += j.workload.Load.Rate(leadInterval)
 	}
 	return report
 }
 
 // derivedCondition makes a derivation as old, and as broken, as its inputs.
-func derivedCondition(j *job, conditions map[*job]telemetry.GroupReport) telemetry.GroupReport {
-	if j.survey == nil || len(j.survey.Targets) == 0 {
+func derivedCondition(j *activeJob, conditions map[*activeJob]telemetry.GroupReport) telemetry.GroupReport {
+	if j.workload == nil || len(j.workload.Targets) == 0 {
 		return telemetry.GroupReport{}
 	}
 	c := telemetry.GroupReport{Targets: 1}
-	if j.underivable > 0 {
+	if j.failedTargets > 0 {
 		c.Failing = 1
 		c.Late = 1
 		c.Error = j.lastError.Error()
@@ -91,50 +91,50 @@ func derivedCondition(j *job, conditions map[*job]telemetry.GroupReport) telemet
 	return c
 }
 
-func (w *workList) polledCondition(j *job) telemetry.GroupReport {
-	if j.survey == nil {
+func (w *workList) polledCondition(j *activeJob) telemetry.GroupReport {
+	if j.workload == nil {
 		return telemetry.GroupReport{}
 	}
 	entries := w.ledger.Entries(j.Name)
-	c := telemetry.GroupReport{Targets: len(j.survey.Units)}
-	for _, t := range j.survey.Units {
+	c := telemetry.GroupReport{Targets: len(j.workload.Scheduled)}
+	for _, t := range j.workload.Scheduled {
 		e := entries[t.Key]
 		if e == nil || e.Untried() {
 			c.Unpolled++
 			continue
 		}
-		w.countTrouble(&c, j, t, e)
-		if e.Absent && e.Trouble == nil {
+		w.countFailing(&c, j, t, e)
+		if e.Absent && e.Failing == nil {
 			c.Absent++
 		}
-		if e.Polled > 0 && !e.Absent {
-			age := max(0, int(w.agenda.Now.Sub(w.agenda.Confirmed(j.Job, t, &e.Record)).Seconds()))
-			interval := int(w.agenda.HeldInterval(j.Job, &e.Record).Seconds())
+		if e.PolledAt > 0 && !e.Absent {
+			age := max(0, int(w.scheduler.Now.Sub(w.scheduler.Confirmed(j.SelectedJob, t, &e.Record)).Seconds()))
+			interval := int(w.scheduler.HoldInterval(j.SelectedJob, &e.Record).Seconds())
 			c.Merge(telemetry.GroupReport{Confirmed: true, Oldest: age, Newest: age, Overdue: age - interval})
 		}
 	}
 	// A listing can be in good order while some of its targets are not.
 	if j.Kind == group.Listing && c.Failing+c.Late == 0 {
-		for _, t := range j.survey.Targets {
+		for _, t := range j.workload.Targets {
 			if e := entries[t.Key]; e != nil {
-				w.countTrouble(&c, j, t, e)
+				w.countFailing(&c, j, t, e)
 			}
 		}
 	}
 	return c
 }
 
-// countTrouble counts a target if it is failing, and if it has gone without an answer for longer than its hold time.
-func (w *workList) countTrouble(c *telemetry.GroupReport, j *job, t group.Target, e *ledger.Entry) {
-	late := e.Expired || !w.setup.Once && w.agenda.Outlived(j.Job, t, &e.Record)
-	if e.Trouble != nil {
+// countFailing counts a target if it is failing, and if it has gone without an answer for longer than its hold time.
+func (w *workList) countFailing(c *telemetry.GroupReport, j *activeJob, t group.Target, e *ledger.Entry) {
+	late := e.Expired || !w.setup.Once && w.scheduler.PastHoldTime(j.SelectedJob, t, &e.Record)
+	if e.Failing != nil {
 		c.Failing++
-		c.Error = e.Trouble.Error
-		if e.Trouble.Denied {
+		c.Error = e.Failing.Error
+		if e.Failing.Denied {
 			c.Denied++
 		}
-		if e.Polled == 0 || e.Absent {
-			late = w.pastHold(j, time.UnixMilli(e.Trouble.Since))
+		if e.PolledAt == 0 || e.Absent {
+			late = w.pastHoldTime(j, time.UnixMilli(e.Failing.Since))
 		}
 	}
 	if late {
@@ -144,22 +144,22 @@ func (w *workList) countTrouble(c *telemetry.GroupReport, j *job, t group.Target
 
 // lateFirstPolls returns how many targets have waited longer than the hold time for a first
 // poll, and notes in since when the wait began. Without an inventory, every job is waiting.
-func (w *workList) lateFirstPolls(j *job, c telemetry.GroupReport, since map[string]time.Time) int {
+func (w *workList) lateFirstPolls(j *activeJob, c telemetry.GroupReport, since map[string]time.Time) int {
 	waiting := c.Unpolled
 	listing := w.ledger.Record(j.Name, schedule.ListingKey)
-	if j.survey == nil || j.blocked || listing != nil && listing.Recall.DueAt != 0 {
+	if j.workload == nil || j.blocked || listing != nil && listing.EarlyPoll.DueAt != 0 {
 		waiting = max(waiting, 1)
 	}
 	if waiting == 0 {
 		return 0
 	}
 	since[j.Name] = cmp.Or(w.ledger.UnpolledSince[j.Name], w.setup.Started)
-	if !w.pastHold(j, since[j.Name]) || w.awaitsItsTurn(j) {
+	if !w.pastHoldTime(j, since[j.Name]) || w.awaitsItsTurn(j) {
 		return 0
 	}
 	return waiting
 }
 
-func (w *workList) pastHold(j *job, since time.Time) bool {
-	return !w.setup.Once && w.agenda.Now.Sub(since) > schedule.Hold(w.setup.Config, w.interval(j))
+func (w *workList) pastHoldTime(j *activeJob, since time.Time) bool {
+	return !w.setup.Once && w.scheduler.Now.Sub(since) > schedule.HoldTime(w.setup.Config, w.interval(j))
 }

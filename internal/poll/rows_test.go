@@ -102,8 +102,8 @@ func TestAPanicInAGroupFailsOnlyItsTarget(t *testing.T) {
 	if !problems.Has(telemetry.FetchesFailing) || !strings.Contains(fmt.Sprint(problems), "has a bug") {
 		t.Errorf("problems: %v", problems)
 	}
-	trouble := rig.Ledger().Record("buggy/each", "QFMS-0000-0002").Trouble
-	if !strings.Contains(trouble.Error, "in decoding") || rig.Ledger().Record("buggy/listed", "QFMS-0000-0002").Trouble == nil {
+	trouble := rig.Ledger().Record("buggy/each", "QFMS-0000-0002").Failing
+	if !strings.Contains(trouble.Error, "in decoding") || rig.Ledger().Record("buggy/listed", "QFMS-0000-0002").Failing == nil {
 		t.Errorf("trouble: %v", trouble)
 	}
 }

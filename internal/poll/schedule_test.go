@@ -79,7 +79,7 @@ func checkFreshness(t *testing.T, rig *ticktest.Rig) {
 		longest := time.Duration(r.Seconds) * time.Second
 		for _, j := range g.Jobs {
 			longest = max(longest, j.Every)
-			for _, need := range j.Needs {
+			for _, need := range j.ReadsNotes {
 				longest = max(longest, rig.Ledger().Plan.Groups[need.Jobs()[0].Group.Name].Interval())
 			}
 		}

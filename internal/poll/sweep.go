@@ -12,13 +12,13 @@ import (
 const (
 	// announcementTime is how long the change log has to announce a change that the daily sweep saw first.
 	announcementTime = 20 * time.Minute
-	// mostSurprises keeps the manifest small. Past it, they are counted without that wait.
-	mostSurprises = 200
+	// maxUnloggedChanges keeps the manifest small. Past it, they are counted without that wait.
+	maxUnloggedChanges = 200
 )
 
-// compareSweep checks what the daily sweep has just emitted for a target against
+// compareRecheck checks what the daily sweep has just emitted for a target against
 // what is stored. The change log has named no change, so they should be the same.
-func (w *workList) compareSweep(j *job, t group.Target, asked time.Time) {
+func (w *workList) compareRecheck(j *activeJob, t group.Target, asked time.Time) {
 	out := w.emitter.out
 	differs, err := w.ledger.Differs(j.Name, t.Key, out.Samples)
 	if err != nil {
@@ -33,43 +33,43 @@ func (w *workList) compareSweep(j *job, t group.Target, asked time.Time) {
 	if !differs {
 		return
 	}
-	surprise := ledger.Surprise{Group: j.Lead.Name, Found: asked}
+	surprise := ledger.UnloggedChange{Group: j.ScheduledAs.Name, Found: asked}
 	if t.Network != nil {
 		surprise.Network = t.Network.ID
 	}
-	if len(w.ledger.Surprises) < mostSurprises {
-		w.ledger.Surprises = append(w.ledger.Surprises, surprise)
+	if len(w.ledger.UnloggedChanges) < maxUnloggedChanges {
+		w.ledger.UnloggedChanges = append(w.ledger.UnloggedChanges, surprise)
 	} else {
 		w.countUnannounced(surprise)
 	}
 }
 
-// settleSurprises forgets those that the change log has announced after all, and counts those that it has had time to.
-func (w *workList) settleSurprises() {
-	changes, logged := group.ChangesNote.Get(group.In{View: w.agenda.View}, group.OrgKey)
+// reviewUnloggedChanges forgets those that the change log has announced after all, and counts those that it has had time to.
+func (w *workList) reviewUnloggedChanges() {
+	changes, logged := group.ChangesNote.Get(group.In{View: w.scheduler.View}, group.OrgKey)
 	if !logged {
-		w.ledger.Surprises = nil
+		w.ledger.UnloggedChanges = nil
 		return
 	}
 	if w.inventory() == nil {
 		return
 	}
-	w.ledger.Surprises = slices.DeleteFunc(w.ledger.Surprises, func(s ledger.Surprise) bool {
-		mark := changes.Marked(group.Target{Network: w.inventory().Network(s.Network)})
+	w.ledger.UnloggedChanges = slices.DeleteFunc(w.ledger.UnloggedChanges, func(s ledger.UnloggedChange) bool {
+		mark := changes.LastChange(group.Target{Network: w.inventory().Network(s.Network)})
 		return mark.After(s.Found.Add(-announcementTime))
 	})
-	var waiting []ledger.Surprise
-	for _, s := range w.ledger.Surprises {
+	var waiting []ledger.UnloggedChange
+	for _, s := range w.ledger.UnloggedChanges {
 		if changes.Read.Sub(s.Found) < announcementTime {
 			waiting = append(waiting, s)
 		} else {
 			w.countUnannounced(s)
 		}
 	}
-	w.ledger.Surprises = waiting
+	w.ledger.UnloggedChanges = waiting
 }
 
-func (w *workList) countUnannounced(s ledger.Surprise) {
+func (w *workList) countUnannounced(s ledger.UnloggedChange) {
 	w.setup.Metrics.UnannouncedChanges.WithLabelValues().Inc()
 	w.setup.Log.Info("the daily sweep found a change that the change log did not announce", "group", s.Group, "network", s.Network)
 }

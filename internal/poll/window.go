@@ -14,7 +14,7 @@ func (r *read) openWindow(w *workList) {
 	if window.History == group.NoHistory {
 		return
 	}
-	now := group.Moment{Tick: schedule.TimeOf(r.cursor.Minute), Asked: r.asked(), Interval: w.interval(r.job)}
+	now := group.PollTime{Tick: schedule.TimeOf(r.cursor.Minute), Asked: r.asked(), Interval: w.interval(r.job)}
 	earlier := make([]group.LastPoll, len(r.task.Targets))
 	r.resumes = map[string]time.Time{}
 	for i, t := range r.task.Targets {
@@ -32,13 +32,13 @@ func (r *read) input(w *workList, t group.Target, asked time.Time) group.In {
 	return in
 }
 
-// throughAfter returns a target's Through, given how far its new answer reached. One with no readings leaves it as it was.
-func throughAfter(old *schedule.Record, reached time.Time) int64 {
+// bucketsUsedAfter returns a target's Through, given how far its new answer reached. One with no readings leaves it as it was.
+func bucketsUsedAfter(old *schedule.Record, reached time.Time) int64 {
 	switch {
 	case !reached.IsZero():
 		return reached.Unix()
 	case old != nil:
-		return old.Through
+		return old.BucketsUsedUntil
 	}
 	return 0
 }

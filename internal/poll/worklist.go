@@ -13,15 +13,15 @@ import (
 
 // A workList is the tick's jobs, kept up to date with what has been learnt so far.
 type workList struct {
-	setup   *Setup
-	ledger  *ledger.Ledger
-	agenda  schedule.Agenda
-	emitter *emitter
-	budget  seriesBudget
+	setup     *Setup
+	ledger    *ledger.Ledger
+	scheduler schedule.Scheduler
+	emitter   *emitter
+	budget    budgetWork
 
 	selection *schedule.Selection // what the series budget leaves of the settings' selection
-	jobs      []*job              // each after those it requires
-	byName    map[string]*job
+	jobs      []*activeJob        // each after those it requires
+	byName    map[string]*activeJob
 
 	inventoryLate bool // the list of devices was past its hold time when the tick began
 }
@@ -29,16 +29,16 @@ type workList struct {
 // newWorkList lists the jobs that the settings and the series budget allow.
 func newWorkList(setup *Setup) *workList {
 	l := setup.Ledger
-	w := &workList{setup: setup, ledger: l, budget: seriesBudget{accessCut: map[string]bool{}}}
-	w.agenda = schedule.Agenda{
+	w := &workList{setup: setup, ledger: l, budget: budgetWork{accessCut: map[string]bool{}}}
+	w.scheduler = schedule.Scheduler{
 		View: &group.View{Config: setup.Config, Notes: l.Note}, Records: l.Record, Plan: &l.Plan, FirstSweep: &l.FirstSweep,
 		Minute: schedule.MinuteOf(setup.Scheduled),
 	}
 	if !w.budgeted() {
-		l.Fit.Lift(setup.Clock.Now())
+		l.SeriesBudget.LetAllIn(setup.Clock.Now())
 	}
 	w.selectJobs()
-	w.refit(true)
+	w.reviseBudget(true)
 	_, w.inventoryLate = l.Note(group.DevicesNote.Job(), group.OrgKey)
 	if l.UnpolledSince == nil {
 		l.UnpolledSince = map[string]time.Time{}
@@ -48,18 +48,18 @@ func newWorkList(setup *Setup) *workList {
 
 // selectJobs sets up the selected jobs, and ends the series of all others. A job that was selected before keeps its progress.
 func (w *workList) selectJobs() {
-	w.selection = w.setup.Selection.Within(&w.ledger.Fit)
+	w.selection = w.setup.Selection.Within(&w.ledger.SeriesBudget)
 	w.emitter = newEmitter(w.setup, w.selection)
 	before := w.byName
 	w.jobs = nil
-	w.byName = map[string]*job{}
+	w.byName = map[string]*activeJob{}
 	for _, selected := range w.selection.Jobs {
 		j := before[selected.Name]
 		if j == nil {
-			j = &job{reads: map[string]*read{}}
+			j = &activeJob{reads: map[string]*read{}}
 		}
-		j.Job = selected
-		j.namesDevices = namesDevices(selected.Feeds)
+		j.SelectedJob = selected
+		j.namesDevices = namesDevices(selected.EnabledGroups)
 		j.requires = nil
 		for _, need := range selected.Requires {
 			j.requires = append(j.requires, w.byName[need.Name])
@@ -68,26 +68,28 @@ func (w *workList) selectJobs() {
 		w.byName[j.Name] = j
 	}
 	for _, name := range w.ledger.Jobs() {
-		if w.byName[name] == nil && name != telemetry.Job {
+		if w.byName[name] == nil && name != telemetry.OwnSeriesJob {
 			w.endAll(name)
 		}
 	}
 	w.refresh(w.jobs)
 }
 
-func (w *workList) inventory() *inventory.Inventory { return w.agenda.View.Inventory }
+func (w *workList) inventory() *inventory.Inventory { return w.scheduler.View.Inventory }
 
-func (w *workList) interval(j *job) time.Duration { return w.ledger.Plan.Interval(j.Job) }
+func (w *workList) interval(j *activeJob) time.Duration { return w.ledger.Plan.Interval(j.SelectedJob) }
 
-func (w *workList) deferred(j *job) bool { return w.ledger.Plan.Groups[j.Lead.Name].Deferred }
+func (w *workList) deferred(j *activeJob) bool {
+	return w.ledger.Plan.Groups[j.ScheduledAs.Name].Deferred
+}
 
-func (w *workList) input(j *job, t group.Target, now time.Time) group.In {
-	return group.In{View: w.agenda.View, Target: t, Now: now, Interval: w.interval(j)}
+func (w *workList) input(j *activeJob, t group.Target, now time.Time) group.In {
+	return group.In{View: w.scheduler.View, Target: t, Now: now, Interval: w.interval(j)}
 }
 
 // online reports whether a device is known to be talking to Meraki.
 func (w *workList) online(d *inventory.Device) bool {
-	status, _ := group.StatusNote.Fresh(group.In{View: w.agenda.View}, d.Serial)
+	status, _ := group.StatusNote.Fresh(group.In{View: w.scheduler.View}, d.Serial)
 	return status == "online" || status == "alerting"
 }
 
@@ -99,9 +101,9 @@ func (w *workList) endAll(job string) {
 
 // refresh brings jobs, given in dependency order, up to date with the notes: it
 // ends what has expired or left the scope, derives, plans, and queues what is due.
-func (w *workList) refresh(jobs []*job) {
-	view := w.agenda.View
-	w.agenda.Now = w.setup.Clock.Now()
+func (w *workList) refresh(jobs []*activeJob) {
+	view := w.scheduler.View
+	w.scheduler.Now = w.setup.Clock.Now()
 
 	before := view.Inventory
 	changed := w.setup.Inventory.update(view)
@@ -109,23 +111,23 @@ func (w *workList) refresh(jobs []*job) {
 	if changed {
 		jobs = w.jobs
 	}
-	if changed || view.Listed == nil || w.statusesMayChange(jobs) {
-		view.Listed = map[string][]group.Target{}
+	if changed || view.ScopeCache == nil || w.statusesMayChange(jobs) {
+		view.ScopeCache = map[string][]group.Target{}
 	}
 	if changed && before != nil && view.Inventory != nil {
 		w.followDevices(before)
 	}
 
 	for _, j := range jobs {
-		j.survey = nil
+		j.workload = nil
 		if view.Inventory != nil || j.ReadsInventory() {
-			j.survey = w.agenda.Survey(j.Job)
+			j.workload = w.scheduler.Workload(j.SelectedJob)
 		}
-		j.blocked = slices.ContainsFunc(j.requires, (*job).blocksOthers)
+		j.blocked = slices.ContainsFunc(j.requires, (*activeJob).blocksOthers)
 		if j.Kind == group.Derived {
 			w.derive(j)
 		} else {
-			w.retire(j)
+			w.endExpired(j)
 		}
 	}
 	replanned := w.updatePlan()
@@ -138,65 +140,65 @@ func (w *workList) refresh(jobs []*job) {
 }
 
 // statusesMayChange reports whether a device's status has changed since the last refresh, or may in one of these jobs.
-func (w *workList) statusesMayChange(refreshing []*job) bool {
+func (w *workList) statusesMayChange(refreshing []*activeJob) bool {
 	statuses := w.byName[group.StatusNote.Job()]
 	return statuses != nil && (statuses.notesChanged || slices.Contains(refreshing, statuses))
 }
 
-func (w *workList) requeue(j *job) {
+func (w *workList) requeue(j *activeJob) {
 	j.queue = nil
 	j.unqueued = 0
-	if j.survey != nil && j.Kind != group.Derived && !j.blocked {
-		j.queue, j.unqueued = w.agenda.Due(j.survey, func(key string) bool { return j.reads[key] != nil })
+	if j.workload != nil && j.Kind != group.Derived && !j.blocked {
+		j.queue, j.unqueued = w.scheduler.Due(j.workload, func(key string) bool { return j.reads[key] != nil })
 	}
 }
 
-// announce refreshes a job that has run dry, and those that depend on what it found.
-func (w *workList) announce(done *job) {
-	affected := []*job{done}
+// refreshDependants refreshes a job that has run dry, and those that depend on what it found.
+func (w *workList) refreshDependants(done *activeJob) {
+	affected := []*activeJob{done}
 	for _, j := range w.jobs {
-		concerns := func(need *job) bool {
+		concerns := func(need *activeJob) bool {
 			return slices.Contains(affected, need) && (j.blocked || j.Kind == group.Derived || need.notesChanged || need.Kind == group.Derived)
 		}
 		if slices.ContainsFunc(j.requires, concerns) {
 			affected = append(affected, j)
 		}
 	}
-	done.unannounced = false
+	done.hasNewResults = false
 	done.notesChanged = false
 	before := w.inventory()
 	w.refresh(affected)
 	if w.inventory() != before {
-		w.refit(false) // before any request for series that would not fit
+		w.reviseBudget(false) // before any request for series that would not fit
 	}
 }
 
 // deriveFromLateResults brings derivations up to date with the jobs that the tick's end has interrupted.
 func (w *workList) deriveFromLateResults() {
-	var stale []*job
+	var stale []*activeJob
 	for _, j := range w.jobs {
-		if j.Kind == group.Derived && slices.ContainsFunc(j.requires, func(need *job) bool { return need.unannounced }) {
+		if j.Kind == group.Derived && slices.ContainsFunc(j.requires, func(need *activeJob) bool { return need.hasNewResults }) {
 			stale = append(stale, j)
 		}
 	}
 	w.refresh(stale)
 }
 
-// retire ends the series of targets that have been held too long or have left the scope.
-func (w *workList) retire(j *job) {
+// endExpired ends the series of targets that have been held too long or have left the scope.
+func (w *workList) endExpired(j *activeJob) {
 	expire := func(t group.Target, e *ledger.Entry) {
-		if w.setup.Once || !w.agenda.Outlived(j.Job, t, &e.Record) {
+		if w.setup.Once || !w.scheduler.PastHoldTime(j.SelectedJob, t, &e.Record) {
 			return
 		}
 		record := e.Record
 		record.Expired = true
-		if record.Trouble != nil {
-			j.rescuing = true
+		if record.Failing != nil {
+			j.retryMaySave = true
 		}
-		w.ledger.Put(j.Name, t.Key, j.lane(), record, nil)
+		w.ledger.Put(j.Name, t.Key, j.sendQueue(), record, nil)
 	}
 	for _, key := range w.visit(j, expire) {
-		if j.survey == nil || j.blocked { // its scope cannot be trusted yet
+		if j.workload == nil || j.blocked { // its scope cannot be trusted yet
 			expire(group.Target{Key: key}, w.ledger.Get(j.Name, key))
 		} else {
 			w.ledger.End(j.Name, key)
@@ -205,10 +207,10 @@ func (w *workList) retire(j *job) {
 }
 
 // visit calls each for the targets in a job's scope that have an entry, and returns the keys of its other entries.
-func (w *workList) visit(j *job, each func(group.Target, *ledger.Entry)) (outOfScope []string) {
+func (w *workList) visit(j *activeJob, each func(group.Target, *ledger.Entry)) (outOfScope []string) {
 	var targets []group.Target
-	if j.survey != nil {
-		targets = j.survey.Targets
+	if j.workload != nil {
+		targets = j.workload.Targets
 	}
 	var listing []group.Target
 	if j.Kind == group.Listing && len(targets) > 0 {

@@ -38,10 +38,10 @@ type dueTarget struct {
 
 // Due returns the job's due work in full requests, the most overdue first, and
 // how many more requests are due behind those.
-func (a *Agenda) Due(s *Survey, underWay func(key string) bool) (tasks []Task, more int) {
+func (a *Scheduler) Due(s *Workload, underWay func(key string) bool) (tasks []Task, more int) {
 	j, interval := s.Job, a.Plan.Interval(s.Job)
-	due := a.appendDue(nil, j, s.unitsWhere(false), interval, underWay)
-	due = a.appendDue(due, j, s.unitsWhere(true), max(interval, Sweep), underWay)
+	due := a.appendDue(nil, j, s.scheduledWhere(false), interval, underWay)
+	due = a.appendDue(due, j, s.scheduledWhere(true), max(interval, RecheckPeriod), underWay)
 	slices.SortStableFunc(due, func(a, b dueTarget) int { return cmp.Compare(b.overdue, a.overdue) })
 
 	size := max(1, j.Request.Batch.Size)
@@ -59,13 +59,13 @@ func (a *Agenda) Due(s *Survey, underWay func(key string) bool) (tasks []Task, m
 	return tasks, (len(due) + size - 1) / size
 }
 
-func (a *Agenda) appendDue(due []dueTarget, j *Job, targets []group.Target, interval time.Duration, underWay func(key string) bool) []dueTarget {
+func (a *Scheduler) appendDue(due []dueTarget, j *SelectedJob, targets []group.Target, interval time.Duration, underWay func(key string) bool) []dueTarget {
 	var changes group.Changes
-	if interval >= Sweep { // these are the targets that wait for a change
+	if interval >= RecheckPeriod { // these are the targets that wait for a change
 		changes, _ = group.ChangesNote.Get(group.In{View: a.View}, group.OrgKey)
 	}
 	unpolled := float32(unpolledOverdue)
-	if a.Plan.Groups[j.Lead.Name].Deferred {
+	if a.Plan.Groups[j.ScheduledAs.Name].Deferred {
 		unpolled = math.MaxFloat32 // on leftovers everything is far overdue, and would always go first
 	}
 	consider := func(t *group.Target, phase float64) {
@@ -76,18 +76,18 @@ func (a *Agenda) appendDue(due []dueTarget, j *Job, targets []group.Target, inte
 		case r != nil && r.Cursor != nil: // the pages that it has are getting old
 			d.first = r.Untried()
 			d.overdue = math.MaxFloat32
-		case r == nil || r.Polled == 0:
+		case r == nil || r.PolledAt == 0:
 			d.first = r.Untried()
-		case r.Trouble != nil && !r.Expired, r.Doubted: // before its series expire
+		case r.Failing != nil && !r.Expired, r.Unconfirmed: // before its series expire
 			d.overdue = max(unpolled, float32(a.Minute-r.Minute)/float32(a.Plan.Interval(j).Minutes()))
-		case r.outdated(a.Digest(j, *t), changes.Marked(*t)):
+		case r.outdated(a.Digest(j, *t), changes.LastChange(*t)):
 			// The oldest first, or changes that come faster than a sweep would starve the last networks.
-			d.overdue = max(unpolled, unpolled+float32(a.Minute-r.Minute)/float32(10*Sweep.Minutes()))
-		case r.recalled(a.Minute):
-			d.overdue = a.recallOverdue(j, *t, r)
-		case r.Trouble != nil || r.Expired || gridPassed(r.Minute, a.Minute, interval, phase) && !a.yieldsToSweep(j, r, interval):
+			d.overdue = max(unpolled, unpolled+float32(a.Minute-r.Minute)/float32(10*RecheckPeriod.Minutes()))
+		case r.earlyPollDue(a.Minute):
+			d.overdue = a.earlyPollOverdue(j, *t, r)
+		case r.Failing != nil || r.Expired || gridPassed(r.Minute, a.Minute, interval, phase) && !a.yieldsToSweep(j, r, interval):
 			age := time.Duration(a.Minute-r.Minute) * time.Minute
-			d.overdue = overdue(age, interval, a.HeldInterval(j, r))
+			d.overdue = overdue(age, interval, a.HoldInterval(j, r))
 			d.waited = int32(max(0, age-interval).Seconds())
 		default:
 			return
@@ -114,19 +114,19 @@ func (a *Agenda) appendDue(due []dueTarget, j *Job, targets []group.Target, inte
 
 // yieldsToSweep reports whether a poll would come early, only to take its place on the grid,
 // while a first sweep needs the requests. Priorities 1 and 2 never wait.
-func (a *Agenda) yieldsToSweep(j *Job, r *Record, interval time.Duration) bool {
+func (a *Scheduler) yieldsToSweep(j *SelectedJob, r *Record, interval time.Duration) bool {
 	age := time.Duration(a.Minute-r.Minute) * time.Minute
 	early := age >= 0 && age+TickPeriod <= interval
-	return a.FirstSweep.Moving && early && j.Lead.Priority >= group.Performance
+	return a.FirstSweep.Moving && early && j.ScheduledAs.Priority >= group.Performance
 }
 
-// recallOverdue ranks a second look at an answer as merely due, until its series near their expiry.
-func (a *Agenda) recallOverdue(j *Job, t group.Target, r *Record) float32 {
+// earlyPollOverdue ranks a second look at an answer as merely due, until its series near their expiry.
+func (a *Scheduler) earlyPollOverdue(j *SelectedJob, t group.Target, r *Record) float32 {
 	if r.Absent {
 		return 1
 	}
 	unconfirmed := a.Now.Sub(a.Confirmed(j, t, r))
-	return max(1, float32(unconfirmed)/float32(a.HeldInterval(j, r)))
+	return max(1, float32(unconfirmed)/float32(a.HoldInterval(j, r)))
 }
 
 // overdue ranks a value by its age in intervals. One that is held for a longer interval, as
@@ -146,16 +146,16 @@ func phaseOf(name string) float64 {
 
 // Digest sums up what a target's series depend on besides the answer. When it
 // changes the target is due, so that a move or a new setting shows at once.
-func (a *Agenda) Digest(j *Job, t group.Target) uint32 {
+func (a *Scheduler) Digest(j *SelectedJob, t group.Target) uint32 {
 	switch {
-	case j.Narrowest == group.UplinksOnly && j.Leaves != group.PortsNote.Topic && t.Device != nil:
+	case j.NarrowestPorts == group.UplinksOnly && j.WritesNote != group.PortsNote.NoteKind && t.Device != nil:
 		ports, _ := group.PortsNote.Get(group.In{View: a.View}, t.Key)
 		return crc32.Update(j.digest, crc32.IEEETable, fmt.Append(nil, t.Device.NetworkID, t.Device.Model, ports.Uplinks))
 	case t.Device != nil:
 		return crc32.Update(j.digest, crc32.IEEETable, []byte(t.Device.NetworkID+t.Device.Model))
 	case t.Network == nil:
 		return crc32.Update(j.digest, crc32.IEEETable, fmt.Append(nil, a.View.Config.NetworkFilter))
-	case j.Steady != nil:
+	case j.ReadOnChange != nil:
 		return j.digest ^ t.Network.Digest
 	}
 	return j.digest

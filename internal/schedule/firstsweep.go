@@ -71,8 +71,8 @@ func (s *FirstSweep) MakeRoom(usual Plan, loads []Load, cfg config.Scheduler, no
 	plan := s.stretch(usual, loads, cfg)
 	repeats := 0.0
 	for _, l := range loads {
-		if !plan.Groups[l.Job.Lead.Name].Deferred {
-			repeats += l.Rate(plan.Groups[l.Job.Lead.Name].Interval())
+		if !plan.Groups[l.Job.ScheduledAs.Name].Deferred {
+			repeats += l.Rate(plan.Groups[l.Job.ScheduledAs.Name].Interval())
 		}
 		if interval := plan.Interval(l.Job); interval > usual.Interval(l.Job) {
 			s.noteStretch(l.Job, interval)
@@ -110,7 +110,7 @@ func (s *FirstSweep) stretch(usual Plan, loads []Load, cfg config.Scheduler) Pla
 	return plan
 }
 
-func (s *FirstSweep) noteStretch(j *Job, interval time.Duration) {
+func (s *FirstSweep) noteStretch(j *SelectedJob, interval time.Duration) {
 	if s.Stretched == nil {
 		s.Stretched = map[string]int{}
 	}
@@ -121,8 +121,8 @@ func (s *FirstSweep) noteStretch(j *Job, interval time.Duration) {
 func (s *FirstSweep) OnSchedule(now time.Time) bool { return s.Moving && now.Before(s.Deadline) }
 
 // stretchFor returns the interval that the sweep had a target wait for, or 0 if it has been polled since.
-func (s *FirstSweep) stretchFor(j *Job, r *Record) time.Duration {
-	if len(s.Stretched) == 0 || r.Polled > s.StretchedUntil.UnixMilli() {
+func (s *FirstSweep) stretchFor(j *SelectedJob, r *Record) time.Duration {
+	if len(s.Stretched) == 0 || r.PolledAt > s.StretchedUntil.UnixMilli() {
 		return 0
 	}
 	return time.Duration(s.Stretched[j.Name]) * time.Second
@@ -134,7 +134,7 @@ func (s *FirstSweep) Forget(cfg *config.Config, now time.Time) {
 	for _, seconds := range s.Stretched {
 		longest = max(longest, seconds)
 	}
-	if s.Calls == 0 && now.Sub(s.StretchedUntil) > Hold(cfg, time.Duration(longest)*time.Second) {
+	if s.Calls == 0 && now.Sub(s.StretchedUntil) > HoldTime(cfg, time.Duration(longest)*time.Second) {
 		*s = FirstSweep{}
 	}
 }

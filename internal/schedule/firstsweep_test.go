@@ -41,17 +41,17 @@ func TestWhenASweepIsOnSchedule(t *testing.T) {
 func TestAValueOutlastsTheSweepThatPutItsPollOff(t *testing.T) {
 	start := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 	end := start.Add(15 * time.Minute)
-	j := &Job{Job: &group.Job{}, Lead: &group.Group{Name: "g", Floor: 5 * time.Minute}}
+	j := &SelectedJob{Job: &group.Job{}, ScheduledAs: &group.Group{Name: "g", Floor: 5 * time.Minute}}
 	cfg := &config.Config{}
 	cfg.Monitoring.TTLMultiplier = 2
 	sweep := FirstSweep{StretchedUntil: end}
 	sweep.noteStretch(j, 20*time.Minute)
-	a := Agenda{View: &group.View{Config: cfg}, Plan: &Plan{}, FirstSweep: &sweep}
+	a := Scheduler{View: &group.View{Config: cfg}, Plan: &Plan{}, FirstSweep: &sweep}
 
 	for polled, hold := range map[time.Time]time.Duration{start: 40 * time.Minute, end.Add(time.Minute): 10 * time.Minute} {
 		want := polled.Add(hold + HoldSlack)
 		sweep.Forget(cfg, want)
-		if got := a.Expiry(j, group.Target{}, &Record{Polled: polled.UnixMilli(), Seconds: 300}); !got.Equal(want) {
+		if got := a.Expiry(j, group.Target{}, &Record{PolledAt: polled.UnixMilli(), IntervalSeconds: 300}); !got.Equal(want) {
 			t.Errorf("a value polled at %s expires at %s, want %s", polled, got, want)
 		}
 	}

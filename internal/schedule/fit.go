@@ -15,7 +15,7 @@ type band struct{ letIn, keep float64 }
 var (
 	// What is left over is for series that have just ended, which receivers go on counting.
 	fullness          = band{letIn: 0.90, keep: 0.95}
-	essentialFullness = band{letIn: 0.95, keep: 1}
+	priority1Fullness = band{letIn: 0.95, keep: 1}
 	// After a part that does not fit, smaller ones of less worth are taken until this much is used.
 	enough = band{letIn: 0.80, keep: 0.85}
 )
@@ -27,9 +27,9 @@ const (
 	largeFall = 0.02
 )
 
-// A Fit is the choice of what goes without under the series budget. It is kept in state.
+// A SeriesBudget is the choice of what goes without under the series budget. It is kept in state.
 // The zero Fit leaves nothing out.
-type Fit struct {
+type SeriesBudget struct {
 	// The settings that it was made under.
 	Max  int  `json:",omitzero"`
 	Lean bool `json:",omitzero"`
@@ -52,9 +52,9 @@ type PartState struct {
 	LetIn int64 `json:",omitzero"`
 }
 
-// A Claim is a part, and what is known of its size.
-type Claim struct {
-	Part
+// A PartSize is a part, and what is known of its size.
+type PartSize struct {
+	BudgetPart
 	Live       int     // the series that it has
 	Unanswered float64 // how much of its Estimate is for targets that have yet to give theirs
 	Outdated   bool    // some of Live were polled under other settings
@@ -65,37 +65,37 @@ type LeftOut struct {
 	Family     string `json:"family"`
 	AccessOnly bool   `json:"access_ports_only,omitzero"`
 	Series     int    `json:"series"` // about
-	Essential  bool   `json:"priority_1,omitzero"`
+	Priority1  bool   `json:"priority_1,omitzero"`
 }
 
-// A Verdict is what revising a Fit came to.
-type Verdict struct {
+// A BudgetChange is what revising a Fit came to.
+type BudgetChange struct {
 	Changed bool
-	Cut     []Part    // those that have just been left out
-	LeftOut []LeftOut // the most valuable first
+	Cut     []BudgetPart // those that have just been left out
+	LeftOut []LeftOut    // the most valuable first
 	// DeviceRoom is how many series group.DeviceUp may have. It alone is kept in part, not left out.
 	DeviceRoom int
 }
 
 // State returns what is remembered about a part.
-func (f *Fit) State(p Part) PartState { return f.Parts[p.key()] }
+func (f *SeriesBudget) State(p BudgetPart) PartState { return f.Parts[p.key()] }
 
 // LeavesOut reports whether the whole of a family is left out.
-func (f *Fit) LeavesOut(family string) bool { return f.Parts[family].Out }
+func (f *SeriesBudget) LeavesOut(family string) bool { return f.Parts[family].Out }
 
-// Lift lets everything in, for when there is no budget.
-func (f *Fit) Lift(now time.Time) {
+// LetAllIn lets everything in, for when there is no budget.
+func (f *SeriesBudget) LetAllIn(now time.Time) {
 	for key, state := range f.Parts {
 		if state.Out {
 			f.Parts[key] = PartState{LetIn: now.UnixMilli()}
 		}
 	}
-	*f = Fit{Parts: f.Parts}
+	*f = SeriesBudget{Parts: f.Parts}
 }
 
 // size returns the series that a part has, or would have.
-func (f *Fit) size(c Claim) float64 {
-	state := f.State(c.Part)
+func (f *SeriesBudget) size(c PartSize) float64 {
+	state := f.State(c.BudgetPart)
 	factor := 1 + float64(state.Error)
 	size := float64(c.Live) + factor*c.Unanswered
 	if state.Out {
@@ -110,7 +110,7 @@ func (f *Fit) size(c Claim) float64 {
 // Revise brings the fit up to date with claims, given the most valuable first. It must be
 // repeated until nothing changes; the parts that it keeps then have no more series than the budget.
 // Parts come back only if mayLetIn. Claims are settled once the organization's inventory is known.
-func (f *Fit) Revise(claims []Claim, limits config.Cardinality, now time.Time, mayLetIn, settled bool) Verdict {
+func (f *SeriesBudget) Revise(claims []PartSize, limits config.Cardinality, now time.Time, mayLetIn, settled bool) BudgetChange {
 	fresh := f.Max != limits.MaxSeries || f.Lean != limits.Lean()
 	if fresh && settled {
 		f.restart(limits)
@@ -118,18 +118,18 @@ func (f *Fit) Revise(claims []Claim, limits config.Cardinality, now time.Time, m
 	f.noteFall(claims, limits.MaxSeries, now)
 	fits, deviceRoom := f.choose(claims, float64(limits.MaxSeries), fresh)
 
-	verdict := Verdict{DeviceRoom: deviceRoom}
+	verdict := BudgetChange{DeviceRoom: deviceRoom}
 	mayLetIn = mayLetIn && settled && now.Sub(f.FellAt).Abs() >= receiverMemory
 	for i, c := range claims {
-		if !fits[i] && !f.State(c.Part).Out {
+		if !fits[i] && !f.State(c.BudgetPart).Out {
 			f.leaveOut(c)
-			verdict.Cut = append(verdict.Cut, c.Part)
+			verdict.Cut = append(verdict.Cut, c.BudgetPart)
 			verdict.Changed = true
 			mayLetIn = mayLetIn && c.Live == 0 // its series must be gone before others take their room
 		}
 	}
 	for i, c := range claims {
-		state := f.State(c.Part)
+		state := f.State(c.BudgetPart)
 		switch {
 		case !state.Out:
 		case fits[i] && mayLetIn:
@@ -145,7 +145,7 @@ func (f *Fit) Revise(claims []Claim, limits config.Cardinality, now time.Time, m
 }
 
 // restart forgets the sizes that were measured under other settings.
-func (f *Fit) restart(limits config.Cardinality) {
+func (f *SeriesBudget) restart(limits config.Cardinality) {
 	// All the series that ended under a far smaller budget fit in what this one leaves over.
 	if float64(f.Max) <= (1-fullness.keep)*float64(limits.MaxSeries) {
 		f.FellAt = time.Time{}
@@ -158,7 +158,7 @@ func (f *Fit) restart(limits config.Cardinality) {
 	}
 }
 
-func (f *Fit) noteFall(claims []Claim, budget int, now time.Time) {
+func (f *SeriesBudget) noteFall(claims []PartSize, budget int, now time.Time) {
 	live := 0
 	for _, c := range claims {
 		live += c.Live
@@ -171,7 +171,7 @@ func (f *Fit) noteFall(claims []Claim, budget int, now time.Time) {
 
 // choose reports which claims fit. One that is out and fits takes its room at once,
 // so that those of less worth make way for it.
-func (f *Fit) choose(claims []Claim, budget float64, fresh bool) (fits []bool, deviceRoom int) {
+func (f *SeriesBudget) choose(claims []PartSize, budget float64, fresh bool) (fits []bool, deviceRoom int) {
 	fits = make([]bool, len(claims))
 	used := 0.0
 	missed := false          // some part has not fitted
@@ -179,12 +179,12 @@ func (f *Fit) choose(claims []Claim, budget float64, fresh bool) (fits []bool, d
 	missedFamilies := map[string]bool{}
 	for i, c := range claims {
 		size := f.size(c)
-		out := f.State(c.Part).Out && !f.State(c.Part).Waiting
+		out := f.State(c.BudgetPart).Out && !f.State(c.BudgetPart).Waiting
 		switch {
 		case c.NamesLeftOut:
 			fits[i] = true
 			size = max(size, float64(len(f.leftOut(claims, math.MaxInt32))+1)) // one more may name group.DeviceUp
-		case c.Worth == group.OwnVitals:
+		case c.Importance == group.OwnStatus:
 			fits[i] = true
 		case c.Family == group.DeviceUp:
 			fits[i] = true
@@ -193,8 +193,8 @@ func (f *Fit) choose(claims []Claim, budget float64, fresh bool) (fits []bool, d
 		case c.Access && missedFamilies[c.Family]:
 		case size == 0:
 			fits[i] = true
-		case c.Worth == group.Essential:
-			fits[i] = used+size <= budget*essentialFullness.share(out)
+		case c.Importance == group.Priority1Data:
+			fits[i] = used+size <= budget*priority1Fullness.share(out)
 			missedEssential = missedEssential || !fits[i]
 		case missedEssential, missed && used >= budget*enough.share(out || fresh):
 		default:
@@ -217,8 +217,8 @@ func (b band) share(entering bool) float64 {
 	return b.keep
 }
 
-func (f *Fit) leaveOut(c Claim) {
-	state := f.State(c.Part)
+func (f *SeriesBudget) leaveOut(c PartSize) {
+	state := f.State(c.BudgetPart)
 	if c.Live > 0 && !c.Outdated {
 		// The 1 allows for an estimate of none.
 		state.Error = float32(math.Ceil(1000*((f.size(c)+1)/(c.Estimate+1)-1)) / 1000)
@@ -230,28 +230,28 @@ func (f *Fit) leaveOut(c Claim) {
 	f.Parts[c.key()] = state
 }
 
-func (f *Fit) leftOut(claims []Claim, deviceRoom int) []LeftOut {
+func (f *SeriesBudget) leftOut(claims []PartSize, deviceRoom int) []LeftOut {
 	var list []LeftOut
 	listedAt := map[string]int{}
 	for _, c := range claims {
 		series := int(math.Round(f.size(c)))
 		if c.Family == group.DeviceUp {
 			series -= deviceRoom
-		} else if !f.State(c.Part).Out {
+		} else if !f.State(c.BudgetPart).Out {
 			continue
 		}
 		if i, listed := listedAt[c.Family]; listed {
 			list[i].Series += series
 		} else if series > 0 {
 			listedAt[c.Family] = len(list)
-			list = append(list, LeftOut{Family: c.Family, AccessOnly: !f.LeavesOut(c.Family) && c.Access, Series: series, Essential: c.Worth == group.Essential})
+			list = append(list, LeftOut{Family: c.Family, AccessOnly: !f.LeavesOut(c.Family) && c.Access, Series: series, Priority1: c.Importance == group.Priority1Data})
 		}
 	}
 	return list
 }
 
 // narrow returns what the fit leaves of a family's reach.
-func (f *Fit) narrow(family *group.Family, reach group.Reach) group.Reach {
+func (f *SeriesBudget) narrow(family *group.Family, reach group.PortSelection) group.PortSelection {
 	switch {
 	case f.LeavesOut(family.Name):
 		return group.Unwanted
@@ -262,6 +262,6 @@ func (f *Fit) narrow(family *group.Family, reach group.Reach) group.Reach {
 }
 
 // letIn returns when any of a family last came back, or 0.
-func (f *Fit) letIn(family *group.Family) int64 {
+func (f *SeriesBudget) letIn(family *group.Family) int64 {
 	return max(f.Parts[family.Name].LetIn, f.Parts[partKey(family.Name, true)].LetIn)
 }

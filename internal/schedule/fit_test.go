@@ -14,23 +14,23 @@ import (
 
 // A fitBench plays a collector whose parts have known true sizes, and are measured only while they are kept.
 type fitBench struct {
-	fit    schedule.Fit
-	parts  []schedule.Part
+	fit    schedule.SeriesBudget
+	parts  []schedule.BudgetPart
 	sizes  []int
 	budget int
 	now    time.Time
 }
 
-func (b *fitBench) add(name string, worth group.Worth, estimate float64, size int) {
+func (b *fitBench) add(name string, worth group.Importance, estimate float64, size int) {
 	family, access := strings.CutSuffix(name, "/access")
-	b.parts = append(b.parts, schedule.Part{Family: family, Access: access, Worth: worth, Estimate: estimate})
+	b.parts = append(b.parts, schedule.BudgetPart{Family: family, Access: access, Importance: worth, Estimate: estimate})
 	b.sizes = append(b.sizes, size)
 }
 
-func (b *fitBench) revise(mayLetIn bool) schedule.Verdict {
-	var claims []schedule.Claim
+func (b *fitBench) revise(mayLetIn bool) schedule.BudgetChange {
+	var claims []schedule.PartSize
 	for i, p := range b.parts {
-		c := schedule.Claim{Part: p}
+		c := schedule.PartSize{BudgetPart: p}
 		if !b.fit.State(p).Out {
 			c.Live = b.sizes[i]
 		}
@@ -64,7 +64,7 @@ func newFitBench(budget int) *fitBench {
 func TestFitChoice(t *testing.T) {
 	type part struct {
 		name  string
-		worth group.Worth
+		worth group.Importance
 		size  int
 	}
 	const data = group.PerformanceData
@@ -75,8 +75,8 @@ func TestFitChoice(t *testing.T) {
 		"all fit":                    {[]part{{"a", data, 400}, {"b", data, 500}}, "ab"},
 		"the order is kept":          {[]part{{"a", data, 850}, {"b", data, 100}, {"c", data, 10}}, "a"},
 		"a wide gap is filled":       {[]part{{"a", data, 300}, {"b", data, 700}, {"c", data, 550}, {"d", data, 10}}, "ac"},
-		"priority 1 may take it all": {[]part{{"a", group.Essential, 995}, {"b", data, 1}}, "a"},
-		"nothing passes priority 1":  {[]part{{"a", group.Essential, 1001}, {"b", group.Essential, 10}, {"c", data, 10}}, "b"},
+		"priority 1 may take it all": {[]part{{"a", group.Priority1Data, 995}, {"b", data, 1}}, "a"},
+		"nothing passes priority 1":  {[]part{{"a", group.Priority1Data, 1001}, {"b", group.Priority1Data, 10}, {"c", data, 10}}, "b"},
 		"uplinks go before access":   {[]part{{"a", data, 950}, {"a/access", data, 10}}, ""},
 	} {
 		b := newFitBench(1000)

@@ -15,23 +15,23 @@ const (
 	// PollWindow is how long after its scheduled time a tick goes on starting requests.
 	// The default bucket fills in what is left of the minute, so no budget goes unspent.
 	PollWindow = 58750 * time.Millisecond
-	// Sweep is how often steady targets, and those without a feature, are read regardless.
-	Sweep = 24 * time.Hour
+	// RecheckPeriod is how often steady targets, and those without a feature, are read regardless.
+	RecheckPeriod = 24 * time.Hour
 )
 
 // A Load is the requests that one poll of all a job's targets takes.
 type Load struct {
-	Job    *Job
-	Polled float64 // made every interval
-	Swept  float64 // made once a Sweep
+	Job          *SelectedJob
+	EachInterval float64 // made every interval
+	Daily        float64 // made once a Sweep
 }
 
 // interval returns the job's interval when its lead group runs at the given one.
-func (j *Job) interval(lead time.Duration) time.Duration {
-	if j.atMost > 0 {
-		lead = min(lead, j.atMost)
+func (j *SelectedJob) interval(lead time.Duration) time.Duration {
+	if j.shortestPin > 0 {
+		lead = min(lead, j.shortestPin)
 	}
-	if !j.eager {
+	if !j.pinnedBelowFloor {
 		lead = max(lead, j.Every)
 	}
 	return max(lead, TickPeriod)
@@ -40,20 +40,20 @@ func (j *Job) interval(lead time.Duration) time.Duration {
 // Rate returns requests a second when the lead group runs at the given interval.
 func (l Load) Rate(lead time.Duration) float64 {
 	interval := l.Job.interval(lead)
-	return l.Polled/interval.Seconds() + l.Swept/max(interval, Sweep).Seconds()
+	return l.EachInterval/interval.Seconds() + l.Daily/max(interval, RecheckPeriod).Seconds()
 }
 
 // Estimate predicts a job's load from the inventory alone. With changeLog false,
 // steady targets are polled like any other.
-func Estimate(j *Job, v *group.View, changeLog bool) Load {
+func Estimate(j *SelectedJob, v *group.View, changeLog bool) Load {
 	load := Load{Job: j}
-	unnoted := &group.View{Config: v.Config, Inventory: v.Inventory, Listed: v.Listed}
+	unnoted := &group.View{Config: v.Config, Inventory: v.Inventory, ScopeCache: v.ScopeCache}
 	targets, each := j.Scope.Assume(unnoted)
 	if j.Kind == group.Derived || len(targets) == 0 {
 		return load
 	}
 	if j.Kind == group.Listing {
-		load.Polled = j.Pages(group.In{View: unnoted})
+		load.EachInterval = j.Pages(group.In{View: unnoted})
 		return load
 	}
 	calls := 0.0
@@ -67,15 +67,15 @@ func Estimate(j *Job, v *group.View, changeLog bool) Load {
 	default:
 		calls = float64(len(j.Request.Pack(targets[:int(math.Ceil(each*float64(len(targets))))])))
 	}
-	share := j.SteadyShare
-	if j.Steady != nil {
-		if !changeLog || j.eager {
+	share := j.OnChangeShare
+	if j.ReadOnChange != nil {
+		if !changeLog || j.pinnedBelowFloor {
 			share = 0
-		} else if share == 0 && j.Steady(group.In{View: unnoted, Target: targets[0]}) {
+		} else if share == 0 && j.ReadOnChange(group.In{View: unnoted, Target: targets[0]}) {
 			share = 1
 		}
 	}
-	load.Polled, load.Swept = calls*(1-share), calls*share
+	load.EachInterval, load.Daily = calls*(1-share), calls*share
 	return load
 }
 
@@ -94,7 +94,7 @@ func ProfileThatFits(v *group.View, all []*group.Group, spendable float64) strin
 }
 
 func (s *Selection) sizingView(inv *inventory.Inventory) *group.View {
-	return &group.View{Config: s.Config, Inventory: inv, Listed: map[string][]group.Target{}}
+	return &group.View{Config: s.Config, Inventory: inv, ScopeCache: map[string][]group.Target{}}
 }
 
 // EstimateAll predicts the load of every selected job.

@@ -13,43 +13,43 @@ const ListingKey = ""
 
 // A Record is what is remembered about one target of one job.
 type Record struct {
-	Polled  int64  // Unix milliseconds of the last good answer; 0 if there has been none
-	Minute  int64  // the scheduled minute of the tick that got it
-	Seconds int32  // the interval in force then
-	Digest  uint32 // of the settings and inventory that shaped its series
-	Cost    int32  // the pages that it took
-	Size    Size   // of that answer
-	Through int64  // Unix seconds at the end of the newest bucket that has been used; 0 if none has
+	PolledAt         int64      // Unix milliseconds of the last good answer; 0 if there has been none
+	Minute           int64      // the scheduled minute of the tick that got it
+	IntervalSeconds  int32      // the interval in force then
+	SettingsDigest   uint32     // of the settings and inventory that shaped its series
+	Pages            int32      // the pages that it took
+	Size             AnswerSize // of that answer
+	BucketsUsedUntil int64      // Unix seconds at the end of the newest bucket that has been used; 0 if none has
 
-	Absent  bool // Meraki said that the feature is not there
-	Expired bool // its series were ended for their age
-	Doubted bool // a later answer lost most of that one, and awaits a second read
+	Absent      bool // Meraki said that the feature is not there
+	Expired     bool // its series were ended for their age
+	Unconfirmed bool // a later answer lost most of that one, and awaits a second read
 
-	Recall Recall
+	EarlyPoll EarlyPoll
 
 	Note    *group.StoredNote
-	Trouble *Trouble
-	Cursor  *Cursor
+	Failing *FailureStreak
+	Cursor  *PageCursor
 }
 
-// A Size says how much an answer held. A greater one held more, and the zero Size is unknown.
-type Size int32
+// An AnswerSize says how much an answer held. A greater one held more, and the zero Size is unknown.
+type AnswerSize int32
 
 // The sizes of answers that held no value.
 const (
-	NoBody    Size = 1 + iota
-	NoRows         // an empty list
-	EmptyRows      // such as {"rules": []}
+	NoBody    AnswerSize = 1 + iota
+	NoRows               // an empty list
+	EmptyRows            // such as {"rules": []}
 )
 
 // SizeOf returns the size of an answer with this many scalar values.
-func SizeOf(values int) Size { return EmptyRows + Size(values) }
+func SizeOf(values int) AnswerSize { return EmptyRows + AnswerSize(values) }
 
 // Values returns how many scalar values the answer held.
-func (s Size) Values() int { return int(max(0, s-EmptyRows)) }
+func (s AnswerSize) Values() int { return int(max(0, s-EmptyRows)) }
 
-// A Recall has a target polled before its usual time.
-type Recall struct {
+// An EarlyPoll has a target polled before its usual time.
+type EarlyPoll struct {
 	// DueAt is the ledger's time at which the target was made due, in Unix
 	// milliseconds. Only a read that began after it clears it.
 	DueAt int64 `json:",omitzero"`
@@ -59,8 +59,8 @@ type Recall struct {
 	Absences int32 `json:",omitzero"`
 }
 
-// Trouble describes the failures since a target's last good answer.
-type Trouble struct {
+// FailureStreak describes the failures since a target's last good answer.
+type FailureStreak struct {
 	Failures    int
 	Since       int64 // Unix milliseconds
 	RetryMinute int64
@@ -71,8 +71,8 @@ type Trouble struct {
 	ReadMinute int64 `json:",omitzero"` // in which the read that failed last had begun
 }
 
-// A Cursor is the place of a paged read that is under way.
-type Cursor struct {
+// A PageCursor is the place of a paged read that is under way.
+type PageCursor struct {
 	Next   string
 	Minute int64 // in which it began; the targets that a listing has reached carry the same
 	Pages  int32
@@ -98,14 +98,14 @@ func TimeOf(minute int64) time.Time { return time.Unix(minute*60, 0) }
 
 // LastPoll returns what the last good answer covered. The record may be nil.
 func (r *Record) LastPoll() group.LastPoll {
-	if r == nil || r.Polled == 0 || r.Absent {
+	if r == nil || r.PolledAt == 0 || r.Absent {
 		return group.LastPoll{}
 	}
 	last := group.LastPoll{
-		Moment: group.Moment{Tick: TimeOf(r.Minute), Asked: time.UnixMilli(r.Polled), Interval: time.Duration(r.Seconds) * time.Second},
+		PollTime: group.PollTime{Tick: TimeOf(r.Minute), Asked: time.UnixMilli(r.PolledAt), Interval: time.Duration(r.IntervalSeconds) * time.Second},
 	}
-	if r.Through != 0 {
-		last.Through = time.Unix(r.Through, 0)
+	if r.BucketsUsedUntil != 0 {
+		last.BucketsUsedUntil = time.Unix(r.BucketsUsedUntil, 0)
 	}
 	return last
 }
@@ -124,17 +124,17 @@ func gridPassed(last, minute int64, interval time.Duration, phase float64) bool 
 
 // waiting reports whether a retry or a second read is still to come.
 func (r *Record) waiting(minute int64) bool {
-	if r.Doubted && r.Recall.Minute == minute+1 {
+	if r.Unconfirmed && r.EarlyPoll.Minute == minute+1 {
 		return true
 	}
 	const longestWait = 60 // any longer, and it is the clock that moved
-	return r.Trouble != nil && r.Trouble.RetryMinute > minute && r.Trouble.RetryMinute-minute <= longestWait
+	return r.Failing != nil && r.Failing.RetryMinute > minute && r.Failing.RetryMinute-minute <= longestWait
 }
 
-// recalled reports whether the time has come to ask again about the last answer.
-func (r *Record) recalled(minute int64) bool {
-	return r.Recall.Minute != 0 && r.Recall.Minute <= minute
+// earlyPollDue reports whether the time has come to ask again about the last answer.
+func (r *Record) earlyPollDue(minute int64) bool {
+	return r.EarlyPoll.Minute != 0 && r.EarlyPoll.Minute <= minute
 }
 
 // Untried reports whether a target, whose record may be nil, has had neither an answer nor a failure.
-func (r *Record) Untried() bool { return r == nil || r.Polled == 0 && r.Trouble == nil }
+func (r *Record) Untried() bool { return r == nil || r.PolledAt == 0 && r.Failing == nil }

@@ -14,47 +14,47 @@ import (
 	"meraki-collector/internal/group"
 )
 
-// A Job is a selected job, with what the settings make of it.
-type Job struct {
+// A SelectedJob is a selected job, with what the settings make of it.
+type SelectedJob struct {
 	*group.Job
-	Lead     *group.Group   // the group whose interval and priority it runs at
-	Feeds    []*group.Group // the groups that are on and get its results
-	Requires []*Job
+	ScheduledAs   *group.Group   // the group whose interval and priority it runs at
+	EnabledGroups []*group.Group // the groups that are on and get its results
+	Requires      []*SelectedJob
 	// Wanted is the part of what it yields that is wanted, and Narrowest the least reach in that.
-	Wanted    group.Fills
-	Narrowest group.Reach
+	Wanted         group.Fills
+	NarrowestPorts group.PortSelection
 	// WantsEvents says that it emits events, and that they have somewhere to go.
 	WantsEvents bool
 	// FirstPriority is that of its most urgent dependant, which waits for its first polls.
 	FirstPriority group.Priority
 
-	atMost time.Duration // the shortest pin of a group that it feeds besides Lead
-	eager  bool          // pinned below the floor, so polled that often whatever the change log says
-	digest uint32        // of the settings that shape its series
+	shortestPin      time.Duration // the shortest pin of a group that it feeds besides Lead
+	pinnedBelowFloor bool          // pinned below the floor, so polled that often whatever the change log says
+	digest           uint32        // of the settings that shape its series
 }
 
-// Urgent reports whether the job's series are sent first and on every tick. It
+// IsPriority1 reports whether the job's series are sent first and on every tick. It
 // does not depend on settings, or a series could overtake itself in the outbox.
-func (j *Job) Urgent() bool {
+func (j *SelectedJob) IsPriority1() bool {
 	return slices.ContainsFunc(j.Groups(), func(g *group.Group) bool { return g.Priority == group.Availability })
 }
 
 // ReadsInventory reports whether the job is one of those that all scopes wait for.
-func (j *Job) ReadsInventory() bool { return readsInventory(j.Job) }
+func (j *SelectedJob) ReadsInventory() bool { return readsInventory(j.Job) }
 
 func readsInventory(j *group.Job) bool {
-	return j.Leaves == group.OrgNote.Topic || j.Leaves == group.NetworksNote.Topic || j.Leaves == group.DevicesNote.Topic
+	return j.WritesNote == group.OrgNote.NoteKind || j.WritesNote == group.NetworksNote.NoteKind || j.WritesNote == group.DevicesNote.NoteKind
 }
 
 // A Selection is what the settings ask for.
 type Selection struct {
 	Config   *config.Config
-	Jobs     []*Job                        // each after those it requires
-	Families map[*group.Family]group.Reach // those that are wanted
-	Off      map[string]OffReason          // why a group is not collected, by name
+	Jobs     []*SelectedJob                        // each after those it requires
+	Families map[*group.Family]group.PortSelection // those that are wanted
+	Off      map[string]OffReason                  // why a group is not collected, by name
 
 	groups []*group.Group
-	fit    *Fit
+	budget *SeriesBudget
 }
 
 // An OffReason says why a group is not collected, and is empty if it is. Its values are kept in state.
@@ -95,29 +95,31 @@ func (r OffReason) Explain(g *group.Group) string {
 // Profiles are the profile names, from the smallest.
 var Profiles = []string{"availability", "standard", "full"}
 
-var portReach = map[string]group.Reach{"uplinks": group.UplinksOnly, "connected": group.ConnectedOnly, "all": group.Whole}
+var portSelections = map[string]group.PortSelection{"uplinks": group.UplinksOnly, "connected": group.ConnectedOnly, "all": group.AllPorts}
 
 // Select applies the settings to all groups. A job runs if it fills a family that
 // is wanted, emits events that are, or leaves a note that such a job needs.
-func Select(cfg *config.Config, all []*group.Group) *Selection { return selectWithin(cfg, all, &Fit{}) }
+func Select(cfg *config.Config, all []*group.Group) *Selection {
+	return selectWithin(cfg, all, &SeriesBudget{})
+}
 
 // Within returns what a fit to the series budget leaves of the selection.
-func (s *Selection) Within(fit *Fit) *Selection {
+func (s *Selection) Within(fit *SeriesBudget) *Selection {
 	if len(fit.Parts) == 0 {
 		return s
 	}
 	return selectWithin(s.Config, s.groups, fit)
 }
 
-func selectWithin(cfg *config.Config, all []*group.Group, fit *Fit) *Selection {
-	s := &Selection{Config: cfg, Families: map[*group.Family]group.Reach{}, Off: map[string]OffReason{}, groups: all, fit: fit}
+func selectWithin(cfg *config.Config, all []*group.Group, fit *SeriesBudget) *Selection {
+	s := &Selection{Config: cfg, Families: map[*group.Family]group.PortSelection{}, Off: map[string]OffReason{}, groups: all, budget: fit}
 	for _, g := range all {
 		if reason := whyOff(cfg, g); reason != "" {
 			s.Off[g.Name] = reason
 			continue
 		}
 		for _, f := range g.Families {
-			if reach := fit.narrow(f, reachOf(cfg, f)); reach != group.Unwanted {
+			if reach := fit.narrow(f, wantedPorts(cfg, f)); reach != group.Unwanted {
 				s.Families[f] = reach
 			}
 		}
@@ -125,7 +127,7 @@ func selectWithin(cfg *config.Config, all []*group.Group, fit *Fit) *Selection {
 			s.Off[g.Name] = AllLeftOut
 		}
 	}
-	selected := map[*group.Job]*Job{}
+	selected := map[*group.Job]*SelectedJob{}
 	for _, g := range all {
 		for _, j := range g.Jobs {
 			if readsInventory(j) || len(s.wantedOf(j)) > 0 || s.wantsEventsOf(j) {
@@ -158,15 +160,15 @@ func whyOff(cfg *config.Config, g *group.Group) OffReason {
 	return ""
 }
 
-func reachOf(cfg *config.Config, f *group.Family) group.Reach {
-	ports := portReach[cfg.Collectors.PortSeries]
+func wantedPorts(cfg *config.Config, f *group.Family) group.PortSelection {
+	ports := portSelections[cfg.Collectors.PortSeries]
 	switch {
 	case slices.Contains(cfg.Cardinality.DisabledMetrics, f.Name), !f.InSet(cfg.Cardinality.Lean()):
 		return group.Unwanted
 	case f.PerPort() && ports == group.Unwanted, f.PortDetail():
 		return ports
 	}
-	return group.Whole
+	return group.AllPorts
 }
 
 func (s *Selection) wantsAnyOf(g *group.Group) bool {
@@ -179,7 +181,7 @@ func (s *Selection) wantsEventsOf(j *group.Job) bool {
 
 func (s *Selection) wantedOf(j *group.Job) group.Fills {
 	wanted := group.Fills{}
-	for f, estimate := range j.Yields() {
+	for f, estimate := range j.AllFills() {
 		if s.Families[f] != group.Unwanted {
 			wanted[f] = estimate
 		}
@@ -194,7 +196,7 @@ func (s *Selection) digestOf(j *group.Job) uint32 {
 	shaping := fmt.Sprint(cfg.Collectors.PortSeries, cfg.Clients, cfg.Monitoring.LicenseWarningDays)
 	for _, g := range j.Groups() {
 		for _, f := range g.Families {
-			if whyOff(cfg, g) == "" && reachOf(cfg, f) != group.Unwanted {
+			if whyOff(cfg, g) == "" && wantedPorts(cfg, f) != group.Unwanted {
 				shaping += f.Name
 			}
 			if cfg.Cardinality.Lean() && len(f.Omissions) > 0 {
@@ -203,8 +205,8 @@ func (s *Selection) digestOf(j *group.Job) uint32 {
 		}
 	}
 	letIn := int64(0)
-	for f := range j.Yields() {
-		letIn = max(letIn, s.fit.letIn(f))
+	for f := range j.AllFills() {
+		letIn = max(letIn, s.budget.letIn(f))
 	}
 	if letIn > 0 {
 		shaping += fmt.Sprint(letIn)
@@ -212,39 +214,39 @@ func (s *Selection) digestOf(j *group.Job) uint32 {
 	return crc32.ChecksumIEEE([]byte(shaping))
 }
 
-func (s *Selection) add(declared *group.Job, selected map[*group.Job]*Job) *Job {
+func (s *Selection) add(declared *group.Job, selected map[*group.Job]*SelectedJob) *SelectedJob {
 	cfg := s.Config
 	if j, ok := selected[declared]; ok || declared.When != nil && !declared.When(cfg) {
 		return j
 	}
-	j := &Job{Job: declared, Lead: declared.Group, Wanted: s.wantedOf(declared), Narrowest: group.Whole, digest: s.digestOf(declared)}
+	j := &SelectedJob{Job: declared, ScheduledAs: declared.Group, Wanted: s.wantedOf(declared), NarrowestPorts: group.AllPorts, digest: s.digestOf(declared)}
 	j.WantsEvents = s.wantsEventsOf(declared)
 	selected[declared] = j
 	for f := range j.Wanted {
-		j.Narrowest = min(j.Narrowest, s.Families[f])
+		j.NarrowestPorts = min(j.NarrowestPorts, s.Families[f])
 	}
 	for _, g := range declared.Groups() {
 		if s.Off[g.Name] == "" {
-			j.Feeds = append(j.Feeds, g)
+			j.EnabledGroups = append(j.EnabledGroups, g)
 		}
 	}
-	if len(j.Feeds) > 0 {
-		j.Lead = slices.MinFunc(j.Feeds, func(a, b *group.Group) int {
+	if len(j.EnabledGroups) > 0 {
+		j.ScheduledAs = slices.MinFunc(j.EnabledGroups, func(a, b *group.Group) int {
 			return cmp.Or(cmp.Compare(a.Priority, b.Priority), cmp.Compare(a.Floor, b.Floor))
 		})
 	}
-	j.FirstPriority = j.Lead.Priority
-	for _, g := range j.Feeds {
+	j.FirstPriority = j.ScheduledAs.Priority
+	for _, g := range j.EnabledGroups {
 		if pin := cfg.Scheduler.Pins[g.Name]; pin > 0 {
-			j.eager = j.eager || pin < g.Floor
-			if g != j.Lead && (j.atMost == 0 || pin < j.atMost) {
-				j.atMost = pin
+			j.pinnedBelowFloor = j.pinnedBelowFloor || pin < g.Floor
+			if g != j.ScheduledAs && (j.shortestPin == 0 || pin < j.shortestPin) {
+				j.shortestPin = pin
 			}
 		}
 	}
-	needs := declared.Needs
-	if j.Narrowest.Narrowed() {
-		needs = append(slices.Clip(needs), group.PortsNote.Topic)
+	needs := declared.ReadsNotes
+	if j.NarrowestPorts.Narrowed() {
+		needs = append(slices.Clip(needs), group.PortsNote.NoteKind)
 	}
 	for _, topic := range needs {
 		for _, variant := range topic.Jobs() {

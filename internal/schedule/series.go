@@ -8,30 +8,30 @@ import (
 	"meraki-collector/internal/inventory"
 )
 
-// A Census is a predicted number of series by family.
-type Census map[*group.Family]float64
+// A SeriesEstimate is a predicted number of series by family.
+type SeriesEstimate map[*group.Family]float64
 
 // EstimateSeries predicts, from the inventory alone, each job's series of each family that is wanted.
 // Ports are counted as far as the settings reach, or atMost if that is narrower.
-func (s *Selection) EstimateSeries(inv *inventory.Inventory, atMost group.Reach) map[*Job]Census {
+func (s *Selection) EstimateSeries(inv *inventory.Inventory, atMost group.PortSelection) map[*SelectedJob]SeriesEstimate {
 	if inv == nil {
 		return nil
 	}
 	view := s.sizingView(inv)
-	byJob := map[*Job]Census{}
+	byJob := map[*SelectedJob]SeriesEstimate{}
 	for _, j := range s.Jobs {
 		if len(j.Wanted) > 0 {
-			byJob[j] = s.censusOf(j, view, atMost)
+			byJob[j] = s.estimateOf(j, view, atMost)
 		}
 	}
 	return byJob
 }
 
-func (s *Selection) censusOf(j *Job, view *group.View, atMost group.Reach) Census {
+func (s *Selection) estimateOf(j *SelectedJob, view *group.View, atMost group.PortSelection) SeriesEstimate {
 	targets, each := j.Scope.Assume(view)
-	census := make(Census, len(j.Wanted))
+	census := make(SeriesEstimate, len(j.Wanted))
 	for f, estimate := range j.Wanted {
-		in := group.In{View: view, Reach: min(atMost, s.Families[f])}
+		in := group.In{View: view, Ports: min(atMost, s.Families[f])}
 		count := 0.0
 		for _, in.Target = range targets {
 			count += each * estimate(in)
@@ -48,12 +48,12 @@ func (s *Selection) capped(series float64) float64 {
 	return series
 }
 
-// A Part is what the series budget keeps or leaves out as one: a family or, of a family
+// A BudgetPart is what the series budget keeps or leaves out as one: a family or, of a family
 // with detail about ports, the uplinks' series or the access ports'.
-type Part struct {
-	Family string
-	Access bool
-	Worth  group.Worth
+type BudgetPart struct {
+	Family     string
+	Access     bool
+	Importance group.Importance
 	// NamesLeftOut marks the family that has a series for each one that is left out.
 	NamesLeftOut bool
 
@@ -62,7 +62,7 @@ type Part struct {
 }
 
 // key is what a Fit knows the part by.
-func (p Part) key() string { return partKey(p.Family, p.Access) }
+func (p BudgetPart) key() string { return partKey(p.Family, p.Access) }
 
 func partKey(family string, access bool) string {
 	if access {
@@ -72,23 +72,23 @@ func partKey(family string, access bool) string {
 }
 
 // Parts returns the parts of what the settings ask for, and the collector's own, the most valuable first.
-func (s *Selection) Parts(inv *inventory.Inventory, own []Part) []Part {
-	byKey := map[string]*Part{}
-	var parts []*Part
-	declare := func(p Part) {
+func (s *Selection) Parts(inv *inventory.Inventory, own []BudgetPart) []BudgetPart {
+	byKey := map[string]*BudgetPart{}
+	var parts []*BudgetPart
+	declare := func(p BudgetPart) {
 		p.ByJob = map[string]float64{}
 		byKey[p.key()] = &p
 		parts = append(parts, &p)
 	}
-	for _, f := range group.ByWorth(s.groups) {
+	for _, f := range group.ByImportance(s.groups) {
 		if s.Families[f] != group.Unwanted {
-			declare(Part{Family: f.Name, Worth: f.Worth()})
+			declare(BudgetPart{Family: f.Name, Importance: f.Importance()})
 		}
 		if f.PortDetail() && s.Families[f] > group.UplinksOnly {
-			declare(Part{Family: f.Name, Access: true, Worth: f.AccessWorth()})
+			declare(BudgetPart{Family: f.Name, Access: true, Importance: f.AccessPortImportance()})
 		}
 	}
-	whole, uplinksOnly := s.EstimateSeries(inv, group.Whole), s.EstimateSeries(inv, group.UplinksOnly)
+	whole, uplinksOnly := s.EstimateSeries(inv, group.AllPorts), s.EstimateSeries(inv, group.UplinksOnly)
 	for _, j := range s.Jobs {
 		uplinks := uplinksOnly[j]
 		for f, series := range whole[j] {
@@ -104,11 +104,11 @@ func (s *Selection) Parts(inv *inventory.Inventory, own []Part) []Part {
 	for _, p := range parts {
 		ordered = append(ordered, *p)
 	}
-	slices.SortStableFunc(ordered, func(a, b Part) int { return cmp.Compare(a.Worth, b.Worth) })
+	slices.SortStableFunc(ordered, func(a, b BudgetPart) int { return cmp.Compare(a.Importance, b.Importance) })
 	return ordered
 }
 
-func (p *Part) add(j *Job, series float64) {
+func (p *BudgetPart) add(j *SelectedJob, series float64) {
 	p.ByJob[j.Name] = series
 	p.Estimate += series
 }
@@ -117,7 +117,7 @@ func (p *Part) add(j *Job, series float64) {
 func Operations(loads []Load) int {
 	operations := map[string]bool{}
 	for _, l := range loads {
-		if l.Polled+l.Swept > 0 {
+		if l.EachInterval+l.Daily > 0 {
 			operations[l.Job.Request.Operation] = true
 		}
 	}
@@ -128,8 +128,8 @@ func Operations(loads []Load) int {
 func (s *Selection) Running() int {
 	running := map[*group.Group]bool{}
 	for _, j := range s.Jobs {
-		running[j.Lead] = true
-		for _, g := range j.Feeds {
+		running[j.ScheduledAs] = true
+		for _, g := range j.EnabledGroups {
 			running[g] = true
 		}
 	}

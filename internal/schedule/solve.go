@@ -15,12 +15,12 @@ import (
 type Plan struct {
 	Groups map[string]GroupPlan // those that lead a job
 
-	Budget     float64 // what ticks can spend
-	Target     float64 // the part of it to plan for
-	Essential  float64 // the demand of priority 1
-	AtFloors   float64 // demand with nothing stretched
-	Demand     float64 // demand as planned, deferred groups included
-	OverBudget bool
+	Budget          float64 // what ticks can spend
+	Target          float64 // the part of it to plan for
+	Priority1Demand float64 `json:"Essential"` // the demand of priority 1
+	AtFloors        float64 // demand with nothing stretched
+	Demand          float64 // demand as planned, deferred groups included
+	OverBudget      bool
 }
 
 // A GroupPlan is one group's part of a Plan.
@@ -33,8 +33,8 @@ type GroupPlan struct {
 func (g GroupPlan) Interval() time.Duration { return time.Duration(g.Seconds) * time.Second }
 
 // Interval returns how often a job's targets are polled, steady ones aside.
-func (p *Plan) Interval(j *Job) time.Duration {
-	return j.interval(cmp.Or(p.Groups[j.Lead.Name].Interval(), j.Lead.Floor))
+func (p *Plan) Interval(j *SelectedJob) time.Duration {
+	return j.interval(cmp.Or(p.Groups[j.ScheduledAs.Name].Interval(), j.ScheduledAs.Floor))
 }
 
 // Spendable returns the rate that ticks can sustain: they poll for part of each
@@ -43,8 +43,8 @@ func Spendable(limits budget.Limits) float64 {
 	return min(limits.Rate, (limits.Rate*PollWindow.Seconds()+float64(limits.Burst))/TickPeriod.Seconds())
 }
 
-// An item is a group as the solver sees it.
-type item struct {
+// A solverGroup is a group as the solver sees it.
+type solverGroup struct {
 	*group.Group
 	loads             []Load
 	shortest, longest time.Duration
@@ -54,7 +54,7 @@ type item struct {
 	deferred          bool
 }
 
-func (it *item) rate(interval time.Duration) float64 {
+func (it *solverGroup) rate(interval time.Duration) float64 {
 	rate := 0.0
 	for _, l := range it.loads {
 		rate += l.Rate(interval)
@@ -63,30 +63,30 @@ func (it *item) rate(interval time.Duration) float64 {
 }
 
 // saving is the rate that one more tick of interval saves, for each floor's worth of delay.
-func (it *item) saving() float64 {
+func (it *solverGroup) saving() float64 {
 	return (it.rate(it.interval) - it.rate(it.interval+TickPeriod)) * it.Floor.Minutes()
 }
 
 type solver struct {
-	items  []*item // by name
+	groups []*solverGroup // by name
 	target float64
 }
 
 // Solve fits the loads into a budget. It stretches groups of priorities 4 and 3,
 // in the order of stages, and if that is not enough defers some of them.
 func Solve(loads []Load, spendable float64, cfg config.Scheduler) Plan {
-	s := solver{items: itemsOf(loads, cfg), target: spendable * cfg.TargetUtilization}
+	s := solver{groups: solverGroupsOf(loads, cfg), target: spendable * cfg.TargetUtilization}
 	plan := Plan{Groups: map[string]GroupPlan{}, Budget: spendable, Target: s.target, AtFloors: s.demand()}
 	if s.stretch(); !s.fits() {
 		plan.OverBudget = true
-		s.shed()
+		s.deferGroups()
 		s.stretch() // what was deferred may have made room to spare
 	}
-	for _, it := range s.items {
+	for _, it := range s.groups {
 		plan.Groups[it.Name] = GroupPlan{int(it.interval.Seconds()), it.deferred}
 		plan.Demand += it.rate(it.interval)
 		if it.Priority == group.Availability {
-			plan.Essential += it.rate(it.interval)
+			plan.Priority1Demand += it.rate(it.interval)
 		}
 	}
 	return plan
@@ -104,7 +104,7 @@ func (p *Plan) Revise(loads []Load, spendable float64, cfg config.Scheduler) Pla
 	}
 	demand := 0.0
 	for _, l := range loads {
-		demand += l.Rate(cmp.Or(p.Groups[l.Job.Lead.Name].Interval(), l.Job.Lead.Floor))
+		demand += l.Rate(cmp.Or(p.Groups[l.Job.ScheduledAs.Name].Interval(), l.Job.ScheduledAs.Floor))
 	}
 	if demand <= min(fresh.Budget, (1+DemandDrift)*fresh.Target) && demand >= (1-DemandDrift)*fresh.Demand {
 		fresh.Groups = p.Groups
@@ -115,16 +115,16 @@ func (p *Plan) Revise(loads []Load, spendable float64, cfg config.Scheduler) Pla
 
 // AtFloors returns the demand with nothing stretched.
 func AtFloors(loads []Load, cfg config.Scheduler) float64 {
-	return (&solver{items: itemsOf(loads, cfg)}).demand()
+	return (&solver{groups: solverGroupsOf(loads, cfg)}).demand()
 }
 
-func itemsOf(loads []Load, cfg config.Scheduler) []*item {
-	var items []*item
-	byGroup := map[*group.Group]*item{}
+func solverGroupsOf(loads []Load, cfg config.Scheduler) []*solverGroup {
+	var items []*solverGroup
+	byGroup := map[*group.Group]*solverGroup{}
 	for _, l := range loads {
-		g := l.Job.Lead
+		g := l.Job.ScheduledAs
 		if byGroup[g] == nil {
-			byGroup[g] = &item{Group: g}
+			byGroup[g] = &solverGroup{Group: g}
 			items = append(items, byGroup[g])
 		}
 		byGroup[g].loads = append(byGroup[g].loads, l)
@@ -132,13 +132,13 @@ func itemsOf(loads []Load, cfg config.Scheduler) []*item {
 	for _, it := range items {
 		it.setLimits(cfg)
 	}
-	slices.SortFunc(items, func(a, b *item) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortFunc(items, func(a, b *solverGroup) int { return strings.Compare(a.Name, b.Name) })
 	return items
 }
 
 func (s *solver) demand() float64 {
 	demand := 0.0
-	for _, it := range s.items {
+	for _, it := range s.groups {
 		if !it.deferred {
 			demand += it.rate(it.interval)
 		}
@@ -148,13 +148,13 @@ func (s *solver) demand() float64 {
 
 func (s *solver) fits() bool { return s.demand() <= s.target+1e-9 }
 
-// shed defers the least important and costliest groups until the rest fit, then
+// deferGroups defers the least important and costliest groups until the rest fit, then
 // takes back any that the last, large one made room for.
-func (s *solver) shed() {
-	candidates := slices.DeleteFunc(slices.Clone(s.items), func(it *item) bool {
+func (s *solver) deferGroups() {
+	candidates := slices.DeleteFunc(slices.Clone(s.groups), func(it *solverGroup) bool {
 		return it.Priority < group.Performance || it.rate(it.interval) == 0
 	})
-	slices.SortStableFunc(candidates, func(a, b *item) int {
+	slices.SortStableFunc(candidates, func(a, b *solverGroup) int {
 		return cmp.Or(cmp.Compare(b.Priority, a.Priority), cmp.Compare(b.rate(b.interval), a.rate(a.interval)))
 	})
 	for _, it := range candidates {

@@ -14,11 +14,11 @@ import (
 
 func loadOf(name string, priority group.Priority, floor time.Duration, calls float64) Load {
 	g := &group.Group{Name: name, Priority: priority, Floor: floor}
-	return Load{Job: &Job{Job: &group.Job{Group: g}, Lead: g}, Polled: calls}
+	return Load{Job: &SelectedJob{Job: &group.Job{Group: g}, ScheduledAs: g}, EachInterval: calls}
 }
 
 func withoutLoss(l Load) Load {
-	l.Job.Request.Window = group.Window{History: group.Summed, Span: l.Job.Lead.Floor, Longest: 7 * 24 * time.Hour}
+	l.Job.Request.Window = group.Window{History: group.Summed, Span: l.Job.ScheduledAs.Floor, Longest: 7 * 24 * time.Hour}
 	return l
 }
 
@@ -35,14 +35,14 @@ func randomProblem(rng *rand.Rand) ([]Load, float64, config.Scheduler) {
 	for i := range 1 + rng.IntN(40) {
 		floor := []time.Duration{1, 2, 5, 10, 15, 30, 60}[rng.IntN(7)] * time.Minute
 		l := loadOf(fmt.Sprint("g", i), group.Priority(1+rng.IntN(4)), floor, float64(rng.IntN(1+1<<rng.IntN(10))))
-		if l.Job.Lead.Priority >= group.Performance {
-			l.Polled, l.Swept = l.Polled*4, float64(rng.IntN(2000))
+		if l.Job.ScheduledAs.Priority >= group.Performance {
+			l.EachInterval, l.Daily = l.EachInterval*4, float64(rng.IntN(2000))
 		}
 		if rng.IntN(2) == 0 {
 			l = withoutLoss(l)
 		}
 		if rng.IntN(10) == 0 {
-			cfg.Pins[l.Job.Lead.Name] = time.Duration(30+rng.IntN(4000)) * time.Second
+			cfg.Pins[l.Job.ScheduledAs.Name] = time.Duration(30+rng.IntN(4000)) * time.Second
 		}
 		loads = append(loads, l)
 	}
@@ -58,24 +58,24 @@ func TestSolveProperties(t *testing.T) {
 
 		running, essential, deferred := 0.0, 0.0, false
 		for _, l := range loads {
-			if g := plan.Groups[l.Job.Lead.Name]; !g.Deferred {
+			if g := plan.Groups[l.Job.ScheduledAs.Name]; !g.Deferred {
 				running += l.Rate(g.Interval())
 			}
-			if l.Job.Lead.Priority <= group.Health {
+			if l.Job.ScheduledAs.Priority <= group.Health {
 				essential += l.Rate(plan.Interval(l.Job))
 			}
 		}
 		// Groups are stretched in this order, unless they are too cheap to matter.
 		rank := func(l Load) int {
 			if lossFree([]Load{l}) {
-				return int(group.Configuration - l.Job.Lead.Priority)
+				return int(group.Configuration - l.Job.ScheduledAs.Priority)
 			}
-			return 2 + int(group.Configuration-l.Job.Lead.Priority)
+			return 2 + int(group.Configuration-l.Job.ScheduledAs.Priority)
 		}
 		lastStretched, firstStretchable := -1, 4
 		mostStep := 0.0 // the cost of giving a tick back, for the group where that is most
 		for _, l := range loads {
-			g := l.Job.Lead
+			g := l.Job.ScheduledAs
 			got, pin := plan.Groups[g.Name], cfg.Pins[g.Name]
 			longest := max(g.Floor, stretchLimit(g.Floor, lossFree([]Load{l}), cfg)).Truncate(time.Second)
 			deferred = deferred || got.Deferred
@@ -96,7 +96,7 @@ func TestSolveProperties(t *testing.T) {
 					mostStep = max(mostStep, l.Rate(max(interval-TickPeriod, g.Floor))-l.Rate(interval))
 				}
 				costly := l.Rate(interval) > cheapShare*plan.Target
-				if g.Priority >= group.Performance && cfg.Mode != "fixed" && interval < longest && l.Polled > 0 && costly {
+				if g.Priority >= group.Performance && cfg.Mode != "fixed" && interval < longest && l.EachInterval > 0 && costly {
 					firstStretchable = min(firstStretchable, rank(l))
 				}
 			}

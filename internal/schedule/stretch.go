@@ -32,7 +32,7 @@ var stages = []stage{
 }
 
 // setLimits works out the item's range of intervals, and starts it at the shortest.
-func (it *item) setLimits(cfg config.Scheduler) {
+func (it *solverGroup) setLimits(cfg config.Scheduler) {
 	it.lossFree = lossFree(it.loads)
 	it.shortest = cmp.Or(cfg.Pins[it.Name], it.Floor)
 	it.interval = it.shortest
@@ -42,7 +42,7 @@ func (it *item) setLimits(cfg config.Scheduler) {
 	}
 	it.preferred = it.longest
 	for _, l := range it.loads {
-		if sharp := l.Job.Request.Window.SharpUpTo(); sharp > 0 {
+		if sharp := l.Job.Request.Window.LongestExactInterval(); sharp > 0 {
 			it.preferred = min(it.preferred, sharp)
 		}
 	}
@@ -50,7 +50,7 @@ func (it *item) setLimits(cfg config.Scheduler) {
 
 // lossFree reports whether every job that is polled each interval has a window that loses nothing.
 func lossFree(loads []Load) bool {
-	return !slices.ContainsFunc(loads, func(l Load) bool { return l.Polled > 0 && !l.Job.Request.Window.LossFree() })
+	return !slices.ContainsFunc(loads, func(l Load) bool { return l.EachInterval > 0 && !l.Job.Request.Window.LossFree() })
 }
 
 // stretchLimit applies the two settings. Their defaults do not bind a group that loses nothing.
@@ -70,14 +70,14 @@ func stretchLimit(floor time.Duration, lossFree bool, cfg config.Scheduler) time
 }
 
 func (s *solver) stretch() {
-	for _, it := range s.items {
+	for _, it := range s.groups {
 		if !it.deferred {
 			it.interval = it.shortest
 		}
 	}
 	for _, stage := range stages {
 		// A group that a longer interval would not make cheaper is left alone.
-		candidates := slices.DeleteFunc(slices.Clone(s.items), func(it *item) bool {
+		candidates := slices.DeleteFunc(slices.Clone(s.groups), func(it *solverGroup) bool {
 			inStage := it.lossFree == stage.lossFree && it.Priority == stage.priority
 			return !inStage || it.deferred || it.rate(it.longest) >= it.rate(it.shortest)
 		})
@@ -89,7 +89,7 @@ func (s *solver) stretch() {
 }
 
 // limitIn returns how far a stage may take an item from where it is.
-func (s *solver) limitIn(stage stage, it *item) time.Duration {
+func (s *solver) limitIn(stage stage, it *solverGroup) time.Duration {
 	switch {
 	case stage.lastResort:
 		return it.longest
@@ -101,13 +101,13 @@ func (s *solver) limitIn(stage stage, it *item) time.Duration {
 
 // lengthen adds a tick at a time to the group where that saves most for the
 // freshness it costs. It reports whether the plan came to fit.
-func (s *solver) lengthen(candidates []*item, stage stage) bool {
+func (s *solver) lengthen(candidates []*solverGroup, stage stage) bool {
 	for excess := s.demand() - s.target; excess > 1e-9; {
-		candidates = slices.DeleteFunc(candidates, func(it *item) bool { return it.interval >= s.limitIn(stage, it) })
+		candidates = slices.DeleteFunc(candidates, func(it *solverGroup) bool { return it.interval >= s.limitIn(stage, it) })
 		if len(candidates) == 0 {
 			return false
 		}
-		it := slices.MaxFunc(candidates, func(a, b *item) int { return cmp.Compare(a.saving(), b.saving()) })
+		it := slices.MaxFunc(candidates, func(a, b *solverGroup) int { return cmp.Compare(a.saving(), b.saving()) })
 		longer := min(it.interval+TickPeriod, s.limitIn(stage, it))
 		excess -= it.rate(it.interval) - it.rate(longer)
 		it.interval = longer
@@ -116,8 +116,8 @@ func (s *solver) lengthen(candidates []*item, stage stage) bool {
 }
 
 // shorten gives back what the last step overshot by, to the cheapest groups first.
-func (s *solver) shorten(candidates []*item) {
-	slices.SortStableFunc(candidates, func(a, b *item) int { return cmp.Compare(a.rate(a.shortest), b.rate(b.shortest)) })
+func (s *solver) shorten(candidates []*solverGroup) {
+	slices.SortStableFunc(candidates, func(a, b *solverGroup) int { return cmp.Compare(a.rate(a.shortest), b.rate(b.shortest)) })
 	room := s.target - s.demand()
 	for _, it := range candidates {
 		for it.interval > it.shortest {

@@ -7,8 +7,8 @@ import (
 	"meraki-collector/internal/group"
 )
 
-// An Agenda is the moment that work is scheduled for.
-type Agenda struct {
+// A Scheduler is the moment that work is scheduled for.
+type Scheduler struct {
 	View    *group.View
 	Records func(job, key string) *Record // nil if there is none
 	Plan    *Plan
@@ -20,25 +20,25 @@ type Agenda struct {
 
 // ChangeLogReadable reports whether steady targets can rely on the change log.
 // One that has not been tried yet is assumed to be.
-func (a *Agenda) ChangeLogReadable() bool {
+func (a *Scheduler) ChangeLogReadable() bool {
 	r := a.Records(group.ChangesNote.Job(), group.OrgKey)
-	return r == nil || r.Note != nil && !r.Absent && (!r.Expired || r.Trouble == nil)
+	return r == nil || r.Note != nil && !r.Absent && (!r.Expired || r.Failing == nil)
 }
 
-// A Survey is the state of one job's targets.
-type Survey struct {
-	Job     *Job
-	Targets []group.Target
-	Load    Load
-	Units   []group.Target // what falls due: the targets, or their listing
-	Untried int            // units never asked for
+// A Workload is the state of one job's targets.
+type Workload struct {
+	Job       *SelectedJob
+	Targets   []group.Target
+	Load      Load
+	Scheduled []group.Target // what falls due: the targets, or their listing
+	Untried   int            // units never asked for
 
-	isSwept []bool
+	isDaily []bool
 }
 
-// Survey lists a job's targets and works out its load, from what they last really cost.
-func (a *Agenda) Survey(j *Job) *Survey {
-	s := &Survey{Job: j, Targets: j.Scope.Targets(a.View), Load: Load{Job: j}}
+// Workload lists a job's targets and works out its load, from what they last really cost.
+func (a *Scheduler) Workload(j *SelectedJob) *Workload {
+	s := &Workload{Job: j, Targets: j.Scope.Targets(a.View), Load: Load{Job: j}}
 	if j.Kind == group.Derived || len(s.Targets) == 0 {
 		return s
 	}
@@ -46,26 +46,26 @@ func (a *Agenda) Survey(j *Job) *Survey {
 	if j.Kind == group.Listing {
 		units = []group.Target{{Key: ListingKey}}
 	}
-	s.Units = units
+	s.Scheduled = units
 	readable := a.ChangeLogReadable()
-	s.isSwept = make([]bool, len(units))
+	s.isDaily = make([]bool, len(units))
 	for i, t := range units {
 		r, in := a.Records(j.Name, t.Key), group.In{View: a.View, Target: t, Now: a.Now}
 		if r.Untried() {
 			s.Untried++
 		}
-		calls := &s.Load.Polled
-		if r != nil && r.Absent && !j.NeverAbsent || readable && j.steady(in) && (r == nil || !r.Expired) {
-			s.isSwept[i], calls = true, &s.Load.Swept
+		calls := &s.Load.EachInterval
+		if r != nil && r.Absent && !j.NeverAbsent || readable && j.readsOnChange(in) && (r == nil || !r.Expired) {
+			s.isDaily[i], calls = true, &s.Load.Daily
 		}
-		if r != nil && r.Cost > 0 {
-			*calls += float64(r.Cost)
+		if r != nil && r.Pages > 0 {
+			*calls += float64(r.Pages)
 		} else if a.View.Inventory != nil {
 			*calls += j.Pages(in)
 		}
 	}
 	if j.Kind == group.Batched {
-		s.Load.Polled, s.Load.Swept = float64(len(j.Request.Pack(s.unitsWhere(false)))), float64(len(j.Request.Pack(s.unitsWhere(true))))
+		s.Load.EachInterval, s.Load.Daily = float64(len(j.Request.Pack(s.scheduledWhere(false)))), float64(len(j.Request.Pack(s.scheduledWhere(true))))
 	}
 	if s.Untried*2 > len(units) && a.View.Inventory != nil {
 		s.Load = Estimate(j, a.View, readable) // too little is known yet about which targets are steady
@@ -73,22 +73,24 @@ func (a *Agenda) Survey(j *Job) *Survey {
 	return s
 }
 
-func (s *Survey) unitsWhere(swept bool) []group.Target {
-	if !slices.Contains(s.isSwept, !swept) {
-		return s.Units
+func (s *Workload) scheduledWhere(swept bool) []group.Target {
+	if !slices.Contains(s.isDaily, !swept) {
+		return s.Scheduled
 	}
 	var units []group.Target
-	if !slices.Contains(s.isSwept, swept) {
+	if !slices.Contains(s.isDaily, swept) {
 		return nil
 	} else if !swept {
-		units = make([]group.Target, 0, len(s.Units))
+		units = make([]group.Target, 0, len(s.Scheduled))
 	}
-	for i, t := range s.Units {
-		if s.isSwept[i] == swept {
+	for i, t := range s.Scheduled {
+		if s.isDaily[i] == swept {
 			units = append(units, t)
 		}
 	}
 	return units
 }
 
-func (j *Job) steady(in group.In) bool { return j.Steady != nil && !j.eager && j.Steady(in) }
+func (j *SelectedJob) readsOnChange(in group.In) bool {
+	return j.ReadOnChange != nil && !j.pinnedBelowFloor && j.ReadOnChange(in)
+}

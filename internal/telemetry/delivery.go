@@ -30,7 +30,7 @@ func Receiver(destination string) string {
 // dropReasons is why samples can be given up on.
 var dropReasons = []string{"refused", "replayed", "expired", "left_out"}
 
-func (m *Metrics) setDestinations(s Snapshot) {
+func (m *Metrics) setDestinations(s GaugeInputs) {
 	for name, destination := range s.Ledger.Destinations {
 		sentBy, outbox := SentBy(name), s.Outboxes[name]
 		set(m.outboxSamples, outbox.Samples, sentBy)

@@ -20,7 +20,7 @@ const (
 // dropRemembered is how long dropped events are reported as a problem.
 const dropRemembered = time.Hour
 
-func (m *Metrics) setEvents(s Snapshot) {
+func (m *Metrics) setEvents(s GaugeInputs) {
 	if !m.cfg.Events.On() {
 		return
 	}
@@ -31,8 +31,8 @@ func (m *Metrics) setEvents(s Snapshot) {
 	}
 }
 
-// eventTrouble lists the reasons why events are not arriving.
-func eventTrouble(health ledger.EventHealth, now time.Time) (details []string) {
+// eventProblems lists the reasons why events are not arriving.
+func eventProblems(health ledger.EventHealth, now time.Time) (details []string) {
 	for _, name := range slices.Sorted(maps.Keys(health.Errors)) {
 		details = append(details, fmt.Sprintf("events are waiting for %s: %s", name, health.Errors[name]))
 	}

@@ -65,32 +65,32 @@ func (p Problems) Details() []string {
 // deniedTogether is how many denied organization-wide operations point at the key, and not at missing features.
 const deniedTogether = 3
 
-// Assess is the one definition of health. The collector's own metrics, the tick's
+// FindProblems is the one definition of health. The collector's own metrics, the tick's
 // log line and its alarms, `status` and the exit code of `run --once` all show its result.
-func Assess(report Report, l *ledger.Ledger, now time.Time) Problems {
+func FindProblems(report Report, l *ledger.Ledger, now time.Time) Problems {
 	var problems Problems
 	add := func(kind ProblemKind, format string, args ...any) {
 		problems = append(problems, Problem{kind, fmt.Sprintf(format, args...)})
 	}
-	urgent := report.groupsWhere(func(g GroupReport) bool { return g.Late > 0 && g.Urgent })
-	late := report.groupsWhere(func(g GroupReport) bool { return g.Late > 0 && !g.Urgent })
+	urgent := report.groupsWhere(func(g GroupReport) bool { return g.Late > 0 && g.Priority1 })
+	late := report.groupsWhere(func(g GroupReport) bool { return g.Late > 0 && !g.Priority1 })
 	failing := report.groupsWhere(func(g GroupReport) bool { return g.Failing > 0 })
-	waited := l.Outbox().UrgentAge(now)
+	waited := l.Outbox().Priority1Age(now)
 
-	if failure := cmp.Or(report.Error, l.Refusal.Reason); failure != "" {
+	if failure := cmp.Or(report.Error, l.Lockout.Reason); failure != "" {
 		add(CollectionFailed, "the last tick failed: %s", failure)
 	}
 	if len(urgent) > 0 {
-		add(Priority1Overdue, "priority 1 data is overdue: %s", Some(urgent))
+		add(Priority1Overdue, "priority 1 data is overdue: %s", FirstFew(urgent))
 	} else if waited > Lookback {
 		add(Priority1Overdue, "priority 1 data is overdue: it has waited %s for the receiver", waited.Round(time.Second))
 	}
-	if families := report.essentialLeftOut(); len(families) > 0 {
+	if families := report.priority1LeftOut(); len(families) > 0 {
 		add(Priority1LeftOut, "priority 1 does not fit in %d series, so %s is left out; raise MERAKI_EXPORTER_CARDINALITY__MAX_SERIES or filter networks",
-			report.MaxSeries, Some(families))
+			report.MaxSeries, FirstFew(families))
 	}
-	if len(report.Denied) >= deniedTogether && l.Refusal.Ticks == 0 {
-		add(KeyPermissions, "Meraki denies %s; %s", Some(report.Denied), meraki.PermissionAdvice)
+	if len(report.Denied) >= deniedTogether && l.Lockout.Ticks == 0 {
+		add(KeyPermissions, "Meraki denies %s; %s", FirstFew(report.Denied), meraki.PermissionAdvice)
 	}
 	if report.NothingListed {
 		add(NothingListed, "the organization lists no device or no network; if it has some, the key's permissions do not cover them")
@@ -102,27 +102,27 @@ func Assess(report Report, l *ledger.Ledger, now time.Time) Problems {
 		}
 		if health.LeftOut > 0 {
 			add(ReceiverLimit, "%d series are left out, as %s cannot take more than %s: %s; raise its limit, or set MERAKI_EXPORTER_CARDINALITY__MAX_SERIES",
-				health.LeftOut, receiver, health.Limit, Some(health.LeftOutFamilies))
+				health.LeftOut, receiver, health.Limit, FirstFew(health.LeftOutFamilies))
 		}
 		if health.Refusal != "" {
 			add(SamplesRefused, "%s refused samples %s ago: %s", receiver, now.Sub(health.RefusedAt).Round(time.Second), health.Refusal)
 		}
 	}
 	if len(late) > 0 {
-		add(DataOverdue, "data is overdue: %s", Some(late))
+		add(DataOverdue, "data is overdue: %s", FirstFew(late))
 	}
 	if len(failing) > 0 {
-		add(FetchesFailing, "failing: %s (%s)", Some(failing), report.Groups[failing[0]].Error)
+		add(FetchesFailing, "failing: %s (%s)", FirstFew(failing), report.Groups[failing[0]].Error)
 	}
-	for _, detail := range eventTrouble(l.EventHealth, now) {
+	for _, detail := range eventProblems(l.EventHealth, now) {
 		add(EventsMissing, "%s", detail)
 	}
 	return problems
 }
 
-func (r Report) essentialLeftOut() (families []string) {
+func (r Report) priority1LeftOut() (families []string) {
 	for _, l := range r.LeftOut {
-		if l.Essential {
+		if l.Priority1 {
 			families = append(families, l.Family)
 		}
 	}
@@ -134,8 +134,8 @@ func (r Report) groupsWhere(keep func(GroupReport) bool) []string {
 	return slices.DeleteFunc(names, func(name string) bool { return !keep(r.Groups[name]) })
 }
 
-// Some lists the first few names.
-func Some(names []string) string {
+// FirstFew lists the first few names.
+func FirstFew(names []string) string {
 	const few = 3
 	if len(names) > few {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)

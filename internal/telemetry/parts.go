@@ -25,13 +25,13 @@ var occasional = []string{
 	prefix + "cardinality_limit_reached_total", LeftOutFamily,
 }
 
-// vitalLabels is how many values each label has, of those that have only a fixed few.
-var vitalLabels = map[string]int{"org_id": 1, "version": 1, "commit": 1, "set": 1, sentByLabel: 1, "kind": len(ProblemKinds), "reason": len(dropReasons)}
+// statusLabels is how many values each label has, of those that have only a fixed few.
+var statusLabels = map[string]int{"org_id": 1, "version": 1, "commit": 1, "set": 1, sentByLabel: 1, "kind": len(ProblemKinds), "reason": len(dropReasons)}
 
-func (f Family) worth() group.Worth {
+func (f Family) importance() group.Importance {
 	switch {
-	case f.Name == LeftOutFamily, !slices.ContainsFunc(f.Labels, func(label string) bool { return vitalLabels[label] == 0 }):
-		return group.OwnVitals
+	case f.Name == LeftOutFamily, !slices.ContainsFunc(f.Labels, func(label string) bool { return statusLabels[label] == 0 }):
+		return group.OwnStatus
 	case slices.Contains(groupHealth, f.Name):
 		return group.OwnHealth
 	}
@@ -49,20 +49,20 @@ func (f Family) typicalSeries(groups, operations, receivers int, events bool) in
 	values := map[string]int{"group": groups, "collector": collectors, "metric": largeFamilies, "metric_name": largeFamilies, "profile": 3, "cache_type": 3, sentByLabel: receivers}
 	count := f.seriesPerLabelSet
 	for _, label := range f.Labels {
-		count *= max(1, vitalLabels[label], values[label])
+		count *= max(1, statusLabels[label], values[label])
 	}
 	return count
 }
 
 // OwnParts returns the collector's own families as parts of the series budget, with
 // their typical series under a selection whose jobs have these loads.
-func OwnParts(s *schedule.Selection, loads []schedule.Load) []schedule.Part {
+func OwnParts(s *schedule.Selection, loads []schedule.Load) []schedule.BudgetPart {
 	groups, operations := s.Running(), schedule.Operations(loads)
-	var parts []schedule.Part
+	var parts []schedule.BudgetPart
 	for _, f := range New(s.Config).Families {
 		if !slices.Contains(s.Config.Cardinality.DisabledMetrics, f.Name) {
-			parts = append(parts, schedule.Part{
-				Family: f.Name, Worth: f.worth(), Estimate: float64(f.typicalSeries(groups, operations, len(s.Config.ReceiverURLs()), s.Config.Events.On())), NamesLeftOut: f.Name == LeftOutFamily,
+			parts = append(parts, schedule.BudgetPart{
+				Family: f.Name, Importance: f.importance(), Estimate: float64(f.typicalSeries(groups, operations, len(s.Config.ReceiverURLs()), s.Config.Events.On())), NamesLeftOut: f.Name == LeftOutFamily,
 			})
 		}
 	}
@@ -70,7 +70,7 @@ func OwnParts(s *schedule.Selection, loads []schedule.Load) []schedule.Part {
 }
 
 // BudgetParts returns all that the series budget is divided among, the most valuable first. The inventory may be nil.
-func BudgetParts(s *schedule.Selection, inv *inventory.Inventory) []schedule.Part {
+func BudgetParts(s *schedule.Selection, inv *inventory.Inventory) []schedule.BudgetPart {
 	var loads []schedule.Load
 	if inv != nil {
 		loads = schedule.EstimateAll(s, inv)

@@ -12,9 +12,9 @@ import (
 	"meraki-collector/internal/schedule"
 )
 
-// Job is the name that the collector's own series are stored under, with the
+// OwnSeriesJob is the name that the collector's own series are stored under, with the
 // latest Report as their note.
-const Job = "self"
+const OwnSeriesJob = "self"
 
 // A Report is the condition of every group at the end of a tick. It holds what
 // `status` could not work out without the function's settings.
@@ -34,10 +34,10 @@ type Report struct {
 
 // A GroupReport is one group's condition. Counts are of targets.
 type GroupReport struct {
-	Off      schedule.OffReason `json:",omitempty"` // why it is not collected
-	Seconds  int                `json:",omitzero"`  // its interval
-	Deferred bool               `json:",omitzero"`
-	Urgent   bool               `json:",omitzero"` // it has priority 1
+	Off       schedule.OffReason `json:",omitempty"` // why it is not collected
+	Seconds   int                `json:",omitzero"`  // its interval
+	Deferred  bool               `json:",omitzero"`
+	Priority1 bool               `json:"Urgent,omitzero"` // it has priority 1
 
 	Targets  int `json:",omitzero"`
 	Unpolled int `json:",omitzero"`
@@ -67,7 +67,7 @@ func (r Report) Note() (*group.StoredNote, error) {
 // StoredReport returns the last tick's report, and false if no tick has finished.
 func StoredReport(l *ledger.Ledger) (Report, bool) {
 	var r Report
-	e := l.Get(Job, group.OrgKey)
+	e := l.Get(OwnSeriesJob, group.OrgKey)
 	ok := e != nil && e.Note != nil && json.Unmarshal(e.Note.JSON, &r) == nil
 	for name, g := range r.Groups {
 		g.Off = upgradeOffReason(g.Off)

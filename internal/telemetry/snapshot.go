@@ -61,8 +61,8 @@ func (m *Metrics) DropRows(g *group.Group, reason DropReason, rows int) {
 	}
 }
 
-// A Snapshot is what the gauges are set from.
-type Snapshot struct {
+// A GaugeInputs is what the gauges are set from.
+type GaugeInputs struct {
 	Now       time.Time
 	Took      time.Duration
 	Problems  Problems
@@ -76,7 +76,7 @@ type Snapshot struct {
 	// As they were when the tick began.
 	Outboxes      map[string]ledger.Outbox // by destination
 	EventsWaiting int
-	SeriesBefore  map[string]ledger.Count
+	SeriesBefore  map[string]ledger.FamilyCount
 	ManifestBytes int
 }
 
@@ -87,7 +87,7 @@ func set[T int | int64 | float64](v *prometheus.GaugeVec, value T, labels ...str
 func flag(b bool) float64 { return wire.Flag(b).Float() }
 
 // Set gives the gauges their values.
-func (m *Metrics) Set(s Snapshot) {
+func (m *Metrics) Set(s GaugeInputs) {
 	org, l := m.cfg.Meraki.OrgID, s.Ledger
 	set(m.up, flag(!s.Problems.Has(CollectionFailed)))
 	for _, kind := range ProblemKinds {
@@ -118,7 +118,7 @@ func (m *Metrics) Set(s Snapshot) {
 	m.setDestinations(s)
 	m.setEvents(s)
 
-	set(m.chunks, l.Log.Len())
+	set(m.chunks, l.Chunks.Len())
 	if s.ManifestBytes > 0 {
 		set(m.manifestBytes, s.ManifestBytes)
 	}
@@ -141,7 +141,7 @@ func (m *Metrics) setSeriesBudget(report Report) {
 	}
 }
 
-func (m *Metrics) setGroups(s Snapshot) {
+func (m *Metrics) setGroups(s GaugeInputs) {
 	healthy := !s.Problems.Has(CollectionFailed) && !s.Problems.Has(Priority1Overdue)
 	cadences := map[string]int{}
 	active := map[string]bool{}
@@ -184,7 +184,7 @@ func (m *Metrics) setGroups(s Snapshot) {
 	}
 }
 
-func (m *Metrics) setCardinality(s Snapshot) {
+func (m *Metrics) setCardinality(s GaugeInputs) {
 	totals, limits := s.Ledger.Totals(), m.cfg.Cardinality
 	byCollector := map[string]int{}
 	product, families := 0, 0
@@ -217,8 +217,8 @@ func (m *Metrics) setCardinality(s Snapshot) {
 		set(m.collectorSeries, count, collector)
 	}
 	own := 0
-	if e := s.Ledger.Get(Job, group.OrgKey); e != nil {
-		own = e.Tally.Kept()
+	if e := s.Ledger.Get(OwnSeriesJob, group.OrgKey); e != nil {
+		own = e.Counts.Kept()
 		set(m.ownSeries, own)
 	}
 	set(m.productSeries, product)

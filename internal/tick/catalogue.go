@@ -17,19 +17,19 @@ func (c *Collector) catalogue() output.Catalogue {
 	intervals := map[*group.Group]time.Duration{}
 	for _, j := range c.selection.Jobs {
 		interval := c.ledger.Plan.Interval(j)
-		for _, g := range j.Feeds {
-			urgent[g] = urgent[g] || j.Urgent()
+		for _, g := range j.EnabledGroups {
+			urgent[g] = urgent[g] || j.IsPriority1()
 			intervals[g] = min(interval, cmp.Or(intervals[g], interval))
 		}
 	}
 
 	var catalogue output.Catalogue
 	for _, f := range telemetry.New(c.Config).Families {
-		catalogue = append(catalogue, output.Family{Name: f.Name, Help: f.Help, Type: f.Type, Essential: true})
+		catalogue = append(catalogue, output.Family{Name: f.Name, Help: f.Help, Type: f.Type, EveryTick: true})
 	}
-	for _, f := range group.ByWorth(c.Groups) {
+	for _, f := range group.ByImportance(c.Groups) {
 		if c.selection.Families[f] != group.Unwanted {
-			catalogue = append(catalogue, output.Family{Name: f.Name, Help: f.Help, Type: f.Type(), Essential: urgent[f.Group], Interval: intervals[f.Group]})
+			catalogue = append(catalogue, output.Family{Name: f.Name, Help: f.Help, Type: f.Type(), EveryTick: urgent[f.Group], Interval: intervals[f.Group]})
 		}
 	}
 	return catalogue

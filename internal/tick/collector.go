@@ -119,25 +119,25 @@ func (c *Collector) tick(ctx context.Context, scheduled time.Time, once bool) (S
 	if errors.Is(err, state.ErrLeaseHeld) {
 		r.summary.Skipped = "another tick held the lease for as long as this one could wait"
 		r.summary.LeaseHeld = true
-		return r.logged(nil)
+		return r.logSummary(nil)
 	} else if err != nil {
-		return r.logged(err)
+		return r.logSummary(err)
 	}
 
-	storing, cancel := r.outlasting(ctx, storeGrace, r.deadlines.end)
+	storing, cancel := r.withGrace(ctx, storeGrace, r.deadlines.end)
 	defer cancel()
 	if err := r.open(storing, tookOver); err != nil {
 		c.ledger = nil
 		if !tookOver { // otherwise the next tick must still know to fence the old holder out
 			r.release(storing)
 		}
-		return r.logged(err)
+		return r.logSummary(err)
 	}
 	if !scheduled.IsZero() {
 		if slices.ContainsFunc(c.ledger.Ticks, scheduled.Equal) {
 			r.summary.Skipped = "this scheduled time has already run"
 			r.release(storing)
-			return r.logged(nil)
+			return r.logSummary(nil)
 		}
 		const remembered = 8
 		c.ledger.Ticks = appendKeeping(c.ledger.Ticks, scheduled, remembered)
@@ -148,7 +148,7 @@ func (c *Collector) tick(ctx context.Context, scheduled time.Time, once bool) (S
 	if err != nil {
 		c.ledger = nil
 		r.abandon(storing)
-		return r.logged(err)
+		return r.logSummary(err)
 	}
 	if c.Observer != nil {
 		c.Observer.TickFinished()
@@ -157,11 +157,11 @@ func (c *Collector) tick(ctx context.Context, scheduled time.Time, once bool) (S
 		c.Log.Warn("old state could not be removed", "error", err)
 	}
 	r.release(storing)
-	return r.logged(failure)
+	return r.logSummary(failure)
 }
 
-// outlasting returns a context that ends at a deadline, or a grace period after ctx does.
-func (r *run) outlasting(ctx context.Context, grace time.Duration, deadline time.Time) (context.Context, context.CancelFunc) {
+// withGrace returns a context that ends at a deadline, or a grace period after ctx does.
+func (r *run) withGrace(ctx context.Context, grace time.Duration, deadline time.Time) (context.Context, context.CancelFunc) {
 	longer, cancel := context.WithTimeout(context.WithoutCancel(ctx), deadline.Sub(r.Clock.Now()))
 	stop := context.AfterFunc(ctx, func() {
 		select {
@@ -173,7 +173,7 @@ func (r *run) outlasting(ctx context.Context, grace time.Duration, deadline time
 	return longer, func() { stop(); cancel() }
 }
 
-func (r *run) logged(err error) (Summary, error) {
+func (r *run) logSummary(err error) (Summary, error) {
 	s := r.summary
 	s.Seconds = math.Round(r.Clock.Now().Sub(r.started).Seconds()*1000) / 1000
 	attributes := []any{
@@ -185,7 +185,7 @@ func (r *run) logged(err error) (Summary, error) {
 		attributes = append(attributes, "skipped", s.Skipped)
 	}
 	// A tick that did not get as far as this says nothing, and the alarms take silence for trouble.
-	if r.assessed {
+	if r.problemsKnown {
 		overdue := wire.Flag(s.Problems.Has(telemetry.Priority1Overdue)).Float()
 		attributes = append(attributes, "priority1_overdue", overdue, "problems", len(s.Problems))
 	}

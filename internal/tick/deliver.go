@@ -16,7 +16,7 @@ import (
 func (r *run) resumeDestinations() error {
 	l, now := r.ledger, r.Clock.Now()
 	snapshot := l.Snapshot()
-	states := map[string]ledger.Destination{}
+	states := map[string]ledger.DestinationState{}
 	for _, d := range r.Destinations {
 		stored, known := l.Destinations[d.Name]
 		state := d.Resume(stored, known, snapshot)
@@ -49,7 +49,7 @@ func (r *run) beginRelabels(ctx context.Context) error {
 		if err := r.store(ctx); err != nil {
 			return err
 		}
-		d.BeginRelabel(&state.Cursor, l.Snapshot(), l.Log.Stamp(r.Clock.Now()))
+		d.BeginRelabel(&state.Cursor, l.Snapshot(), l.Chunks.NextTimestamp(r.Clock.Now()))
 		l.Destinations[d.Name] = state
 		if err := r.store(ctx); err != nil {
 			return err
@@ -65,7 +65,7 @@ func (r *run) startDeliveries(ctx context.Context) {
 	const leastSendTime = 25 * time.Second
 	due := clock.Earlier(clock.Later(r.deadlines.poll, r.Clock.Now().Add(leastSendTime)), r.deadlines.send)
 	tick := output.Tick{
-		Clock: r.Clock, Catalogue: r.families, Stamp: l.Log.Stamp(r.Clock.Now()), Interrupted: l.Interrupted,
+		Clock: r.Clock, Catalogue: r.families, Timestamp: l.Chunks.NextTimestamp(r.Clock.Now()), Interrupted: l.Interrupted,
 		Due: due, Deadline: r.deadlines.send, Once: r.once,
 	}
 	for _, d := range r.Destinations {
@@ -95,7 +95,7 @@ func (r *run) finishDeliveries() error {
 		name := r.Destinations[i].Name
 		result := delivery.Finish()
 		r.countDelivery(name, result)
-		if err := r.judgeDelivery(name, result); err != nil {
+		if err := r.reportDelivery(name, result); err != nil {
 			failures = append(failures, err)
 		}
 	}
@@ -137,8 +137,8 @@ func (r *run) countDelivery(destination string, result output.Result) {
 	r.summary.SentBytes += result.Bytes
 }
 
-// judgeDelivery returns an error if nothing got through, and otherwise logs any trouble.
-func (r *run) judgeDelivery(destination string, result output.Result) error {
+// reportDelivery returns an error if nothing got through, and otherwise logs any trouble.
+func (r *run) reportDelivery(destination string, result output.Result) error {
 	log := r.Log.With("destination", destination)
 	lastNotice := r.ledger.Destinations[destination].Health.Notice
 	if result.Notice != "" && result.Notice != lastNotice {

@@ -58,13 +58,13 @@ func (r *run) startEvents(ctx context.Context) (finish func()) {
 		r.ledger.EventHealth.Errors = map[string]string{}
 		r.ledger.EventHealth.RetryAt = map[string]time.Time{}
 		for i, d := range r.EventDestinations {
-			r.settleEvents(d.Name, results[i])
+			r.noteEventResult(d.Name, results[i])
 		}
 	}
 }
 
-func (r *run) settleEvents(destination string, result output.EventResult) {
-	r.ledger.Events.Settle(destination, result.Settled)
+func (r *run) noteEventResult(destination string, result output.EventResult) {
+	r.ledger.Events.Acknowledge(destination, result.Done)
 	r.metrics.EventsSent.WithLabelValues(destination).Add(float64(result.Sent))
 	r.summary.Events += result.Sent
 	r.dropEvents(telemetry.EventsRefused, result.Refused, fmt.Sprintf("%s refused them: %v", destination, result.Refusal))

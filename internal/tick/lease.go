@@ -65,7 +65,7 @@ func (r *run) open(ctx context.Context, tookOver bool) error {
 		}
 		// State from after this lease's end means that the clock has stepped back, and
 		// perhaps that this process slept through a takeover. Only the store can tell.
-		if l.Log.LastStamp() > r.deadlines.end.UnixMilli() {
+		if l.Chunks.LastTimestamp() > r.deadlines.end.UnixMilli() {
 			if tookOver, err = r.Store.Acquire(ctx, r.token, r.Clock.Now(), r.deadlines.end); err != nil {
 				return fmt.Errorf("confirming the lease: %w", err)
 			} else if !tookOver {
@@ -76,7 +76,7 @@ func (r *run) open(ctx context.Context, tookOver bool) error {
 		if !tookOver {
 			return nil
 		}
-		l.Interrupted = l.Log.LastStamp()
+		l.Interrupted = l.Chunks.LastTimestamp()
 		if err := r.store(ctx); !errors.Is(err, state.ErrConflict) || attempt == 2 {
 			return err
 		}

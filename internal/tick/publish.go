@@ -31,9 +31,9 @@ func (r *run) publish() {
 	}
 	snapshot := r.ledger.Snapshot()
 	// The collector's own series never expire in the state, and after a long stop they say nothing about now.
-	own := r.ledger.Record(telemetry.Job, group.OrgKey)
-	if own != nil && r.Clock.Now().Sub(time.UnixMilli(own.Polled)) > telemetry.Lookback {
-		snapshot.Chunks = slices.DeleteFunc(snapshot.Chunks, func(c *ledger.Chunk) bool { return c.Lane == ledger.Own })
+	own := r.ledger.Record(telemetry.OwnSeriesJob, group.OrgKey)
+	if own != nil && r.Clock.Now().Sub(time.UnixMilli(own.PolledAt)) > telemetry.Lookback {
+		snapshot.Chunks = slices.DeleteFunc(snapshot.Chunks, func(c *ledger.Chunk) bool { return c.Queue == ledger.OwnQueue })
 	}
 	r.Observer.Publish(Publication{Snapshot: snapshot, Catalogue: r.families, Priority1In: r.poller.Priority1In()})
 }

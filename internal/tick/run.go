@@ -38,9 +38,9 @@ type run struct {
 	poller     *poll.Poller
 	report     telemetry.Report
 
-	committed       time.Time
-	urgentCommitted int  // the poller's count of urgent answers by then
-	assessed        bool // the summary has the tick's problems
+	committed          time.Time
+	priority1Committed int  // the poller's count of urgent answers by then
+	problemsKnown      bool // the summary has the tick's problems
 
 	calls, throttled atomic.Int64
 }
@@ -57,13 +57,13 @@ func (r *run) work(ctx, storing context.Context) (failure, err error) {
 	l := r.ledger
 	r.metrics = telemetry.New(r.Config)
 	r.committed = r.Clock.Now()
-	before := telemetry.Snapshot{SeriesBefore: maps.Clone(l.Totals())}
+	before := telemetry.GaugeInputs{SeriesBefore: maps.Clone(l.Totals())}
 	if l.Lost > 0 {
 		r.metrics.StateLost.WithLabelValues().Add(float64(l.Lost))
 		r.Log.Warn("part of the state was missing or damaged; its targets will be polled again", "chunks", l.Lost)
 	}
 
-	sending, stopSending := r.outlasting(ctx, sendGrace, r.deadlines.send)
+	sending, stopSending := r.withGrace(ctx, sendGrace, r.deadlines.send)
 	defer stopSending()
 	if err := r.resumeDestinations(); err != nil {
 		return nil, err
@@ -116,7 +116,7 @@ func (r *run) work(ctx, storing context.Context) (failure, err error) {
 
 // shrinkToBudget commits the end of any series that the budget has no room for, before they could be sent again.
 func (r *run) shrinkToBudget(ctx context.Context) error {
-	ended, err := r.poller.Limit()
+	ended, err := r.poller.EnforceLimits()
 	if err != nil || !ended {
 		return err
 	}
@@ -129,17 +129,17 @@ func (r *run) openBucket(ctx context.Context) {
 		const leastDemand = 0.25 // enough to read an inventory, before which nothing is known
 		headroom := 1 / r.Config.Scheduler.TargetUtilization
 		share, err := r.Egress.Claim(ctx, r.Clock.Now(), egress.Demand{
-			Essential: max(l.Plan.Essential*headroom, leastDemand), Wanted: max(l.Plan.AtFloors*headroom, leastDemand),
+			Priority1: max(l.Plan.Priority1Demand*headroom, leastDemand), Wanted: max(l.Plan.AtFloors*headroom, leastDemand),
 			Most: limits.Rate, Burst: limits.Burst,
 		})
 		if err != nil {
 			r.Log.Warn("the egress group could not be reached; keeping the last share", "error", err)
 		} else {
-			l.Share = budget.Limits(share)
+			l.EgressShare = budget.Limits(share)
 		}
-		limits = budget.Limits{Rate: min(limits.Rate, l.Share.Rate), Burst: min(limits.Burst, l.Share.Burst)}
+		limits = budget.Limits{Rate: min(limits.Rate, l.EgressShare.Rate), Burst: min(limits.Burst, l.EgressShare.Burst)}
 	}
-	r.bucket = budget.Open(r.Config, r.Clock, l.Budget, limits)
+	r.bucket = budget.Open(r.Config, r.Clock, l.TokenBucket, limits)
 	r.session = &meraki.Session{
 		Client: r.API, Bucket: r.bucket, RetryUntil: r.deadlines.poll.Add(5 * time.Second), Deadline: r.deadlines.fetch,
 		Observe: func(a meraki.Attempt) {
@@ -174,16 +174,16 @@ func (r *run) shouldCommit() bool {
 	}
 	// Priority 1 goes out as soon as it is in, unless the tick is about to end anyway.
 	const shortTick = 60 // requests
-	return r.poller.UrgentAnswers() > r.urgentCommitted && !r.poller.UrgentPending() && r.poller.Backlog() > shortTick
+	return r.poller.Priority1Answers() > r.priority1Committed && !r.poller.Priority1Pending() && r.poller.Backlog() > shortTick
 }
 
 // commit stores what has been polled so far, and has it sent and served.
 func (r *run) commit(ctx context.Context) error {
-	if _, err := r.poller.Limit(); err != nil {
+	if _, err := r.poller.EnforceLimits(); err != nil {
 		return err
 	}
-	r.ledger.Budget = r.bucket.Read().State
-	r.urgentCommitted = r.poller.UrgentAnswers()
+	r.ledger.TokenBucket = r.bucket.Read().State
+	r.priority1Committed = r.poller.Priority1Answers()
 	if err := r.store(ctx); err != nil {
 		return err
 	}
@@ -193,9 +193,9 @@ func (r *run) commit(ctx context.Context) error {
 }
 
 // conclude commits the last of the polling, with the collector's own series.
-func (r *run) conclude(ctx context.Context, snapshot telemetry.Snapshot) (failure, err error) {
+func (r *run) conclude(ctx context.Context, snapshot telemetry.GaugeInputs) (failure, err error) {
 	l, now := r.ledger, r.Clock.Now()
-	if _, err := r.poller.Limit(); err != nil {
+	if _, err := r.poller.EnforceLimits(); err != nil {
 		return nil, err
 	}
 	outcome := r.poller.Conclude()
@@ -211,7 +211,7 @@ func (r *run) conclude(ctx context.Context, snapshot telemetry.Snapshot) (failur
 	r.noteProgress()
 	snapshot.Now = now
 	snapshot.Took = now.Sub(r.started)
-	snapshot.Problems = telemetry.Assess(r.report, l, now)
+	snapshot.Problems = telemetry.FindProblems(r.report, l, now)
 	snapshot.Backlog = r.summary.Backlog
 	snapshot.Groups = r.Groups
 	snapshot.Report = r.report
@@ -221,8 +221,8 @@ func (r *run) conclude(ctx context.Context, snapshot telemetry.Snapshot) (failur
 	snapshot.ManifestBytes = l.ManifestBytes()
 	r.metrics.Set(snapshot)
 	r.metrics.Ticks.WithLabelValues().Inc()
-	if buckets := r.Config.Monitoring.HistogramBuckets; !slices.Equal(l.Buckets, buckets) {
-		l.Buckets, l.Counters = buckets, telemetry.WithoutDurations(l.Counters)
+	if buckets := r.Config.Monitoring.HistogramBuckets; !slices.Equal(l.HistogramBuckets, buckets) {
+		l.HistogramBuckets, l.Counters = buckets, telemetry.WithoutDurations(l.Counters)
 	}
 	// Totals are committed with the series that show them, so they cannot go back.
 	gauges, err := r.metrics.Gather(&l.Counters)
@@ -233,8 +233,8 @@ func (r *run) conclude(ctx context.Context, snapshot telemetry.Snapshot) (failur
 	if err != nil {
 		return nil, err
 	}
-	own := slices.DeleteFunc(append(gauges, l.Counters...), func(s series.Sample) bool { return l.Fit.LeavesOut(telemetry.FamilyOf(s.Name)) })
-	l.Put(telemetry.Job, group.OrgKey, ledger.Own, schedule.Record{Polled: now.UnixMilli(), Note: note}, own)
+	own := slices.DeleteFunc(append(gauges, l.Counters...), func(s series.Sample) bool { return l.SeriesBudget.LeavesOut(telemetry.FamilyOf(s.Name)) })
+	l.Put(telemetry.OwnSeriesJob, group.OrgKey, ledger.OwnQueue, schedule.Record{PolledAt: now.UnixMilli(), Note: note}, own)
 	return outcome.Failure, r.commit(ctx)
 }
 
@@ -259,7 +259,7 @@ func (r *run) acknowledge(ctx context.Context) error {
 	if err := r.store(ctx); err != nil {
 		return err
 	}
-	s.Problems = telemetry.Assess(r.report, l, now)
-	r.assessed = true
+	s.Problems = telemetry.FindProblems(r.report, l, now)
+	r.problemsKnown = true
 	return nil
 }

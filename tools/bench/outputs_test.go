@@ -141,10 +141,10 @@ func (o *organization) push(b *testing.B, settings string) {
 	}
 	d, snapshot, now := destinations[0], o.latest.Snapshot, o.rig.Clock.Now()
 	once := output.Tick{
-		Clock: o.rig.Clock, Catalogue: o.latest.Catalogue, Stamp: now.UnixMilli(), Due: now.Add(time.Hour), Deadline: now.Add(time.Hour), Once: true,
+		Clock: o.rig.Clock, Catalogue: o.latest.Catalogue, Timestamp: now.UnixMilli(), Due: now.Add(time.Hour), Deadline: now.Add(time.Hour), Once: true,
 	}
 	o.measure(b, func() int {
-		result := d.Start(b.Context(), d.Resume(ledger.Destination{}, false, snapshot), snapshot, once).Finish()
+		result := d.Start(b.Context(), d.Resume(ledger.DestinationState{}, false, snapshot), snapshot, once).Finish()
 		if result.Accepted != o.series || result.Notice != "" {
 			b.Fatalf("of %d series: %+v", o.series, result)
 		}

@@ -23,8 +23,8 @@ const (
 	leastRate = one / 5
 )
 
-// Hold is a Share as the ledger records it.
-type Hold struct {
+// Grant is a Share as the ledger records it.
+type Grant struct {
 	Rate  int64 // thousandths of a request a second
 	Burst int64
 }
@@ -35,16 +35,16 @@ type Load struct {
 	Peak int64 // in the worst second
 }
 
-func (h Hold) load() Load { return Load{h.Rate, h.Rate + h.Burst*one} }
+func (h Grant) load() Load { return Load{h.Rate, h.Rate + h.Burst*one} }
 
-func (h Hold) share() Share {
+func (h Grant) share() Share {
 	if h.Rate == 0 || h.Burst == 0 {
 		return Share{}
 	}
 	return Share{float64(h.Rate) / one, int(h.Burst)}
 }
 
-func lesser(a, b Hold) Hold { return Hold{min(a.Rate, b.Rate), min(a.Burst, b.Burst)} }
+func lesser(a, b Grant) Grant { return Grant{min(a.Rate, b.Rate), min(a.Burst, b.Burst)} }
 
 func (l Load) plus(m Load) Load  { return Load{l.Rate + m.Rate, l.Peak + m.Peak} }
 func (l Load) minus(m Load) Load { return Load{l.Rate - m.Rate, l.Peak - m.Peak} }
@@ -59,7 +59,7 @@ func thousandths(rate float64) int64 {
 // limits returns all that the members may hold, and the part of it open to
 // demand that is not essential. The rest is kept free for newcomers, who would
 // otherwise have to wait for everyone else's next tick.
-func limits(members map[string]Entry) (all, open Load) {
+func limits(members map[string]Member) (all, open Load) {
 	all = Load{maxPeak, maxPeak}
 	for _, e := range members {
 		all.Rate = min(all.Rate, e.Budget)
@@ -70,10 +70,10 @@ func limits(members map[string]Entry) (all, open Load) {
 // divide returns each member's fair part. It serves a burst of one and the
 // essential rates, then the wanted rates, then rates up to the most, and then
 // larger bursts.
-func divide(members map[string]Entry) map[string]Hold {
+func divide(members map[string]Member) map[string]Grant {
 	// In a group that is too large, those who are already polling stay.
 	orgs := slices.SortedFunc(maps.Keys(members), func(a, b string) int {
-		return cmp.Or(cmp.Compare(min(members[b].Held.Burst, 1), min(members[a].Held.Burst, 1)), cmp.Compare(a, b))
+		return cmp.Or(cmp.Compare(min(members[b].Granted.Burst, 1), min(members[a].Granted.Burst, 1)), cmp.Compare(a, b))
 	})
 	orgs = orgs[:min(len(orgs), maxMembers)]
 	slices.Sort(orgs)
@@ -82,7 +82,7 @@ func divide(members map[string]Entry) map[string]Hold {
 	var essential, wanted, most, largest []int64
 	for _, org := range orgs {
 		e := members[org]
-		essential, wanted, most, largest = append(essential, e.Essential), append(wanted, e.Wanted), append(most, e.Most), append(largest, e.Burst)
+		essential, wanted, most, largest = append(essential, e.Priority1), append(wanted, e.Wanted), append(most, e.Most), append(largest, e.Burst)
 	}
 	all, open := limits(members)
 	rates, bursts := make([]int64, n), slices.Repeat([]int64{1}, len(orgs))
@@ -91,9 +91,9 @@ func divide(members map[string]Entry) map[string]Hold {
 	fill(rates, most, min(open.Rate, open.Peak-n*one))
 	fill(bursts, largest, (open.Peak-sum(rates))/one)
 
-	parts := make(map[string]Hold, n)
+	parts := make(map[string]Grant, n)
 	for i, org := range orgs {
-		parts[org] = Hold{rates[i], bursts[i]}
+		parts[org] = Grant{rates[i], bursts[i]}
 	}
 	return parts
 }
@@ -121,12 +121,12 @@ func sum(values []int64) (total int64) {
 	return total
 }
 
-// reach returns the nearest that org can get to its fair part with what is free
+// nextGrant returns the nearest that org can get to its fair part with what is free
 // now, and the total that the ledger must not pass in granting it. With
 // essentialOnly, it adds nothing beyond org's essential demand.
-func reach(members map[string]Entry, org string, essentialOnly bool) (next Hold, limit Load) {
+func nextGrant(members map[string]Member, org string, essentialOnly bool) (next Grant, limit Load) {
 	parts := divide(members)
-	essential := func(org string) Hold { return lesser(parts[org], Hold{members[org].Essential, 1}) }
+	essential := func(org string) Grant { return lesser(parts[org], Grant{members[org].Priority1, 1}) }
 
 	// What others lack of their essential demand is set aside: from everyone's
 	// wants, and from the essential demand of those who joined after them.
@@ -136,14 +136,14 @@ func reach(members map[string]Entry, org string, essentialOnly bool) (next Hold,
 		if other == org {
 			continue
 		}
-		others = others.plus(e.Held.load())
-		lacks := essential(other).load().minus(lesser(e.Held, essential(other)).load())
+		others = others.plus(e.Granted.load())
+		lacks := essential(other).load().minus(lesser(e.Granted, essential(other)).load())
 		if open = open.minus(lacks); e.Since < members[org].Since {
 			all = all.minus(lacks)
 		}
 	}
 
-	base := grow(lesser(members[org].Held, parts[org]), essential(org), all.minus(others))
+	base := grow(lesser(members[org].Granted, parts[org]), essential(org), all.minus(others))
 	if next = grow(base, parts[org], open.minus(others)); essentialOnly || next == base {
 		return base, all
 	}
@@ -152,7 +152,7 @@ func reach(members map[string]Entry, org string, essentialOnly bool) (next Hold,
 }
 
 // grow raises h towards goal as far as fits in room, rate before burst.
-func grow(h, goal Hold, room Load) Hold {
+func grow(h, goal Grant, room Load) Grant {
 	burst := max(h.Burst, 1)
 	if h.Rate = max(h.Rate, min(goal.Rate, room.Rate, room.Peak-burst*one)); h.Rate > 0 {
 		h.Burst = max(burst, min(goal.Burst, (room.Peak-h.Rate)/one))

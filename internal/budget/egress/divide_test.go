@@ -8,39 +8,39 @@ import (
 	"testing"
 )
 
-func entries(budget float64, demands ...Demand) map[string]Entry {
-	members := map[string]Entry{}
+func entries(budget float64, demands ...Demand) map[string]Member {
+	members := map[string]Member{}
 	for i, d := range demands {
-		members[strconv.Itoa(i)] = Entry{}.renewed(t0.Unix(), d, thousandths(budget))
+		members[strconv.Itoa(i)] = Member{}.renewed(t0.Unix(), d, thousandths(budget))
 	}
 	return members
 }
 
 func TestDivide(t *testing.T) {
 	for name, c := range map[string]struct {
-		members map[string]Entry
-		want    map[string]Hold
+		members map[string]Member
+		want    map[string]Grant
 	}{
 		"with room, each gets its own budget": {
 			entries(64, Demand{1, 2, 8, 10}, Demand{0.1, 0.1, 4, 5}),
-			map[string]Hold{"0": {8000, 10}, "1": {4000, 5}},
+			map[string]Grant{"0": {8000, 10}, "1": {4000, 5}},
 		},
 		// 0.25 of the 8 is kept for newcomers, and 3.5 is essential.
 		"a small want is met, and large ones split the rest": {
 			entries(8, Demand{2, 8, 8, 1}, Demand{1, 7, 8, 1}, Demand{0.5, 0.75, 8, 1}),
-			map[string]Hold{"0": {4000, 1}, "1": {3000, 1}, "2": {750, 1}},
+			map[string]Grant{"0": {4000, 1}, "1": {3000, 1}, "2": {750, 1}},
 		},
 		"essentials come before any want, and may use it all": {
 			entries(8, Demand{7, 7, 8, 1}, Demand{1, 8, 8, 1}),
-			map[string]Hold{"0": {7000, 1}, "1": {1000, 1}},
+			map[string]Grant{"0": {7000, 1}, "1": {1000, 1}},
 		},
 		"when essentials do not fit, the largest falls short": {
 			entries(4, Demand{8, 8, 8, 1}, Demand{1, 1, 8, 1}),
-			map[string]Hold{"0": {3000, 1}, "1": {1000, 1}},
+			map[string]Grant{"0": {3000, 1}, "1": {1000, 1}},
 		},
 		"nonsense counts as no demand": {
 			entries(64, Demand{math.NaN(), -1, 0.1, -1}, Demand{math.Inf(1), math.Inf(1), 2, 3}),
-			map[string]Hold{"0": {100, 1}, "1": {2000, 3}},
+			map[string]Grant{"0": {100, 1}, "1": {2000, 3}},
 		},
 	} {
 		if got := divide(c.members); !maps.Equal(got, c.want) {
@@ -51,19 +51,19 @@ func TestDivide(t *testing.T) {
 
 func TestTheLowestBudgetApplies(t *testing.T) {
 	members := entries(64, Demand{8, 8, 8, 1})
-	members["low"] = Entry{}.renewed(t0.Unix(), Demand{8, 8, 8, 1}, 6*one)
+	members["low"] = Member{}.renewed(t0.Unix(), Demand{8, 8, 8, 1}, 6*one)
 	if got := divide(members)["0"]; got.Rate != 3*one {
 		t.Errorf("got %v", got)
 	}
 }
 
 func TestAFullGroupKeepsThoseAlreadyPolling(t *testing.T) {
-	members := map[string]Entry{}
+	members := map[string]Member{}
 	for i := range maxMembers {
-		members["old"+strconv.Itoa(i)] = Entry{Held: Hold{200, 1}}.renewed(t0.Unix(), Demand{Most: 8}, 64*one)
+		members["old"+strconv.Itoa(i)] = Member{Granted: Grant{200, 1}}.renewed(t0.Unix(), Demand{Most: 8}, 64*one)
 	}
-	members["new"] = Entry{}.renewed(t0.Unix(), Demand{Most: 8}, 64*one)
-	if parts := divide(members); len(parts) != maxMembers || parts["new"] != (Hold{}) {
+	members["new"] = Member{}.renewed(t0.Unix(), Demand{Most: 8}, 64*one)
+	if parts := divide(members); len(parts) != maxMembers || parts["new"] != (Grant{}) {
 		t.Errorf("%d parts, the newcomer's %v", len(parts), parts["new"])
 	}
 }

@@ -20,21 +20,21 @@ const (
 	abandonedAfter = 7 * 24 * time.Hour
 )
 
-// dynamoLedger keeps a group in one item: an attribute for each member, and the
+// dynamoStore keeps a group in one item: an attribute for each member, and the
 // two totals. A write is conditional only on the member's own attribute and on
 // there being room, so members whose ticks coincide do not retry for each other.
-type dynamoLedger struct {
+type dynamoStore struct {
 	client *dynamodb.Client
 	table  string
 	key    string
 }
 
-func (l *dynamoLedger) Read(ctx context.Context) (map[string]Entry, error) {
+func (l *dynamoStore) Read(ctx context.Context) (map[string]Member, error) {
 	out, err := l.client.GetItem(ctx, &dynamodb.GetItemInput{TableName: &l.table, Key: l.pk(), ConsistentRead: aws.Bool(true)})
 	if err != nil {
 		return nil, l.explain(err)
 	}
-	members := map[string]Entry{}
+	members := map[string]Member{}
 	for name, value := range out.Item {
 		org, isMember := strings.CutPrefix(name, memberPrefix)
 		if text, ok := value.(*types.AttributeValueMemberS); ok && isMember {
@@ -46,17 +46,17 @@ func (l *dynamoLedger) Read(ctx context.Context) (map[string]Entry, error) {
 	return members, nil
 }
 
-func (l *dynamoLedger) Swap(ctx context.Context, org string, old, next Entry, limit Load) error {
-	change := next.Held.load().minus(old.Held.load())
+func (l *dynamoStore) Swap(ctx context.Context, org string, old, next Member, limit Load) error {
+	change := next.Granted.load().minus(old.Granted.load())
 	values := map[string]types.AttributeValue{":rate": number(change.Rate), ":peak": number(change.Peak)}
 
 	update := "REMOVE #member"
-	if next != (Entry{}) {
+	if next != (Member{}) {
 		update = "SET #member = :next, expires = :expires"
 		values[":next"], values[":expires"] = encode(next), number(next.Seen+seconds(abandonedAfter))
 	}
 	condition := "attribute_not_exists(#member)"
-	if old != (Entry{}) {
+	if old != (Member{}) {
 		condition, values[":old"] = "#member = :old", encode(old)
 	}
 	needRoom := func(total string, change, limit int64) {
@@ -81,7 +81,7 @@ func (l *dynamoLedger) Swap(ctx context.Context, org string, old, next Entry, li
 		ExpressionAttributeValues: values,
 	})
 	if _, ok := errors.AsType[*types.ConditionalCheckFailedException](err); ok {
-		return ErrRefused
+		return ErrLostRace
 	}
 	if err != nil {
 		return l.explain(err)
@@ -89,11 +89,11 @@ func (l *dynamoLedger) Swap(ctx context.Context, org string, old, next Entry, li
 	return nil
 }
 
-func (l *dynamoLedger) pk() map[string]types.AttributeValue {
+func (l *dynamoStore) pk() map[string]types.AttributeValue {
 	return map[string]types.AttributeValue{"pk": &types.AttributeValueMemberS{Value: l.key}}
 }
 
-func (l *dynamoLedger) explain(err error) error {
+func (l *dynamoStore) explain(err error) error {
 	return fmt.Errorf("share the budget of MERAKI_EXPORTER_EGRESS__GROUP, item %q in DynamoDB table %q: %w", l.key, l.table, err)
 }
 
@@ -104,11 +104,11 @@ func number(n int64) types.AttributeValue {
 // fields is the stored order. An entry is a line of numbers because every write
 // is billed for the whole item. Members of different versions share that item
 // during an upgrade, so a new field needs an attribute of its own.
-func (e *Entry) fields() []*int64 {
-	return []*int64{&e.Held.Rate, &e.Held.Burst, &e.Essential, &e.Wanted, &e.Most, &e.Burst, &e.Budget, &e.Seen, &e.Since}
+func (e *Member) fields() []*int64 {
+	return []*int64{&e.Granted.Rate, &e.Granted.Burst, &e.Priority1, &e.Wanted, &e.Most, &e.Burst, &e.Budget, &e.Seen, &e.Since}
 }
 
-func encode(e Entry) types.AttributeValue {
+func encode(e Member) types.AttributeValue {
 	var words []string
 	for _, field := range e.fields() {
 		words = append(words, strconv.FormatInt(*field, 10))
@@ -116,14 +116,14 @@ func encode(e Entry) types.AttributeValue {
 	return &types.AttributeValueMemberS{Value: strings.Join(words, " ")}
 }
 
-func decode(text string) (e Entry, err error) {
+func decode(text string) (e Member, err error) {
 	words, fields := strings.Split(text, " "), e.fields()
 	if len(words) != len(fields) {
-		return Entry{}, fmt.Errorf("it has %d fields, not %d", len(words), len(fields))
+		return Member{}, fmt.Errorf("it has %d fields, not %d", len(words), len(fields))
 	}
 	for i, field := range fields {
 		if *field, err = strconv.ParseInt(words[i], 10, 64); err != nil {
-			return Entry{}, err
+			return Member{}, err
 		}
 	}
 	return e, nil

@@ -26,18 +26,18 @@ const (
 	// unbrokenGap is the longest time between two claims with no outage in it.
 	unbrokenGap = 150 * time.Second
 
-	// settle separates the requests made under a new share from all those made
+	// separation separates the requests made under a new share from all those made
 	// before the claim, by this member or by one that gave the share up. Without
 	// it, two full buckets could fall into the same second.
-	settle = time.Second
+	separation = time.Second
 
-	ledgerTimeout = 5 * time.Second
-	maxTries      = 3
+	storeTimeout = 5 * time.Second
+	maxTries     = 3
 )
 
 // Demand is what an organization could use. Rates are requests a second.
 type Demand struct {
-	Essential float64 // priority 1 at its floor
+	Priority1 float64 // priority 1 at its floor
 	Wanted    float64 // the whole plan at its floors
 	Most      float64 // the organization's own budget
 	Burst     int     // the size of its own bucket
@@ -52,7 +52,7 @@ type Share struct {
 
 // Group is one organization's membership. It keeps nothing between claims.
 type Group struct {
-	ledger Ledger
+	store  Store
 	org    string
 	budget int64
 }
@@ -60,12 +60,12 @@ type Group struct {
 // New returns the organization's membership of a group kept in the state table.
 // budget is in requests a second; if members disagree, the lowest applies.
 func New(client *dynamodb.Client, table, group, orgID string, budget float64) *Group {
-	return NewOn(&dynamoLedger{client: client, table: table, key: "egress/" + group}, orgID, budget)
+	return NewOnStore(&dynamoStore{client: client, table: table, key: "egress/" + group}, orgID, budget)
 }
 
-// NewOn is New on any ledger, such as a MemoryLedger that simulated members share.
-func NewOn(ledger Ledger, orgID string, budget float64) *Group {
-	return &Group{ledger: ledger, org: orgID, budget: thousandths(budget)}
+// NewOnStore is New on any ledger, such as a MemoryLedger that simulated members share.
+func NewOnStore(ledger Store, orgID string, budget float64) *Group {
+	return &Group{store: ledger, org: orgID, budget: thousandths(budget)}
 }
 
 // Claim returns the share for the tick that starts now. The caller must have
@@ -76,24 +76,24 @@ func NewOn(ledger Ledger, orgID string, budget float64) *Group {
 func (g *Group) Claim(ctx context.Context, now time.Time, d Demand) (Share, error) {
 	held, err := g.claim(ctx, now.Unix(), d)
 	select {
-	case <-time.After(settle):
+	case <-time.After(separation):
 	case <-ctx.Done():
 	}
 	return held.share(), err
 }
 
-func (g *Group) claim(ctx context.Context, now int64, d Demand) (Hold, error) {
-	ctx, cancel := context.WithTimeout(ctx, ledgerTimeout)
+func (g *Group) claim(ctx context.Context, now int64, d Demand) (Grant, error) {
+	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
 
 	// A write that fails may still have landed. Once one would have given
 	// something up, the last share is no longer safe to fall back on, and what
 	// it left is.
-	var left *Hold
+	var left *Grant
 	var err error
 	for try := 1; try <= maxTries; try++ {
-		var members map[string]Entry
-		if members, err = g.ledger.Read(ctx); err != nil {
+		var members map[string]Member
+		if members, err = g.store.Read(ctx); err != nil {
 			break
 		}
 		if try == 1 {
@@ -105,32 +105,32 @@ func (g *Group) claim(ctx context.Context, now int64, d Demand) (Hold, error) {
 
 		// After losing a race, ask only for what is essential, and at last for
 		// nothing more, which cannot be refused for lack of room.
-		next, limit := reach(members, g.org, old == Entry{} || try > 1)
-		kept := lesser(old.Held, next)
+		next, limit := nextGrant(members, g.org, old == Member{} || try > 1)
+		kept := lesser(old.Granted, next)
 		if left != nil {
 			left = new(lesser(*left, kept))
-		} else if kept != old.Held {
+		} else if kept != old.Granted {
 			left = &kept
 		}
-		if entry.Held = next; try == maxTries {
-			entry.Held = kept
+		if entry.Granted = next; try == maxTries {
+			entry.Granted = kept
 		}
-		if err = g.ledger.Swap(ctx, g.org, old, entry, limit); err == nil {
-			return entry.Held, nil
+		if err = g.store.Swap(ctx, g.org, old, entry, limit); err == nil {
+			return entry.Granted, nil
 		}
-		if !errors.Is(err, ErrRefused) {
+		if !errors.Is(err, ErrLostRace) {
 			break
 		}
 	}
 	if left != nil {
 		return *left, nil
 	}
-	return Hold{}, err
+	return Grant{}, err
 }
 
 // evict removes dead members from the ledger and from members. It stops at the
 // first refusal: another member is doing the same, or one has come back.
-func (g *Group) evict(ctx context.Context, members map[string]Entry, now int64) {
+func (g *Group) evict(ctx context.Context, members map[string]Member, now int64) {
 	// Silence counts only while somebody was getting through. After an outage
 	// of the table, everyone looks dead to the first one back.
 	reachableSince := now
@@ -143,7 +143,7 @@ func (g *Group) evict(ctx context.Context, members map[string]Entry, now int64) 
 		if silent := now - max(members[org].Seen, reachableSince); org == g.org || silent <= seconds(DeadAfter) {
 			continue
 		}
-		if g.ledger.Swap(ctx, org, members[org], Entry{}, Load{}) != nil {
+		if g.store.Swap(ctx, org, members[org], Member{}, Load{}) != nil {
 			return
 		}
 		delete(members, org)

@@ -31,7 +31,7 @@ type member struct {
 // fleet is a group whose ticks all start on the minute, the worst case.
 type fleet struct {
 	members []*member
-	ledger  MemoryLedger
+	ledger  memoryStore
 	writes  [simulatedMinutes]atomic.Int64
 	start   time.Time
 }
@@ -43,7 +43,7 @@ func newFleet(random *rand.Rand) *fleet {
 	for i := range 80 {
 		m := &member{leaves: simulatedMinutes, demand: Demand{0.05 + 0.3*random.Float64(), 0.4 + random.ExpFloat64(), 8, 10}}
 		if i%10 == 0 {
-			m.demand.Essential, m.demand.Wanted = 1.5, 12
+			m.demand.Priority1, m.demand.Wanted = 1.5, 12
 		}
 		switch i / 20 {
 		case 0:
@@ -68,7 +68,7 @@ func flaky(minute int) bool { return minute >= 8 && minute < 11 || minute == 54 
 func (f *fleet) run(ctx context.Context, org int, random *rand.Rand) {
 	m := f.members[org]
 	lag := func() { time.Sleep(time.Duration(1+random.IntN(10)) * time.Millisecond) }
-	group := NewOn(hooked{&f.ledger, func(write bool, do func() error) error {
+	group := NewOnStore(hooked{&f.ledger, func(write bool, do func() error) error {
 		lag()
 		defer lag()
 		fails := func() bool { return flaky(f.minute()) && random.IntN(8) == 0 }
@@ -156,7 +156,7 @@ func (f *fleet) check(t *testing.T) {
 	// wait if it joins in a crowd, and longer if its claims are failing.
 	longestWait := 0
 	for org, m := range f.members {
-		served := func(s Share) bool { return s.Rate >= m.demand.Essential-0.001 }
+		served := func(s Share) bool { return s.Rate >= m.demand.Priority1-0.001 }
 		first := slices.IndexFunc(m.shares[:], served)
 		wait := 0
 		for minute := m.joins; minute < first; minute++ {
@@ -169,7 +169,7 @@ func (f *fleet) check(t *testing.T) {
 		}
 		for minute := first; minute < m.leaves; minute++ {
 			if !served(m.shares[minute]) {
-				t.Errorf("member %d fell to %v in minute %d, and needs %v", org, m.shares[minute], minute, m.demand.Essential)
+				t.Errorf("member %d fell to %v in minute %d, and needs %v", org, m.shares[minute], minute, m.demand.Priority1)
 			}
 			if down(minute) && m.shares[minute] != m.shares[minute-1] {
 				t.Errorf("member %d's share changed in the outage of minute %d", org, minute)

@@ -42,7 +42,7 @@ func Cancelled(cfg *config.Config) []string {
 
 // runs is also true of a group that is off but polled for another's sake.
 func runs(selection *schedule.Selection, g *group.Group) bool {
-	return selection.Off[g.Name] == "" || slices.ContainsFunc(selection.Jobs, func(j *schedule.Job) bool { return j.Lead == g })
+	return selection.Off[g.Name] == "" || slices.ContainsFunc(selection.Jobs, func(j *schedule.SelectedJob) bool { return j.ScheduledAs == g })
 }
 
 func whyOff(selection *schedule.Selection, g *group.Group) string {

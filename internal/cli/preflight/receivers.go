@@ -60,7 +60,7 @@ func (c *checker) sendTestEvent(ctx context.Context) (string, error) {
 
 func (c *checker) sendTestSample(ctx context.Context, d *output.Destination) (string, error) {
 	stamp := c.Clock.Now().UnixMilli()
-	reply := d.Sink.Send(ctx, output.Request{Samples: []series.Sample{{Name: TestSeries, Value: 1}}, Stamp: stamp, Labels: d.Labels})
+	reply := d.Sink.Send(ctx, output.Request{Samples: []series.Sample{{Name: TestSeries, Value: 1}}, Timestamp: stamp, Labels: d.Labels})
 	const detail = "took one sample of " + TestSeries
 	switch {
 	case reply.Outcome == output.Rejected:

@@ -21,7 +21,7 @@ type Family struct {
 }
 
 // A census is series by family.
-type census schedule.Census
+type census schedule.SeriesEstimate
 
 func (c census) total() float64 {
 	total := 0.0
@@ -32,9 +32,9 @@ func (c census) total() float64 {
 }
 
 // censusOf predicts the series of each selected job, as if none were deferred.
-func censusOf(s *schedule.Selection, inv *inventory.Inventory, leftOut []schedule.LeftOut) map[*schedule.Job]census {
-	byJob := map[*schedule.Job]census{}
-	for j, counts := range s.EstimateSeries(inv, group.Whole) {
+func censusOf(s *schedule.Selection, inv *inventory.Inventory, leftOut []schedule.LeftOut) map[*schedule.SelectedJob]census {
+	byJob := map[*schedule.SelectedJob]census{}
+	for j, counts := range s.EstimateSeries(inv, group.AllPorts) {
 		byJob[j] = census(counts)
 		byJob[j].removeSurplusDevices(leftOut)
 	}
@@ -42,15 +42,15 @@ func censusOf(s *schedule.Selection, inv *inventory.Inventory, leftOut []schedul
 }
 
 // fitToBudget returns the fit that a collector would make if every estimate were right.
-func fitToBudget(s *schedule.Selection, inv *inventory.Inventory) (fit *schedule.Fit, leftOut []schedule.LeftOut) {
-	fit = &schedule.Fit{}
+func fitToBudget(s *schedule.Selection, inv *inventory.Inventory) (fit *schedule.SeriesBudget, leftOut []schedule.LeftOut) {
+	fit = &schedule.SeriesBudget{}
 	limits := s.Config.Cardinality
 	if limits.MaxSeries == 0 {
 		return fit, nil
 	}
-	var claims []schedule.Claim
+	var claims []schedule.PartSize
 	for _, p := range telemetry.BudgetParts(s, inv) {
-		claims = append(claims, schedule.Claim{Part: p, Unanswered: p.Estimate})
+		claims = append(claims, schedule.PartSize{BudgetPart: p, Unanswered: p.Estimate})
 	}
 	for {
 		verdict := fit.Revise(claims, limits, time.Time{}, false, true)

@@ -23,15 +23,15 @@ func (f flow) plus(g flow) flow {
 // flowOf works out one job's flow, given the share of their demand that deferred groups get.
 func (s solution) flowOf(l schedule.Load, served float64) flow {
 	cfg, interval := s.selection.Config, s.Interval(l.Job).Seconds()
-	f := flow{sweep: l.Polled + l.Swept, series: s.series[l.Job].total(), calls: s.rate(l)}
+	f := flow{sweep: l.EachInterval + l.Daily, series: s.series[l.Job].total(), calls: s.rate(l)}
 	if f.sweep > 0 {
 		f.polled = f.series * f.calls / f.sweep
 	}
 	if s.deferred(l) {
 		// Its polls come late, and a value that is not refreshed in time ends.
-		hold := schedule.Hold(cfg, s.Interval(l.Job)).Seconds()
+		hold := schedule.HoldTime(cfg, s.Interval(l.Job)).Seconds()
 		f.calls, f.polled = f.calls*served, f.polled*served
-		if l.Polled > 0 {
+		if l.EachInterval > 0 {
 			f.series *= min(1, served*hold/interval)
 		}
 	}

@@ -182,7 +182,7 @@ func pinChanges(groups []Group) []change {
 	slices.SortStableFunc(groups, func(a, b Group) int { return cmp.Compare(b.Calls, a.Calls) })
 	var changes []change
 	for _, g := range groups[:min(costliest, len(groups))] {
-		pin := min(slower*time.Duration(g.IntervalSeconds)*time.Second, schedule.Sweep)
+		pin := min(slower*time.Duration(g.IntervalSeconds)*time.Second, schedule.RecheckPeriod)
 		setting := fmt.Sprintf("SCHEDULER__GROUP_INTERVAL_OVERRIDES=%s=%.0f", g.Name, pin.Seconds())
 		changes = append(changes, change{setting, "older values in that group", func(in *Input) {
 			pins := map[string]time.Duration{}

@@ -8,8 +8,8 @@ import (
 )
 
 // samplesPerSeries predicts the samples a second of each of a job's series, by the rule that delivery follows.
-func (s solution) samplesPerSeries(j *schedule.Job, f flow) float64 {
-	interval := schedule.Sweep
+func (s solution) samplesPerSeries(j *schedule.SelectedJob, f flow) float64 {
+	interval := schedule.RecheckPeriod
 	if f.polled > 0 {
 		interval = min(interval, time.Duration(f.series/f.polled*float64(time.Second)).Round(schedule.TickPeriod))
 	}
@@ -22,7 +22,7 @@ func (s solution) samplesPerSeries(j *schedule.Job, f flow) float64 {
 	rate := 0.0
 	for i := range moments {
 		into := time.Duration(busy * float64(i+1) / moments)
-		rate += period.SamplesPerSecond(j.Urgent(), interval, into) / moments
+		rate += period.SamplesPerSecond(j.IsPriority1(), interval, into) / moments
 	}
 	return rate
 }

@@ -85,9 +85,9 @@ type solution struct {
 	schedule.Plan
 	selection *schedule.Selection
 	loads     []schedule.Load
-	series    map[*schedule.Job]census
+	series    map[*schedule.SelectedJob]census
 
-	fit     *schedule.Fit // to the series budget
+	fit     *schedule.SeriesBudget // to the series budget
 	leftOut []schedule.LeftOut
 }
 
@@ -100,9 +100,11 @@ func solve(in Input) solution {
 	return solution{plan, selection, loads, censusOf(selection, in.Inventory, leftOut), fit, leftOut}
 }
 
-func (s solution) deferred(l schedule.Load) bool { return s.Groups[l.Job.Lead.Name].Deferred }
+func (s solution) deferred(l schedule.Load) bool { return s.Groups[l.Job.ScheduledAs.Name].Deferred }
 
-func (s solution) rate(l schedule.Load) float64 { return l.Rate(s.Groups[l.Job.Lead.Name].Interval()) }
+func (s solution) rate(l schedule.Load) float64 {
+	return l.Rate(s.Groups[l.Job.ScheduledAs.Name].Interval())
+}
 
 // served returns the share of their demand that deferred groups get from what the others leave.
 func (s solution) served() float64 {
@@ -149,7 +151,7 @@ func (s solution) report(in Input) Report {
 	for _, l := range s.loads {
 		f := s.flowOf(l, served)
 		families.add(s.series[l.Job], f.series)
-		byLead[l.Job.Lead], total = byLead[l.Job.Lead].plus(f), total.plus(f)
+		byLead[l.Job.ScheduledAs], total = byLead[l.Job.ScheduledAs].plus(f), total.plus(f)
 	}
 	r.MaxSeries = in.Config.Cardinality.MaxSeries
 	r.LeftOut = s.leftOut
@@ -177,21 +179,21 @@ func (s solution) describe(g *group.Group, f flow) Group {
 	}
 	for _, l := range s.loads {
 		j := l.Job
-		if j.Lead != g && !slices.Contains(j.Feeds, g) {
+		if j.ScheduledAs != g && !slices.Contains(j.EnabledGroups, g) {
 			continue
 		}
-		if j.Lead != g && f.sweep == 0 && l.Polled+l.Swept > 0 {
-			row.FedBy = j.Lead.Name
+		if j.ScheduledAs != g && f.sweep == 0 && l.EachInterval+l.Daily > 0 {
+			row.FedBy = j.ScheduledAs.Name
 		}
 		seconds := int(s.Interval(j).Seconds())
 		row.IntervalSeconds, row.Deferred = min(seconds, cmp.Or(row.IntervalSeconds, seconds)), row.Deferred || s.deferred(l)
-		row.Stretched = row.Stretched || s.Groups[j.Lead.Name].Interval() > j.Lead.Floor && s.selection.Config.Scheduler.Pins[j.Lead.Name] == 0
+		row.Stretched = row.Stretched || s.Groups[j.ScheduledAs.Name].Interval() > j.ScheduledAs.Floor && s.selection.Config.Scheduler.Pins[j.ScheduledAs.Name] == 0
 	}
 	return row
 }
 
 // Priority1LeftOut reports whether the series budget is too small even for priority 1.
-func (r Report) Priority1LeftOut() bool { return len(r.LeftOut) > 0 && r.LeftOut[0].Essential }
+func (r Report) Priority1LeftOut() bool { return len(r.LeftOut) > 0 && r.LeftOut[0].Priority1 }
 
 // Refusal returns an error if the plan is over budget, unless that was chosen by naming a profile;
 // or if priority 1 does not fit in the series budget.

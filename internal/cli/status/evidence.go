@@ -43,7 +43,7 @@ func include(names *[]string, name string) {
 
 // count adds a target's series of the wanted families, and reports whether it has any.
 func (e *evidence) count(entry *ledger.Entry, wanted func(family string) bool) (found bool) {
-	for _, c := range entry.Tally.Families {
+	for _, c := range entry.Counts.Families {
 		if wanted(c.Family) {
 			e.series, e.dropped, found = e.series+c.Kept, e.dropped+c.Dropped, true
 			include(&e.families, c.Family)
@@ -70,10 +70,10 @@ func (s *State) age(j *group.Job, key string, entry *ledger.Entry) time.Duration
 		t.Network = s.view.Inventory.Network(t.Device.NetworkID)
 	}
 	if t.Network == nil && id != group.OrgKey {
-		return s.since(entry.Polled)
+		return s.since(entry.PolledAt)
 	}
-	agenda := schedule.Agenda{View: s.view, Now: s.now}
-	return s.now.Sub(agenda.Confirmed(&schedule.Job{Job: j}, t, &entry.Record))
+	agenda := schedule.Scheduler{View: s.view, Now: s.now}
+	return s.now.Sub(agenda.Confirmed(&schedule.SelectedJob{Job: j}, t, &entry.Record))
 }
 
 // jobs returns the declared jobs that pass a test. Of variants, which share their state, it returns one.
@@ -104,8 +104,8 @@ func (s *State) groupEvidence(g *group.Group, wanted func(family string) bool) e
 			if e.count(entry, wanted) {
 				yields, e.oldest = true, max(e.oldest, s.age(j, key, entry))
 			}
-			if entry.Trouble != nil {
-				err = cmp.Or(err, entry.Trouble.Error)
+			if entry.Failing != nil {
+				err = cmp.Or(err, entry.Failing.Error)
 			}
 		}
 		if j.Kind == group.Derived {
@@ -133,7 +133,7 @@ func (s *State) groupEvidence(g *group.Group, wanted func(family string) bool) e
 // awaitsInput reports whether a group is waiting for the first polls of another.
 func (s *State) awaitsInput(g *group.Group) bool {
 	return slices.ContainsFunc(s.jobsOf(g), func(j *group.Job) bool {
-		return slices.ContainsFunc(j.Needs, func(need group.Topic) bool { return s.report.Groups[need.Jobs()[0].Group.Name].Unpolled > 0 })
+		return slices.ContainsFunc(j.ReadsNotes, func(need group.NoteKind) bool { return s.report.Groups[need.Jobs()[0].Group.Name].Unpolled > 0 })
 	})
 }
 
@@ -164,7 +164,7 @@ func (s *State) targetEvidence(wanted func(group.Target) bool) evidence {
 			}
 		}
 		if applies {
-			for f := range j.Yields() {
+			for f := range j.AllFills() {
 				include(&e.possible, f.Name)
 			}
 		}
@@ -179,7 +179,7 @@ func (s *State) addTarget(e *evidence, j *group.Job, key string) {
 	if entry != nil && e.count(entry, func(string) bool { return true }) {
 		e.oldest = max(e.oldest, s.age(j, key, entry))
 	}
-	if entry != nil && j.Name == group.StatusNote.Job() && entry.Tally.Dropped() > 0 {
+	if entry != nil && j.Name == group.StatusNote.Job() && entry.Counts.Dropped() > 0 {
 		e.statusDropped = true
 	}
 	polled := entry
@@ -187,11 +187,11 @@ func (s *State) addTarget(e *evidence, j *group.Job, key string) {
 		polled = s.ledger.Get(j.Name, schedule.ListingKey)
 	}
 	switch {
-	case polled != nil && polled.Trouble != nil:
-		e.fail(g, polled.Trouble.Error)
+	case polled != nil && polled.Failing != nil:
+		e.fail(g, polled.Failing.Error)
 	case polled != nil && polled.Absent:
 		include(&e.absent, g.Name)
-	case polled != nil && polled.Polled > 0 && (entry == nil || !entry.Expired):
+	case polled != nil && polled.PolledAt > 0 && (entry == nil || !entry.Expired):
 	case report.Off.Profile() != "":
 		e.outsideProfile = report.Off.Profile()
 		include(&e.offGroups, g.Name)

@@ -37,7 +37,7 @@ func TestAStoredReportWithSentencesGivesTypedReasons(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	l.Get(telemetry.Job, group.OrgKey).Note, _ = stored.Note()
+	l.Get(telemetry.OwnSeriesJob, group.OrgKey).Note, _ = stored.Note()
 	report, _ := telemetry.StoredReport(l)
 	for sentence, reason := range want {
 		if got := report.Groups[sentence].Off; got != reason {

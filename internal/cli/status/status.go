@@ -53,7 +53,7 @@ func Read(ctx context.Context, store state.Store, orgID string, groups []*group.
 	cfg.NetworkFilter = report.Filter
 	view := &group.View{Config: &cfg, Notes: l.Note}
 	view.Inventory = view.BuildInventory()
-	reported := time.UnixMilli(l.Record(telemetry.Job, group.OrgKey).Polled)
+	reported := time.UnixMilli(l.Record(telemetry.OwnSeriesJob, group.OrgKey).PolledAt)
 	if now.Before(reported) { // a fast-forward clock wrote it
 		now = reported
 	}
@@ -124,7 +124,7 @@ func (s *State) Summary() Summary {
 	round := func(rate float64) float64 { return math.Round(rate*100) / 100 }
 	summary := Summary{
 		OrgID: s.orgID, LastTick: s.reported.UTC(), AgeSeconds: int(s.silence().Seconds()),
-		Budget: Budget{round(l.Plan.Budget), round(l.Plan.Demand), round(l.Plan.AtFloors), l.Plan.OverBudget, l.Budget.BackedOff},
+		Budget: Budget{round(l.Plan.Budget), round(l.Plan.Demand), round(l.Plan.AtFloors), l.Plan.OverBudget, l.TokenBucket.BackedOff},
 		Outbox: s.outbox(l.Outbox()),
 	}
 	for _, name := range slices.Sorted(maps.Keys(l.Destinations)) {
@@ -167,7 +167,7 @@ func (s *State) problems() []string {
 	if s.silence() > telemetry.Lookback {
 		problems = append(problems, "no tick has finished for "+Span(s.silence()))
 	}
-	return append(problems, telemetry.Assess(s.report, s.ledger, s.now).Details()...)
+	return append(problems, telemetry.FindProblems(s.report, s.ledger, s.now).Details()...)
 }
 
 // Span writes a duration in its two largest units, as in 4m10s or 2d3h.

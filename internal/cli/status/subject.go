@@ -60,14 +60,14 @@ func ambiguous(name string, matches []subject) error {
 	for _, sub := range matches {
 		choices = append(choices, sub.id+" ("+sub.place+")")
 	}
-	return fmt.Errorf("%d devices or networks are named %q; ask for one of %s", len(matches), name, telemetry.Some(choices))
+	return fmt.Errorf("%d devices or networks are named %q; ask for one of %s", len(matches), name, telemetry.FirstFew(choices))
 }
 
 func (s *State) inventoryAge() string {
 	if s.view.Inventory == nil {
 		return ""
 	}
-	return fmt.Sprintf(" as listed %s ago", Span(s.since(s.ledger.Record(group.DevicesNote.Job(), group.OrgKey).Polled)))
+	return fmt.Sprintf(" as listed %s ago", Span(s.since(s.ledger.Record(group.DevicesNote.Job(), group.OrgKey).PolledAt)))
 }
 
 func (s *State) ownFamilies() []string {

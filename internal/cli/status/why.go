@@ -126,7 +126,7 @@ func (s *State) fromEvidence(name string, g *group.Group, e evidence) Answer {
 		return answer(name, Fine, "is fine: it has %s", e)
 	case s.report.Groups[g.Name].Targets == 0:
 		return answer(name, Unsupported, "is not supported here: the organization has nothing that %s applies to", g.Name)
-	case len(e.absent) > 0 && telemetry.Assess(s.report, s.ledger, s.now).Has(telemetry.KeyPermissions):
+	case len(e.absent) > 0 && telemetry.FindProblems(s.report, s.ledger, s.now).Has(telemetry.KeyPermissions):
 		return answer(name, Failing, "is failing: Meraki denies %s and other calls; %s", g.Name, meraki.PermissionAdvice)
 	case len(e.absent) > 0:
 		return answer(name, Unsupported, "is not supported here: Meraki says that the feature behind %s is not available, "+
@@ -156,7 +156,7 @@ func (s *State) whyOwn(name string) Answer {
 		return a
 	}
 	e := evidence{oldest: s.silence()}
-	e.count(s.ledger.Get(telemetry.Job, group.OrgKey), func(family string) bool { return family == name || telemetry.FamilyOf(family) == name })
+	e.count(s.ledger.Get(telemetry.OwnSeriesJob, group.OrgKey), func(family string) bool { return family == name || telemetry.FamilyOf(family) == name })
 	if a, found := s.deliveryTrouble(name, e); found {
 		return a
 	}
@@ -226,16 +226,16 @@ func (s *State) targetTrouble(subject string, e evidence) (Answer, bool) {
 
 func (s *State) partlyLeftOut(subject string, e evidence, families []string) Answer {
 	return answer(subject, OverSeriesBudget, "has %s, but series of %s are left out to stay within MERAKI_EXPORTER_CARDINALITY__MAX_SERIES=%d",
-		e, telemetry.Some(families), s.report.MaxSeries)
+		e, telemetry.FirstFew(families), s.report.MaxSeries)
 }
 
 // coverage answers for a device or a network that is in no trouble.
 func coverage(subject string, e evidence) Answer {
 	switch {
 	case len(e.offGroups) > 0:
-		return answer(subject, NotInProfile, "has %s, but none from %s: not in the %s profile", e, telemetry.Some(e.offGroups), e.outsideProfile)
+		return answer(subject, NotInProfile, "has %s, but none from %s: not in the %s profile", e, telemetry.FirstFew(e.offGroups), e.outsideProfile)
 	case len(e.absent) > 0:
-		return answer(subject, Unsupported, "has %s, but none from %s: not supported there", e, telemetry.Some(e.absent))
+		return answer(subject, Unsupported, "has %s, but none from %s: not supported there", e, telemetry.FirstFew(e.absent))
 	}
 	return answer(subject, Fine, "is fine: it has %s", e)
 }
@@ -246,17 +246,17 @@ func (s *State) trouble(subject string, e evidence) (Answer, bool) {
 		return a, true
 	}
 	switch {
-	case s.ledger.Refusal.Reason != "":
-		return answer(subject, Failing, "is failing, as is all collection: %s", s.ledger.Refusal.Reason), true
+	case s.ledger.Lockout.Reason != "":
+		return answer(subject, Failing, "is failing, as is all collection: %s", s.ledger.Lockout.Reason), true
 	case e.dropped > 0:
 		return answer(subject, Capped, "has %d series dropped by a cap and %d kept: raise MERAKI_EXPORTER_CARDINALITY__MAX_SERIES_PER_FAMILY "+
 			"or MERAKI_EXPORTER_MONITORING__MAX_CARDINALITY_PER_COLLECTOR", e.dropped, e.series), true
 	case len(e.failing) > 0:
-		return answer(subject, Failing, "is failing in %s (%s), and has %s", telemetry.Some(e.failing), e.err, e), true
+		return answer(subject, Failing, "is failing in %s (%s), and has %s", telemetry.FirstFew(e.failing), e.err, e), true
 	case len(e.deferred) > 0:
-		return answer(subject, Deferred, "is deferred in %s, as the plan is over budget, and has %s", telemetry.Some(e.deferred), e), true
+		return answer(subject, Deferred, "is deferred in %s, as the plan is over budget, and has %s", telemetry.FirstFew(e.deferred), e), true
 	case len(e.unpolled) > 0:
-		return answer(subject, NotYetPolled, "is not yet polled in full by %s, and has %s", telemetry.Some(e.unpolled), e), true
+		return answer(subject, NotYetPolled, "is not yet polled in full by %s, and has %s", telemetry.FirstFew(e.unpolled), e), true
 	}
 	return Answer{}, false
 }
@@ -272,7 +272,7 @@ func (s *State) deliveryTrouble(subject string, e evidence) (Answer, bool) {
 		h, receiver := s.ledger.Destinations[name].Health, telemetry.Receiver(name)
 		switch leftOut := among(h.LeftOutFamilies); {
 		case len(leftOut) > 0:
-			return answer(subject, LeftOut, "has series left out, of %s, as %s cannot take more than %s", telemetry.Some(leftOut), receiver, h.Limit), true
+			return answer(subject, LeftOut, "has series left out, of %s, as %s cannot take more than %s", telemetry.FirstFew(leftOut), receiver, h.Limit), true
 		case len(among(h.Families)) > 0:
 			return answer(subject, Refused, "was in a request that %s refused %s ago (%s)", receiver, Span(s.now.Sub(h.RefusedAt)), h.Refusal), true
 		case h.Error != "" && e.series > 0:

@@ -104,19 +104,19 @@ func (l Labels) Get(name string) string {
 	return ""
 }
 
-var shapeSeed = maphash.MakeSeed()
+var digestSeed = maphash.MakeSeed()
 
-// Shape digests which series the samples are of, in order. It is never 0, and
+// Digest digests which series the samples are of, in order. It is never 0, and
 // is comparable only within a process.
-func Shape(samples []Sample) uint64 {
+func Digest(samples []Sample) uint64 {
 	const oddConstant = 0x9e3779b97f4a7c15 // the hashes are random already, so this need only make order count
 	var shape, labels uint64
 	for i, s := range samples {
 		if i == 0 || s.Labels != samples[i-1].Labels {
-			labels = maphash.String(shapeSeed, string(s.Labels))
+			labels = maphash.String(digestSeed, string(s.Labels))
 		}
 		shape = bits.RotateLeft64((shape^labels)*oddConstant, 32)
-		shape = (shape ^ maphash.String(shapeSeed, s.Name)) * oddConstant
+		shape = (shape ^ maphash.String(digestSeed, s.Name)) * oddConstant
 	}
 	return shape | 1
 }

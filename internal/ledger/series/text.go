@@ -10,7 +10,7 @@ import (
 var labelEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 
 // textSpelling leaves a comma after the last label, which appendLine replaces.
-var textSpelling = spelling{afterName: `="`, afterValue: `",`, escape: labelEscaper.Replace}
+var textSpelling = labelFormat{afterName: `="`, afterValue: `",`, escape: labelEscaper.Replace}
 
 // spelledAsText returns the labels in textSpelling.
 func (l Labels) spelledAsText() (text []byte) {
@@ -70,7 +70,7 @@ func (l *Lines) Load(data []byte, ranges []Range) error {
 	const usualSetBytes = 160
 	l.labels = slices.Grow(l.labels[:0], usualSetBytes*len(needed))
 	l.ends = append(l.ends[:0], 0)
-	p.labels.spell(needed, textSpelling, func(set []byte) {
+	p.labels.format(needed, textSpelling, func(set []byte) {
 		l.labels = append(l.labels, set...)
 		l.ends = append(l.ends, int32(len(l.labels)))
 	})

@@ -93,7 +93,7 @@ func (p *packedSamples) samples(reuse []Sample, ranges []Range) ([]Sample, error
 	s.found = found
 	s.labels = s.labels[:0]
 	var slab Slab
-	p.labels.spell(needed, packedSpelling, func(set []byte) { s.labels = append(s.labels, slab.Labels(set)) })
+	p.labels.format(needed, packedFormat, func(set []byte) { s.labels = append(s.labels, slab.Labels(set)) })
 
 	samples := slices.Grow(reuse[:0], len(found))
 	for _, r := range found {

@@ -24,27 +24,27 @@ func readLabelTable(r *packed.Reader) labelTable {
 	return t
 }
 
-// A spelling is a way to write a label: what follows its name and its value, and how the value is escaped.
-type spelling struct {
+// A labelFormat is a way to write a label: what follows its name and its value, and how the value is escaped.
+type labelFormat struct {
 	afterName, afterValue string
 	escape                func(string) string
 }
 
-var packedSpelling = spelling{afterName: separator, afterValue: separator, escape: func(value string) string { return value }}
+var packedFormat = labelFormat{afterName: separator, afterValue: separator, escape: func(value string) string { return value }}
 
-// A spelledColumn keeps the text of its last label, which the next row nearly always shares.
-type spelledColumn struct {
+// A formattedColumn keeps the text of its last label, which the next row nearly always shares.
+type formattedColumn struct {
 	name   string
 	values *packed.ColumnReader
 	value  string
 	text   []byte
 }
 
-// spell calls yield with the labels of each row in turn, or with nothing if the row is not needed. The bytes are reused.
-func (t labelTable) spell(needed []bool, s spelling, yield func([]byte)) {
-	bySchema := map[string][]spelledColumn{}
+// format calls yield with the labels of each row in turn, or with nothing if the row is not needed. The bytes are reused.
+func (t labelTable) format(needed []bool, s labelFormat, yield func([]byte)) {
+	bySchema := map[string][]formattedColumn{}
 	var schema string
-	var columns []spelledColumn
+	var columns []formattedColumn
 	var set []byte
 	for _, wanted := range needed {
 		next := t.schemas.Next()
@@ -73,11 +73,11 @@ func (t labelTable) spell(needed []bool, s spelling, yield func([]byte)) {
 	}
 }
 
-func (t labelTable) columnsOf(schema string) []spelledColumn {
-	var columns []spelledColumn
+func (t labelTable) columnsOf(schema string) []formattedColumn {
+	var columns []formattedColumn
 	for name := range strings.SplitSeq(schema, separator) {
 		if values := t.columns[name]; values != nil {
-			columns = append(columns, spelledColumn{name: name, values: values})
+			columns = append(columns, formattedColumn{name: name, values: values})
 		}
 	}
 	return columns

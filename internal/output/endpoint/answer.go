@@ -72,7 +72,7 @@ func (a Answer) ReplyAs(outcome output.Outcome, advice string) output.Reply {
 	}
 	reply.Err = fmt.Errorf("%s to %s failed (%s); %s", a.protocol.Name, a.host, a.words(), advice)
 	if number := namedLimit.FindStringSubmatch(a.Text); number != nil && outcome == output.SeriesLimit {
-		reply.MostSeries, _ = strconv.Atoi(number[1]) // 0, for unknown, if it is absurd
+		reply.MaxSeries, _ = strconv.Atoi(number[1]) // 0, for unknown, if it is absurd
 	}
 	return reply
 }

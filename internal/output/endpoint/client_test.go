@@ -73,7 +73,7 @@ func TestAnswers(t *testing.T) {
 			return nil
 		}
 		reply := r.send(t.Context())
-		if reply.Outcome != c.want || !strings.Contains(fmt.Sprint(reply.Err), c.advice) || reply.MostSeries != c.mostSeries || len(r.requests) != 1 {
+		if reply.Outcome != c.want || !strings.Contains(fmt.Sprint(reply.Err), c.advice) || reply.MaxSeries != c.mostSeries || len(r.requests) != 1 {
 			t.Errorf("%d %s: %+v, after %d requests", c.status, c.text, reply, len(r.requests))
 		}
 	}

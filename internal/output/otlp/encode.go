@@ -36,7 +36,7 @@ func (e *encoder) encode(r output.Request, countersAsSums bool) ([]byte, error) 
 	for _, positions := range groupByName(r.Samples) {
 		start := len(e.points)
 		for _, i := range positions {
-			e.points = appendPoint(e.points, e.attributes.Of(i), r.Samples[i].Value, r.Stamp)
+			e.points = appendPoint(e.points, e.attributes.Of(i), r.Samples[i].Value, r.Timestamp)
 		}
 		name := r.Samples[positions[0]].Name
 		asSum := countersAsSums && r.Metadata[name].Type == "counter" && keepsNameAsSum(name)

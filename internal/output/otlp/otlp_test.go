@@ -102,7 +102,7 @@ func TestTheGeneratedTypesReadWhatWasSent(t *testing.T) {
 	r := newReceiver(t)
 	for round := range 6 { // the encoder's buffers are used again
 		r.Client.Gzip = round%2 == 0
-		request := output.Request{Stamp: 1_893_456_000_123, Labels: commonLabels}
+		request := output.Request{Timestamp: 1_893_456_000_123, Labels: commonLabels}
 		var want, got []string
 		var own []series.Label
 		for range 1 + random.IntN(100) {

@@ -20,8 +20,8 @@ const maxMessageBytes = 1_000_000
 type encoder struct {
 	inUse sync.Mutex
 
-	common []series.Label // sorted; added to every series
-	stamp  int64
+	common    []series.Label // sorted; added to every series
+	timestamp int64
 
 	names  map[string][]byte
 	set    series.Labels
@@ -40,7 +40,7 @@ func encode(r output.Request) (body []byte, fits bool) {
 	e.inUse.Lock()
 	defer e.inUse.Unlock()
 	e.common = r.Labels
-	e.stamp = r.Stamp
+	e.timestamp = r.Timestamp
 	e.merged = e.merged[:0]
 	e.message = appendMetadata(e.request(e.message[:0], r.Samples), r.Families)
 	if len(e.message) > maxMessageBytes {
@@ -100,7 +100,7 @@ func (e *encoder) labels(set series.Labels) []byte {
 
 // request appends a WriteRequest of samples to message.
 func (e *encoder) request(message []byte, samples []series.Sample) []byte {
-	stamp := protowire.AppendVarint(protowire.AppendTag(nil, 2, protowire.VarintType), uint64(e.stamp))
+	stamp := protowire.AppendVarint(protowire.AppendTag(nil, 2, protowire.VarintType), uint64(e.timestamp))
 	sampleSize := 1 + protowire.SizeFixed64() + len(stamp)
 	for _, s := range samples {
 		name, ok := e.names[s.Name]

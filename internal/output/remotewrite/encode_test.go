@@ -21,7 +21,7 @@ func TestAnIndependentDecoderReadsWhatWasSent(t *testing.T) {
 
 	for _, stamp := range []int64{1, someStamp, math.MaxInt64} {
 		b := requestOf(0)
-		b.Stamp = stamp
+		b.Timestamp = stamp
 		for _, name := range slices.Sorted(maps.Keys(common)) {
 			b.Labels = append(b.Labels, series.Label{Name: name, Value: common[name]})
 		}

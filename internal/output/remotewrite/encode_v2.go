@@ -82,7 +82,7 @@ func (e *encoderV2) symbol(text string) uint64 {
 }
 
 func (e *encoderV2) encodeSeries(r output.Request) {
-	timestamp := protowire.AppendVarint(protowire.AppendTag(nil, sampleTimestamp, protowire.VarintType), uint64(r.Stamp))
+	timestamp := protowire.AppendVarint(protowire.AppendTag(nil, sampleTimestamp, protowire.VarintType), uint64(r.Timestamp))
 	sampleSize := 1 + protowire.SizeFixed64() + len(timestamp)
 	for i, s := range r.Samples {
 		if i == 0 || s.Labels != r.Samples[i-1].Labels {

@@ -80,7 +80,7 @@ func (r *receiver) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 func requestOf(n int) output.Request {
-	r := output.Request{Stamp: someStamp}
+	r := output.Request{Timestamp: someStamp}
 	for i := range n {
 		r.Samples = append(r.Samples, series.Sample{Name: fmt.Sprint("family_", i%2), Labels: series.NewLabels(series.Label{Name: "n", Value: fmt.Sprint(i)})})
 	}

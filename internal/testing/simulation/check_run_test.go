@@ -133,7 +133,7 @@ func (w *world) cleanRun() *world {
 // overAWindow reports whether a series' value depends on the time since the poll before, which a clean run has not had.
 func overAWindow(id string) bool {
 	name, _, _ := strings.Cut(id, "{")
-	return slices.ContainsFunc(group.ByWorth(groups.All()), func(f *group.Family) bool {
+	return slices.ContainsFunc(group.ByImportance(groups.All()), func(f *group.Family) bool {
 		return f.Name == name && strings.Contains(f.Help, "When polled less often")
 	})
 }

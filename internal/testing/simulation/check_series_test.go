@@ -200,7 +200,7 @@ func longestIntervals() map[string]time.Duration {
 				interval = max(interval, group.LongestStretch)
 			}
 		}
-		for _, topic := range j.Needs {
+		for _, topic := range j.ReadsNotes {
 			for _, need := range topic.Jobs() {
 				if j.Kind == group.Derived {
 					interval = max(interval, longest(need))

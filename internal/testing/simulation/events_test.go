@@ -45,15 +45,15 @@ var eventTracer = func() *group.Group {
 	}}
 	note := group.NewNote[group.LogCursor]()
 	group.Poll(group.Job{
-		Group: g, Scope: group.Org(), Events: g, Leaves: note.Topic,
+		Group: g, Scope: group.Org(), Events: g, WritesNote: note.NoteKind,
 		Request: group.Request{Operation: g.Name, Path: "/organizations/{organizationId}" + tracedLogSuffix, PerPage: 1000, Params: func(in group.In) url.Values {
 			cursor, _ := note.Get(in, in.Key)
 			return log.Query(cursor, in.Now)
 		}},
 	}, func(in group.In, rows []tracedRow, out *group.Out) {
 		cursor, _ := note.Get(in, in.Key)
-		news, next := log.Advance(cursor, in.Now, rows)
-		note.Leave(out, next)
+		news, next := log.ReadNew(cursor, in.Now, rows)
+		note.Write(out, next)
 		for place, row := range news.ForEvents(out) {
 			out.AddEvent(event.Event{Time: row.Ts.Time, Name: tracedEvent, Message: row.Number + " " + string(row.Client)}, place)
 		}
