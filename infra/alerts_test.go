@@ -55,7 +55,8 @@ func TestAlertCases(t *testing.T) {
 		}
 	}
 
-	firing, quiet := map[string]bool{}, map[string]bool{}
+	firing := map[string]bool{}
+	quiet := map[string]bool{}
 	for _, path := range cases {
 		var file struct {
 			Tests []struct {
@@ -94,7 +95,8 @@ func TestAlertCases(t *testing.T) {
 // names and labels, and that a healthy collector starts no alert, even from cold.
 func TestAlertsOnTheFixture(t *testing.T) {
 	const history = 75 * time.Minute // the slowest groups and parts come round again
-	prometheus, binary := testrig.StartPrometheus(t), testrig.Build(t, "./cmd/meraki-collector")
+	prometheus := testrig.StartPrometheus(t)
+	binary := testrig.Build(t, "./cmd/meraki-collector")
 	end := time.Now()
 	prometheus.Feed(binary, "REMOTE_WRITE__INSTANCE=healthy", "COLLECTORS__PORT_SERIES=connected").Backfill(t.Context(), "small", history)
 
@@ -114,7 +116,8 @@ func TestAlertsOnTheFixture(t *testing.T) {
 		for _, s := range query(t, prometheus, fmt.Sprintf("count_over_time((%s)[%s:1m])", r.Expr, model.Duration(history-3*time.Minute)), end) {
 			got = append(got, labelValues(s.Metric, "serial", "interface", "peer_network_id", "metric"))
 		}
-		if slices.Sort(got); !slices.Equal(got, faults[r.Alert]) {
+		slices.Sort(got)
+		if !slices.Equal(got, faults[r.Alert]) {
 			t.Errorf("%s was pending or firing for %q, want %q", r.Alert, got, faults[r.Alert])
 		}
 		for _, name := range regexp.MustCompile(`meraki_\w+`).FindAllString(r.Expr, -1) {

@@ -192,7 +192,8 @@ func numbers(t *testing.T, boards []board, prometheus *testrig.Receiver, at time
 
 func TestDashboardsOnTheFixture(t *testing.T) {
 	boards := readBoards(t)
-	prometheus, binary := testrig.StartPrometheus(t), testrig.Build(t, "./cmd/meraki-collector")
+	prometheus := testrig.StartPrometheus(t)
+	binary := testrig.Build(t, "./cmd/meraki-collector")
 	at := time.Now()
 	// Only the full set has a family large enough for the collector dashboard to list. TestLeanLosesNoFact covers the other.
 	const full, clients = "CARDINALITY__SERIES=all", "CLIENTS__ENABLED=true"

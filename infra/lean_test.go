@@ -75,7 +75,8 @@ func withoutZeros(result model.Vector) map[string]float64 {
 // sameButForZeros reports the first difference between two answers, and returns how many values it compared.
 func sameButForZeros(t *testing.T, what string, all, lean model.Vector) int {
 	t.Helper()
-	want, got := withoutZeros(all), withoutZeros(lean)
+	want := withoutZeros(all)
+	got := withoutZeros(lean)
 	for id, value := range want {
 		tolerance := 1e-9 * math.Abs(value)
 		if strings.Contains(id, "_timestamp_seconds") {
@@ -95,7 +96,8 @@ func sameButForZeros(t *testing.T, what string, all, lean model.Vector) int {
 }
 
 func compareQueries(t *testing.T, all, lean *testrig.Receiver, at time.Time) {
-	queries, values := 0, 0
+	queries := 0
+	values := 0
 	for _, b := range readBoards(t) {
 		views := b.open(t, all, at, nil)
 		for _, v := range views[:min(3, len(views))] {
@@ -151,7 +153,8 @@ func TestLeanLosesNoFact(t *testing.T) {
 	}
 	// The fixture's values move every 5 minutes, so the ticks lie within one such period.
 	start := time.Now().Add(-3 * time.Minute).Truncate(5 * time.Minute)
-	all, lean := prometheusWith(t, "all", start), prometheusWith(t, "lean", start)
+	all := prometheusWith(t, "all", start)
+	lean := prometheusWith(t, "lean", start)
 	at := start.Add(3 * time.Minute)
 
 	t.Run("dashboards and alerts have the same answers", func(t *testing.T) { compareQueries(t, all, lean, at) })

@@ -68,7 +68,8 @@ func receiverAuth(username, password, token string) map[string]string {
 func alarmActions(want string) map[string]string {
 	values := map[string]string{}
 	for _, alarm := range []string{"NotRunningAlarm", "FailingAlarm", "DeliveryAlarm", "OverdueAlarm", "ProblemAlarm"} {
-		values[alarm+".AlarmActions"], values[alarm+".OKActions"] = want, want
+		values[alarm+".AlarmActions"] = want
+		values[alarm+".OKActions"] = want
 	}
 	return values
 }
@@ -319,7 +320,9 @@ func fixedNames(s testrig.Stack) []string {
 func TestStacksFitTogether(t *testing.T) {
 	t.Parallel()
 	stacks := testrig.Transform(t, "template.yaml", with(nil), with(parameters{"OrgId": "43"}), with(parameters{"EgressGroup": "g"}))
-	first, second, member := stacks[0], stacks[1], stacks[2]
+	first := stacks[0]
+	second := stacks[1]
+	member := stacks[2]
 	fleet := testrig.Transform(t, "infra/fleet.yaml", nil)[0]
 
 	for _, name := range fixedNames(first) {

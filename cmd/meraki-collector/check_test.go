@@ -94,7 +94,8 @@ func TestCheckSaysWhatToChange(t *testing.T) {
 					got = r
 				}
 			}
-			if wantText(t, got.Detail, c.words); got.Outcome != c.outcome || report.OK != (c.code == 0) {
+			wantText(t, got.Detail, c.words)
+			if got.Outcome != c.outcome || report.OK != (c.code == 0) {
 				t.Errorf("%+v", report)
 			}
 		})

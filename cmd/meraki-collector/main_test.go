@@ -48,7 +48,8 @@ func newWorld(t *testing.T) *world {
 			w.writes = append(w.writes, body)
 		default:
 			// Each call comes a second after the last, as far as the fixture's rate limit knows.
-			if w.calls++; r.Header.Get("Date") == "" {
+			w.calls++
+			if r.Header.Get("Date") == "" {
 				r.Header.Set("Date", time.Now().Add(time.Duration(w.calls)*time.Second).UTC().Format(http.TimeFormat))
 			}
 			org.ServeHTTP(rw, r)

@@ -46,7 +46,8 @@ the exit code is 3 unless MERAKI_EXPORTER_COLLECTORS__PROFILE is set.`,
 	}
 	p.addFlags(cmd, "")
 	flags := cmd.Flags()
-	flags.SortFlags, p.countFlags.SortFlags = false, false
+	flags.SortFlags = false
+	p.countFlags.SortFlags = false
 	flags.StringVar(&p.prices, "prices", "", "JSON file of prices to use in place of the built-in ones")
 	flags.StringVar(&p.receiver, "receiver", "", "receiver to price: "+strings.Join(sizing.Receivers, ", ")+" (default: by the URL, or amp)")
 	completeWith(cmd, "receiver", sizing.Receivers)
@@ -93,7 +94,8 @@ func (p *plan) run(cmd *cobra.Command) error {
 	if p.all {
 		return p.runAll(cmd, a, in)
 	}
-	if in.Inventory, err = p.inventory(cmd, a); err != nil {
+	in.Inventory, err = p.inventory(cmd, a)
+	if err != nil {
 		return err
 	}
 

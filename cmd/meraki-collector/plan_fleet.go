@@ -43,9 +43,11 @@ func printFleetPlan(w io.Writer, members []preflight.Member) {
 	t := table{sides: "llrrrrrrl"}
 	t.add(bold, "organization", "name", "networks", "devices", "calls/300s", "series", "MB", "$/month alone", "")
 	for _, m := range members {
-		c, note := outcomeColours[m.Outcome], m.Detail
+		c := outcomeColours[m.Outcome]
+		note := m.Detail
 		if m.Outcome == preflight.OK {
-			c, note = plain, ""
+			c = plain
+			note = ""
 		}
 		r := m.Plan
 		if r == nil {

@@ -16,11 +16,14 @@ func printPlan(w io.Writer, name string, r sizing.Report) {
 	printPlanFamilies(w, r)
 	printLeftOut(w, r)
 
-	verdict, verdictColour := "fits, with every group at its floor", green
+	verdict := "fits, with every group at its floor"
+	verdictColour := green
 	if r.OverBudget {
-		verdict, verdictColour = grouped("OVER BUDGET by %.0f calls, even with intervals stretched", r.Excess), red
+		verdict = grouped("OVER BUDGET by %.0f calls, even with intervals stretched", r.Excess)
+		verdictColour = red
 	} else if r.AtFloors > r.Target {
-		verdict, verdictColour = "fits, with intervals stretched", yellow
+		verdict = "fits, with intervals stretched"
+		verdictColour = yellow
 	}
 	totals := table{sides: "ll"}
 	totals.add(plain, "Organization", strings.TrimPrefix(grouped("%s: %d networks, %d devices", name, r.Networks, r.Devices), ": "))
@@ -93,11 +96,13 @@ func printLeftOut(w io.Writer, r sizing.Report) {
 	fmt.Fprintln(w, grouped("\nLeft out to stay within %d series, the most valuable first:", r.MaxSeries))
 	t := table{sides: "rll"}
 	for _, l := range r.LeftOut {
-		note, c := "", plain
+		note := ""
+		c := plain
 		if l.AccessOnly {
 			note = "kept for uplinks"
 		} else if l.Priority1 {
-			note, c = "priority 1", red
+			note = "priority 1"
+			c = red
 		}
 		t.add(c, grouped("%d", l.Series), l.Family, note)
 	}
@@ -129,7 +134,8 @@ func printPlanGroups(w io.Writer, groups []sizing.Group) {
 	t := table{sides: "lrrrrrrl"}
 	t.add(bold, "group", "priority", "calls/sweep", "floor", "interval", "calls/300s", "series", "")
 	for _, g := range groups {
-		note, c := "", plain
+		note := ""
+		c := plain
 		switch idle := g.Sweep == 0 && g.Series == 0 && g.FedBy == ""; {
 		case idle && g.Off != "":
 			hidden.off++
@@ -138,11 +144,13 @@ func printPlanGroups(w io.Writer, groups []sizing.Group) {
 			hidden.idle++
 			continue
 		case g.Deferred:
-			note, c = "deferred", red
+			note = "deferred"
+			c = red
 		case g.Pinned:
 			note = "pinned"
 		case g.Stretched:
-			note, c = "stretched", yellow
+			note = "stretched"
+			c = yellow
 		case g.Off != "":
 			note = "off, but another group needs it"
 		case g.FedBy != "":

@@ -25,7 +25,8 @@ func TestPlanOfALiveOrganization(t *testing.T) {
 		t.Errorf("%d calls and %d writes gave %+v; the shape gives %+v", calls, len(writes), live, shape)
 	}
 	w.set("NETWORK_FILTER__INCLUDE_IDS=N_1003")
-	if w.runJSON(0, "plan", &filtered); filtered.Devices != 1 || filtered.Calls >= live.Calls {
+	w.runJSON(0, "plan", &filtered)
+	if filtered.Devices != 1 || filtered.Calls >= live.Calls {
 		t.Errorf("filtered: %+v", filtered)
 	}
 	w.set("NETWORK_FILTER__INCLUDE_IDS=N_0")
@@ -51,7 +52,8 @@ func TestPlanFromCounts(t *testing.T) {
 		t.Fatal(err)
 	}
 	var priced planJSON
-	if w.runJSON(0, "plan --aps 10 --receiver self-hosted --prices prices.json", &priced); int(priced.Cost.Receiver+0.5) != priced.Series {
+	w.runJSON(0, "plan --aps 10 --receiver self-hosted --prices prices.json", &priced)
+	if int(priced.Cost.Receiver+0.5) != priced.Series {
 		t.Errorf("at a dollar a series: %+v", priced)
 	}
 }

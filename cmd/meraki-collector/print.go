@@ -84,7 +84,8 @@ func (t *table) add(c colour, cells ...string) {
 	for i, cell := range cells {
 		cells[i] = logging.Printable(cell)
 	}
-	t.rows, t.colours = append(t.rows, cells), append(t.colours, c)
+	t.rows = append(t.rows, cells)
+	t.colours = append(t.colours, c)
 }
 
 func (t *table) print(w io.Writer) {

@@ -35,7 +35,8 @@ func showProgress(w io.Writer, a *app.App, doing string) (stop func()) {
 	if a != nil {
 		a.Log = logging.New(p, a.Config.Logging)
 		if _, err := a.Meraki(); err == nil { // which picks the transport; the command will meet any error itself
-			p.next, a.MerakiTransport = a.MerakiTransport, p
+			p.next = a.MerakiTransport
+			a.MerakiTransport = p
 		}
 	}
 	ticker := time.NewTicker(time.Second / 4)
@@ -44,7 +45,8 @@ func showProgress(w io.Writer, a *app.App, doing string) (stop func()) {
 }
 
 func (p *progress) show(doing string, started time.Time, ticks <-chan time.Time) (stop func()) {
-	stopping, stopped := make(chan struct{}), make(chan struct{})
+	stopping := make(chan struct{})
+	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
 		for {

@@ -161,7 +161,8 @@ func runOnce(cmd *cobra.Command, a *app.App) error {
 		c.Destinations = nil
 	}
 	summary, err := c.Once(cmd.Context())
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		return err
 	}
 	if asText {

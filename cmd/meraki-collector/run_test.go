@@ -70,7 +70,8 @@ func TestProgressMakesWayForLogsAndLeavesNothing(t *testing.T) {
 	response.Body.Close()
 	_, _ = p.Write([]byte("a log line\n"))
 
-	started, ticks := time.Now(), make(chan time.Time)
+	started := time.Now()
+	ticks := make(chan time.Time)
 	stop := p.show("Polling", started, ticks)
 	ticks <- started.Add(70 * time.Second)
 	stop()

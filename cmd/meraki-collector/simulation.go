@@ -27,7 +27,8 @@ func (s *simulation) addFlags(cmd *cobra.Command, shape string) {
 
 func (s simulation) configure(cfg *config.Config) error {
 	if s.api == "" {
-		if cfg.Fixture = s.shape; !slices.Contains(fixture.Shapes(), s.shape) {
+		cfg.Fixture = s.shape
+		if !slices.Contains(fixture.Shapes(), s.shape) {
 			return fmt.Errorf("--shape must be one of %s", strings.Join(fixture.Shapes(), ", "))
 		}
 		return nil
@@ -41,7 +42,9 @@ func (s simulation) configure(cfg *config.Config) error {
 		return errors.New("--api must be on loopback: it is for simulated APIs, and the demo does not keep to the rate limit in real time")
 	}
 	u.Path = cmp.Or(strings.TrimRight(u.Path, "/"), "/api/v1")
-	cfg.Fixture, cfg.Meraki.BaseURL = "", u.String()
-	cfg.Meraki.APIKey, cfg.Meraki.APIKeySecret = fixture.APIKey, "" // a real key has no business there
+	cfg.Fixture = ""
+	cfg.Meraki.BaseURL = u.String()
+	cfg.Meraki.APIKey = fixture.APIKey
+	cfg.Meraki.APIKeySecret = "" // a real key has no business there
 	return nil
 }

@@ -126,7 +126,8 @@ func (s statusCommand) runAll(cmd *cobra.Command, a *app.App, places []place) er
 		})
 	}
 	err := reads.Wait()
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		return err
 	}
 	if !s.json {
@@ -173,9 +174,12 @@ func (p place) read(ctx context.Context, a *app.App) (stored *status.State, err 
 
 // locate returns the one organization asked for or, with --all, each of them.
 func (s statusCommand) locate(ctx context.Context, a *app.App) ([]place, error) {
-	org, table, dir := cmp.Or(s.org, a.Config.Meraki.OrgID), cmp.Or(s.table, a.Config.State.Table), cmp.Or(s.dir, defaultStateDir)
+	org := cmp.Or(s.org, a.Config.Meraki.OrgID)
+	table := cmp.Or(s.table, a.Config.State.Table)
+	dir := cmp.Or(s.dir, defaultStateDir)
 	local, err := state.Organizations(dir)
-	found, where := map[string]place{}, "the folder "+dir
+	found := map[string]place{}
+	where := "the folder " + dir
 	switch {
 	case s.dir != "" || !s.all && table == "" && len(local) > 0 && (org == "" || slices.Contains(local, org)):
 		if err != nil {

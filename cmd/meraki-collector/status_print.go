@@ -71,7 +71,8 @@ func groupNote(g status.Group) (string, colour) {
 		c = yellow
 	}
 	if g.Deferred {
-		notes, c = append(notes, "deferred"), yellow
+		notes = append(notes, "deferred")
+		c = yellow
 	}
 	for _, n := range []struct {
 		count int
@@ -82,7 +83,8 @@ func groupNote(g status.Group) (string, colour) {
 		}
 	}
 	if g.Error != "" {
-		notes, c = append(notes, "last error: "+g.Error), red
+		notes = append(notes, "last error: "+g.Error)
+		c = red
 	}
 	return strings.Join(notes, "; "), c
 }
@@ -98,11 +100,14 @@ func printFleet(w io.Writer, summaries []condition) {
 	t := table{sides: "llrrrrll"}
 	t.add(bold, "organization", "name", "last tick", "devices", "series", "req/s", "outbox", "state")
 	for _, s := range summaries {
-		state, c := "ok", plain
+		state := "ok"
+		c := plain
 		if len(s.Problems) > 0 {
-			state, c = strings.Join(s.Problems, "; "), red
+			state = strings.Join(s.Problems, "; ")
+			c = red
 		} else if s.Budget.OverBudget {
-			state, c = "over budget", yellow
+			state = "over budget"
+			c = yellow
 		}
 		if note := s.Settings.brief(); note != "" {
 			state += "; " + note

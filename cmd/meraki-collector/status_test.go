@@ -23,11 +23,13 @@ func TestStatusOfAFolder(t *testing.T) {
 	stdout, _ = w.run(0, "status --all --state .state")
 	wantText(t, stdout, "123456 Fixture & Co", "empty ok")
 
-	if stdout, _ = w.run(0, "status --why meraki_device_up"); strings.Count(stdout, "\n") != 1 {
+	stdout, _ = w.run(0, "status --why meraki_device_up")
+	if strings.Count(stdout, "\n") != 1 {
 		t.Errorf("not one sentence: %q", stdout)
 	}
 	var answer status.Answer
-	if w.runJSON(0, "status --why QFMR-0000-0001", &answer); answer.Reason != status.Fine {
+	w.runJSON(0, "status --why QFMR-0000-0001", &answer)
+	if answer.Reason != status.Fine {
 		t.Errorf("%+v", answer)
 	}
 	w.fails(exitUsage, "status --why meraki_nothing", "not a metric")
@@ -46,7 +48,8 @@ func TestStatusShowsAFailingGroup(t *testing.T) {
 // listExports answers as CloudFormation does, with one export a page.
 func listExports(exports ...[2]string) http.HandlerFunc {
 	return func(rw http.ResponseWriter, r *http.Request) {
-		page, next := len(r.FormValue("NextToken")), ""
+		page := len(r.FormValue("NextToken"))
+		next := ""
 		if page+1 < len(exports) {
 			next = "<NextToken>" + strings.Repeat("x", page+1) + "</NextToken>"
 		}
@@ -69,7 +72,8 @@ func TestStatusOfDeployments(t *testing.T) {
 	))
 	for _, line := range []string{"status --org 123456", "status --org 123456 --table " + db.Table} {
 		var s status.Summary
-		if w.runJSON(0, line, &s); s.Series != series || len(s.Groups) == 0 {
+		w.runJSON(0, line, &s)
+		if s.Series != series || len(s.Groups) == 0 {
 			t.Errorf("%s: %+v", line, s)
 		}
 	}

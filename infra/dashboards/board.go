@@ -48,7 +48,8 @@ func (b board) builder() *dashboard.DashboardBuilder { //nolint:staticcheck // s
 		for _, line := range s.lines {
 			for _, p := range line {
 				id++
-				p.id, p.width = id, gridWidth/uint32(len(line))
+				p.id = id
+				p.width = gridWidth / uint32(len(line))
 				d.WithPanel(p)
 			}
 		}

@@ -56,7 +56,8 @@ func TestJSONFitsTheSchemaAndTheGrid(t *testing.T) {
 						t.Errorf("%q overlaps another panel", *item.Panel.Title)
 					}
 				}
-				if placed = append(placed, at); at.X+at.W > gridWidth {
+				placed = append(placed, at)
+				if at.X+at.W > gridWidth {
 					t.Errorf("%q runs off the page", *item.Panel.Title)
 				}
 			}

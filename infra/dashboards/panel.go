@@ -24,7 +24,10 @@ func (p panel) Build() (dashboard.Panel, error) {
 	if err != nil {
 		return built, err
 	}
-	built.Id, built.Title, built.Description, built.Datasource = &p.id, &p.title, &p.help, &datasource
+	built.Id = &p.id
+	built.Title = &p.title
+	built.Description = &p.help
+	built.Datasource = &datasource
 	built.GridPos = &dashboard.GridPos{W: p.width, H: p.height}
 	for i, q := range p.queries {
 		target, err := q.RefId(refID(i)).Datasource(datasource).Build()

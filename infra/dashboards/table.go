@@ -82,7 +82,9 @@ func linkedList(title, help string, labels []string, link *drillDown, columns ..
 		Footer(common.NewTableFooterOptionsBuilder().Show(false).Reducer([]string{}))
 	p := panel{look: look, title: title, help: help, height: 9}
 
-	fields, names, order := slices.Clone(labels), map[string]string{}, map[string]int{}
+	fields := slices.Clone(labels)
+	names := map[string]string{}
+	order := map[string]int{}
 	for _, label := range labels {
 		names[label] = headings[label]
 	}
@@ -95,7 +97,8 @@ func linkedList(title, help string, labels []string, link *drillDown, columns ..
 		if len(columns) > 1 {
 			field += " #" + refID(i)
 		}
-		fields, names[field] = append(fields, field), c.title
+		fields = append(fields, field)
+		names[field] = c.title
 		look.OverrideByName(c.title, []dashboard.DynamicConfigValue{{Id: "unit", Value: c.unit}})
 	}
 	for i, field := range fields {

@@ -30,9 +30,11 @@ import (
 
 // Settings reads the environment and, unless it is "", a settings file.
 func Settings(environ []string, envFile string) (*config.Config, []string, error) {
-	known, defaults := groups.Known(), config.Default()
+	known := groups.Known()
+	defaults := config.Default()
 	for _, f := range telemetry.New(&defaults).Families {
-		known.Families, known.Labels = append(known.Families, f.Name), append(known.Labels, f.Labels...)
+		known.Families = append(known.Families, f.Name)
+		known.Labels = append(known.Labels, f.Labels...)
 	}
 	cfg, notices, err := config.Load(environ, envFile, known)
 	return &cfg, notices, err

@@ -34,7 +34,8 @@ func (h *Handler) Invoke(ctx context.Context, payload []byte) ([]byte, error) {
 		return nil, err
 	}
 	if h.collector == nil {
-		if h.collector, err = h.newCollector(ctx); err != nil {
+		h.collector, err = h.newCollector(ctx)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -59,7 +59,8 @@ type Bucket struct {
 // Open resumes a bucket under limits, which may be below the configured ones.
 func Open(cfg *config.Config, clk clock.Clock, saved State, limits Limits) *Bucket {
 	b := &Bucket{cfg: cfg, clock: clk, state: saved, limits: limits}
-	now, most := clk.Now(), Configured(cfg).Rate
+	now := clk.Now()
+	most := Configured(cfg).Rate
 	if saved.Rate == 0 || !b.adapts() {
 		b.state.Rate = most
 	} else {
@@ -161,7 +162,8 @@ func (b *Bucket) Throttled(pause time.Duration) {
 	now := b.clock.Now()
 	if b.adapts() && now.Sub(b.state.BackedOff).Abs() >= backoffSpacing {
 		b.state.Rate = min(b.state.Rate, max(slowestRate, min(b.state.Rate, b.limits.Rate)*b.cfg.Scheduler.AIMDBackoff))
-		b.state.RateAt, b.state.BackedOff = now, now
+		b.state.RateAt = now
+		b.state.BackedOff = now
 		b.backoffs++
 	}
 	until := now.Add(min(pause, b.cfg.API.RetryAfterMax))
@@ -186,7 +188,8 @@ func (b *Bucket) Read() Reading {
 	r := Reading{State: b.state, Limits: Limits{float64(b.limiter.Limit()), b.limits.Burst}, Backoffs: b.backoffs}
 	if now := b.clock.Now(); !now.Before(b.state.EmptyAt) && r.Limits.Rate > 0 {
 		tokens := b.limiter.TokensAt(now)
-		r.State.EmptyAt, r.Tokens = now.Add(-b.refillTime(tokens)+time.Millisecond), max(0, tokens)
+		r.State.EmptyAt = now.Add(-b.refillTime(tokens) + time.Millisecond)
+		r.Tokens = max(0, tokens)
 	}
 	return r
 }

@@ -25,7 +25,8 @@ func pass(t *testing.T, clk clock.Clock, d time.Duration) {
 func TestReopeningGainsNoToken(t *testing.T) {
 	cfg := config.Default()
 	for seed := range uint64(50) {
-		rng, clk := rand.New(rand.NewPCG(seed, 0)), fixture.NewClock(start)
+		rng := rand.New(rand.NewPCG(seed, 0))
+		clk := fixture.NewClock(start)
 		var saved State
 		var grants []time.Time
 		for range 30 {
@@ -52,7 +53,8 @@ func TestReopeningGainsNoToken(t *testing.T) {
 }
 
 func TestRetryAfterAndBackoffOutliveTheTick(t *testing.T) {
-	cfg, clk := config.Default(), fixture.NewClock(start)
+	cfg := config.Default()
+	clk := fixture.NewClock(start)
 	b := Open(&cfg, clk, State{}, Configured(&cfg))
 	b.Throttled(20 * time.Second)
 	b.Throttled(time.Second) // of the same overload
@@ -73,7 +75,8 @@ func TestFixedModeKeepsItsRate(t *testing.T) {
 	cfg := config.Default()
 	cfg.Scheduler.Mode = "fixed"
 	b := Open(&cfg, fixture.NewClock(start), State{}, Configured(&cfg))
-	if b.Throttled(time.Second); b.Read().Limits.Rate != 8 {
+	b.Throttled(time.Second)
+	if b.Read().Limits.Rate != 8 {
 		t.Errorf("rate %v after a 429", b.Read().Limits.Rate)
 	}
 }

@@ -104,7 +104,8 @@ func TestOnlyAMissingEnvFileIsErrNotExist(t *testing.T) {
 
 func TestPrecedence(t *testing.T) {
 	const job = "REMOTE_WRITE__JOB"
-	bundle, file := prefix+"SETTINGS="+job+"=bundle", prefix+job+"_FILE="+write(t, "\ufeff file\r\n")
+	bundle := prefix + "SETTINGS=" + job + "=bundle"
+	file := prefix + job + "_FILE=" + write(t, "\ufeff file\r\n")
 	dotenv := write(t, prefix+job+"=dotenv")
 	for _, tc := range []struct {
 		environ       []string

@@ -67,9 +67,12 @@ func characterClass(body string) string {
 	body, negated := strings.CutPrefix(body, "!")
 	var ranges strings.Builder
 	for members := []rune(body); len(members) > 0; {
-		low, high, width := members[0], members[0], 1
+		low := members[0]
+		high := members[0]
+		width := 1
 		if len(members) > 2 && members[1] == '-' {
-			high, width = members[2], 3
+			high = members[2]
+			width = 3
 		}
 		if low <= high { // a backward range holds nothing
 			fmt.Fprintf(&ranges, `\x{%x}-\x{%x}`, low, high)

@@ -96,7 +96,8 @@ func seconds(field *time.Duration, least, most float64) kind {
 func choice(field *string, options ...string) kind {
 	accepts := oneOf(options)
 	return kind{accepts: accepts, set: func(value string) error {
-		if *field = strings.ToLower(value); !slices.Contains(options, *field) {
+		*field = strings.ToLower(value)
+		if !slices.Contains(options, *field) {
 			return mustBe(accepts, value)
 		}
 		return nil
@@ -149,7 +150,8 @@ func always(string) bool { return true }
 
 func password(field *Secret) kind {
 	k := text(field)
-	k.credential, k.spaced = always, true
+	k.credential = always
+	k.spaced = true
 	return k
 }
 

@@ -28,7 +28,8 @@ func (s *scalar) UnmarshalJSON(data []byte) error {
 func splitList(value string) ([]string, error) {
 	var items []string
 	add := func(item string) {
-		if item = strings.TrimSpace(item); item != "" {
+		item = strings.TrimSpace(item)
+		if item != "" {
 			items = append(items, item)
 		}
 	}
@@ -161,7 +162,8 @@ func buckets(field *[]float64) kind {
 			if err != nil || math.IsNaN(bound) || math.IsInf(bound, 0) || bound <= previous {
 				return mustBe(accepts, value)
 			}
-			*field, previous = append(*field, bound), bound
+			*field = append(*field, bound)
+			previous = bound
 		}
 		return nil
 	}}

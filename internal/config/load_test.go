@@ -95,12 +95,19 @@ var accepted = []struct {
 	{"API__TIMEOUT= MERAKI__API_KEY= NO_SUCH= SETTINGS=", func(*Config) {}},
 	{"meraki__api_key=" + testKey, func(c *Config) { c.Meraki.APIKey = testKey }},
 	{"MERAKI__API_KEY_SECRET=/meraki/key", func(c *Config) { c.Meraki.APIKeySecret = "/meraki/key" }},
-	{"MERAKI__API_BASE_URL=https://api.meraki.cn/api/v1/", func(c *Config) { c.Meraki.BaseURL, c.API.Timeout = chinaRoot, 45*time.Second }},
+	{"MERAKI__API_BASE_URL=https://api.meraki.cn/api/v1/", func(c *Config) {
+		c.Meraki.BaseURL = chinaRoot
+		c.API.Timeout = 45 * time.Second
+	}},
 	{"MERAKI__API_BASE_URL=http://[::1]:8099/v1/ MERAKI__ALLOW_CUSTOM_API_BASE_URL=Yes", func(c *Config) {
-		c.Meraki.BaseURL, c.Meraki.AllowCustomBaseURL = "http://[::1]:8099/v1", true
+		c.Meraki.BaseURL = "http://[::1]:8099/v1"
+		c.Meraki.AllowCustomBaseURL = true
 	}},
 	{"LOGGING__LEVEL=warning LOGGING__LOG_FORMAT=LogFmt", func(c *Config) { c.Logging = Logging{slog.LevelWarn, "logfmt"} }},
-	{"API__MAX_RETRIES=0 API__TIMEOUT=12.5", func(c *Config) { c.API.MaxRetries, c.API.Timeout = 0, 12500*time.Millisecond }},
+	{"API__MAX_RETRIES=0 API__TIMEOUT=12.5", func(c *Config) {
+		c.API.MaxRetries = 0
+		c.API.Timeout = 12500 * time.Millisecond
+	}},
 	{"API__MS_PORT_METRICS_ENABLED=off", func(c *Config) { c.Collectors.PortSeries = "none" }},
 	{"API__MS_PORT_METRICS_ENABLED=1 COLLECTORS__PORT_SERIES=connected", func(c *Config) { c.Collectors.PortSeries = "connected" }},
 	{"COLLECTORS__PORT_SERIES=uplinks CARDINALITY__SERIES=All CARDINALITY__MAX_SERIES=10000", func(c *Config) {
@@ -127,7 +134,9 @@ var accepted = []struct {
 	}},
 	{`REMOTE_WRITE__LABELS={"site":"a,b"}`, func(c *Config) { c.RemoteWrite.Labels = map[string]string{"site": "a,b"} }},
 	{"FIXTURE=tiny SETTINGS=fixture=large;;MERAKI_EXPORTER_API__MAX_RETRIES=1;REMOTE_WRITE__LABELS=a=b,c=d=e;", func(c *Config) {
-		c.Fixture, c.API.MaxRetries, c.RemoteWrite.Labels = "tiny", 1, map[string]string{"a": "b", "c": "d=e"}
+		c.Fixture = "tiny"
+		c.API.MaxRetries = 1
+		c.RemoteWrite.Labels = map[string]string{"a": "b", "c": "d=e"}
 	}},
 	{"SETTINGS=REMOTE_WRITE__URL=http://localhost/w?a=b", func(c *Config) { c.RemoteWrite.URL = "http://localhost/w?a=b" }},
 }

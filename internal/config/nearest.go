@@ -14,7 +14,8 @@ var shorthand = strings.NewReplacer("REQUESTS_PER_SECOND", "RPS", "_SECONDS", ""
 func Nearest(name string, candidates []string) string {
 	const longest = 128 // edit distance is quadratic
 	name = shorthand.Replace(name[:min(len(name), longest)])
-	best, least := "", math.MaxInt
+	best := ""
+	least := math.MaxInt
 	for _, candidate := range candidates {
 		distance := levenshtein.ComputeDistance(name, shorthand.Replace(candidate))
 		// Leaving out the section, as in API_KEY, counts as one slip.
@@ -22,7 +23,8 @@ func Nearest(name string, candidates []string) string {
 			distance = min(distance, 1+levenshtein.ComputeDistance(name, shorthand.Replace(leaf)))
 		}
 		if distance < least {
-			best, least = candidate, distance
+			best = candidate
+			least = distance
 		}
 	}
 	return best

@@ -64,7 +64,8 @@ func TestEachSignalHasItsOwnURLAndHeaders(t *testing.T) {
 		"OTLP__SIGNALS=events,metrics OTEL_ENDPOINT=http://std OTEL_METRICS_HEADERS=a=b OTEL_LOGS_ENDPOINT=http://other/l": `http://std/v1/metrics {"a":"b"} http://other/l `,
 	} {
 		cfg, err := loadMixed(variables)
-		metrics, events := cfg.OTLP, cfg.Events.OTLP
+		metrics := cfg.OTLP
+		events := cfg.Events.OTLP
 		got := strings.Join([]string{metrics.URL.Reveal(), metrics.Headers.Reveal(), events.URL.Reveal(), events.Headers.Reveal()}, " ")
 		if err != nil || got != want || cfg.Events.On() != (events.URL != "") {
 			t.Errorf("%s: got %q, %v", variables, got, err)

@@ -203,7 +203,8 @@ func (d *draft) schedulerSection() section {
 }
 
 func (d *draft) seriesSection() section {
-	c, m := &d.Cardinality, &d.Monitoring
+	c := &d.Cardinality
+	m := &d.Monitoring
 	return section{"Series", "By default, only series that can be worked out from others are left out. A request whose series are all left out is not made.", []setting{
 		{"CARDINALITY__SERIES", "lean", choice(&c.Series, "lean", "all"), "`all` adds the [series that follow from others](metrics.md#what-lean-leaves-out), which about triples the count where there are switches."},
 		{"CARDINALITY__MAX_SERIES", "", integer(&c.MaxSeries, 500, 100_000_000), "The [series budget](series.md#a-series-budget): the collector leaves out the least valuable families to stay within it, its own series included. Unset, there is none."},

@@ -135,11 +135,14 @@ func (r Request) Pack(targets []Target) [][]Target {
 		fixed += windowQueryBytes
 	}
 	var batches [][]Target
-	first, length := 0, fixed
+	first := 0
+	length := fixed
 	for i, t := range targets {
 		grows := perID + len(url.QueryEscape(t.ID()))
 		if i > first && (i-first == r.Batch.Size || length+grows > MaxQueryBytes || perNetwork && t.Network != targets[first].Network) {
-			batches, first, length = append(batches, targets[first:i:i]), i, fixed
+			batches = append(batches, targets[first:i:i])
+			first = i
+			length = fixed
 		}
 		length += grows
 	}

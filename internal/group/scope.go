@@ -91,9 +91,11 @@ func Devices(products ...string) Scope {
 
 // keepIf copies the targets only if some are left out.
 func keepIf(v *View, targets []Target, keep func(In) bool) []Target {
-	kept, count := make([]bool, len(targets)), 0
+	kept := make([]bool, len(targets))
+	count := 0
 	for i, t := range targets {
-		if kept[i] = keep(In{View: v, Target: t}); kept[i] {
+		kept[i] = keep(In{View: v, Target: t})
+		if kept[i] {
 			count++
 		}
 	}
@@ -111,8 +113,10 @@ func keepIf(v *View, targets []Target, keep func(In) bool) []Target {
 
 // Where narrows the scope by the inventory or the settings.
 func (s Scope) Where(keep func(In) bool) Scope {
-	list, assume := s.list, s.assume
-	s.name, s.list = "", func(v *View) []Target { return keepIf(v, list(v), keep) }
+	list := s.list
+	assume := s.assume
+	s.name = ""
+	s.list = func(v *View) []Target { return keepIf(v, list(v), keep) }
 	s.assume = func(v *View) ([]Target, float64) {
 		targets, each := assume(v)
 		return keepIf(v, targets, keep), each
@@ -124,7 +128,8 @@ func (s Scope) Where(keep func(In) bool) Scope {
 // Sizing assumes that the given share of targets is kept.
 func (s Scope) WhereNoted(share float64, keep func(In) bool) Scope {
 	list := s.list
-	s.name, s.list = "", func(v *View) []Target { return keepIf(v, list(v), keep) }
+	s.name = ""
+	s.list = func(v *View) []Target { return keepIf(v, list(v), keep) }
 	return s.times(share)
 }
 
@@ -132,7 +137,8 @@ func (s Scope) WhereNoted(share float64, keep func(In) bool) Scope {
 // within it. Sizing assumes the typical number.
 func (s Scope) Items(typical float64, items func(In) []string) Scope {
 	list := s.list
-	s.name, s.list = "", func(v *View) []Target {
+	s.name = ""
+	s.list = func(v *View) []Target {
 		var targets []Target
 		for _, t := range list(v) {
 			for _, item := range slices.Compact(slices.Sorted(slices.Values(items(In{View: v, Target: t})))) {

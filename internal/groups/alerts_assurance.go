@@ -89,7 +89,9 @@ var _ = group.Poll(group.Job{
 		alertsByNetwork.Family:  group.PerDevice(0.7 * alertsPerDevice),
 	},
 }, func(in group.In, rows []alertRow, out *group.Out) {
-	active, byNetwork, byCategory := map[alertLabels]int{}, map[networkLabels]int{}, map[alertCategoryLabels]int{}
+	active := map[alertLabels]int{}
+	byNetwork := map[networkLabels]int{}
+	byCategory := map[alertCategoryLabels]int{}
 	byDevice := map[alertDeviceLabels]int{}
 	started := earliestTimes[alertDeviceLabels]{}
 	other := alertSeverityLabels{"other"}
@@ -102,7 +104,8 @@ var _ = group.Poll(group.Job{
 		}
 		seen[row.ID] = row.ID != ""
 		open = append(open, row)
-		where, severity := networkLabels{orUnknown(row.Network.ID)}, alertSeverityLabels{orUnknown(row.Severity)}
+		where := networkLabels{orUnknown(row.Network.ID)}
+		severity := alertSeverityLabels{orUnknown(row.Severity)}
 		category := orUnknown(row.CategoryType)
 		active[alertLabels{where, severity, orUnknown(row.Type), category, cmp.Or(row.DeviceType, "none")}]++
 		byNetwork[where]++

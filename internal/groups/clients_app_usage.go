@@ -72,7 +72,8 @@ var _ = group.PollShared(group.Job{
 	busiest := slices.SortedFunc(maps.Keys(apps), func(a, b string) int {
 		return cmp.Or(cmp.Compare(apps[b].weight(), apps[a].weight()), strings.Compare(a, b))
 	})
-	settings, rest := in.Config.Clients, clientApp{}
+	settings := in.Config.Clients
+	rest := clientApp{}
 	for rank, slug := range busiest {
 		allowed := func(name string) bool { return clientAppSlug(name) == slug }
 		if rank >= settings.ApplicationTopN && !slices.ContainsFunc(settings.ApplicationAllowlist, allowed) {
@@ -84,7 +85,8 @@ var _ = group.PollShared(group.Job{
 		apps["__other__"] = rest // no slug starts with "_"
 	}
 	for _, slug := range slices.Sorted(maps.Keys(apps)) {
-		labels, app := clientAppLabels{clientLabels{network(in.Network), in.Item}, slug}, apps[slug]
+		labels := clientAppLabels{clientLabels{network(in.Network), in.Item}, slug}
+		app := apps[slug]
 		clientAppSent.Add(out, labels, in.Period.PerSpan(app.Sent).Times(trafficKilobyte))
 		clientAppRecv.Add(out, labels, in.Period.PerSpan(app.Received).Times(trafficKilobyte))
 		clientAppTotal.Add(out, labels, in.Period.PerSpan(app.Sent.Plus(app.Received)).Times(trafficKilobyte))

@@ -103,7 +103,8 @@ var _ = group.Poll(group.Job{
 	roster.Kept = min(roster.Wanted, clientRoom(in))
 	clientsOverCap.Add(out, network(in.Network), wire.Known(len(rows)-roster.Kept))
 	for _, row := range rows[:roster.Kept] {
-		labels, total := clientLabels{network(in.Network), row.ID}, row.Usage.Sent.Plus(row.Usage.Recv)
+		labels := clientLabels{network(in.Network), row.ID}
+		total := row.Usage.Sent.Plus(row.Usage.Recv)
 		clientStatus.Add(out, labels, wire.Is(row.Status, "Online"))
 		clientInfo.Info(out, clientInfoLabels{
 			labels, orgClip(row.MAC), clientText(row.Description), clientText(orUnknown(cmp.Or(row.Description, row.IP))), row.ssid(),
@@ -121,7 +122,9 @@ var _ = group.Poll(group.Job{
 
 // emitClientCounts counts every client: the caps bound series, not totals.
 func emitClientCounts(where networkLabels, rows []clientRow, out *group.Out) {
-	capabilities, ssids, vlans := map[clientCapabilityLabels]int{}, map[clientSSIDLabels]int{}, map[clientVLANLabels]int{}
+	capabilities := map[clientCapabilityLabels]int{}
+	ssids := map[clientSSIDLabels]int{}
+	vlans := map[clientVLANLabels]int{}
 	for _, row := range rows {
 		if row.wireless() && row.WirelessCapabilities != "" {
 			capabilities[clientCapabilityLabels{where, orgSlug(row.WirelessCapabilities, ".-")}]++
@@ -138,7 +141,8 @@ func emitClientCounts(where networkLabels, rows []clientRow, out *group.Out) {
 // dealt out in order of network id, whatever the order of polls; a network waits
 // for room that a later one has yet to give back.
 func clientRoom(in group.In) int {
-	wantedBefore, keptElsewhere := 0, 0
+	wantedBefore := 0
+	keptElsewhere := 0
 	for _, n := range in.Inventory.Networks {
 		if n.ID == in.Network.ID {
 			continue

@@ -85,7 +85,8 @@ var _ = group.Poll(group.Job{
 	Request: group.Request{Operation: "getOrganizationAdmins", Path: "/organizations/{organizationId}/admins"},
 	Fills:   group.Fills{orgAdmins.Family: group.About(8), orgAdminsTwoFactor.Family: group.About(1)},
 }, func(_ group.In, rows []orgAdminRow, out *group.Out) {
-	counts, twoFactor := map[orgAdminLabels]int{}, 0
+	counts := map[orgAdminLabels]int{}
+	twoFactor := 0
 	for _, method := range []string{"Email", "Cisco SecureX Sign-On"} {
 		for _, status := range []string{"ok", "locked", "pending", "unverified"} {
 			counts[orgAdminLabels{method, status}] = 0

@@ -80,7 +80,8 @@ var _ = group.PollShared(group.Job{
 		memorySilentNote.Write(out, true)
 	}
 	const kib = 1024
-	row, labels := wire.Only(rows), device(in.Device)
+	row := wire.Only(rows)
+	labels := device(in.Device)
 	memoryTotal.Add(out, labels, row.Provisioned.Times(kib).If(row.Provisioned.True()))
 	readings := group.NewReadings(in, row.Intervals, out)
 	memoryUsed.Add(out, memoryStatLabels{labels, "max"}, readings.Peak(memoryInterval.used).Times(kib))

@@ -227,7 +227,9 @@ func (l *alertList) answer(r *http.Request) *http.Response {
 	if !strings.HasSuffix(r.URL.Path, "/assurance/alerts") {
 		return nil
 	}
-	rows, header, query := l.open, http.Header{}, r.URL.Query()
+	rows := l.open
+	header := http.Header{}
+	query := r.URL.Query()
 	if query.Get("resolved") == "true" {
 		l.pages++
 		rows = l.resolved[len(query.Get("startingAfter")):]

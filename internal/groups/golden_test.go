@@ -122,7 +122,8 @@ func TestRequestsMatchTheDerivedCost(t *testing.T) {
 
 // A request is made only for the families that its job declares, so a wrong list would lose series or waste calls.
 func TestJobsFillWhatTheyDeclare(t *testing.T) {
-	seen, declared := map[string]bool{}, map[string]bool{}
+	seen := map[string]bool{}
+	declared := map[string]bool{}
 	for _, settings := range [][]string{everything, nil, {"API__MS_PORT_STATUS_USE_ORG_ENDPOINT=false"}} {
 		rig := ticktest.New(t, "tiny", settings...)
 		if _, err := rig.Once(t.Context()); err != nil {

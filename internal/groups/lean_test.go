@@ -65,7 +65,8 @@ func TestLeanLeavesOutOnlyWhatIsDeclared(t *testing.T) {
 	}
 	for _, g := range groups.All() {
 		for _, f := range g.Families {
-			all, lean := rigs["all"].Series(f.Name), rigs["lean"].Series(f.Name)
+			all := rigs["all"].Series(f.Name)
+			lean := rigs["lean"].Series(f.Name)
 			added := slices.ContainsFunc(lean, func(s series.Sample) bool { return !slices.Contains(all, s) })
 			if added || len(lean) < len(all) != (len(f.Omissions) > 0) {
 				t.Errorf("%s declares %d omissions, and has %v in lean for %v in all", f.Name, len(f.Omissions), lean, all)

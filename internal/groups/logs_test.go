@@ -134,9 +134,11 @@ func TestLogCatchesUpAfterAPause(t *testing.T) {
 
 func TestLogWindowsKeepTheirLength(t *testing.T) {
 	eachLog(t, func(t *testing.T, log *lateLog) {
-		first, afterOutage := 1.0, 2.0 // an interval, and then an hour
+		first := 1.0
+		afterOutage := 2.0 // an interval, and then an hour
 		if log.job == "change_log" {
-			first, afterOutage = 2, 4
+			first = 2
+			afterOutage = 4
 		}
 		log.add(log.now.Add(-4*time.Minute), 0)
 		log.add(log.now.Add(-6*time.Minute), 0)

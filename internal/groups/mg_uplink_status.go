@@ -36,7 +36,8 @@ var (
 
 func mgEmitUplinks(in group.In, row wiredUplinksRow, out *group.Out) {
 	for _, u := range row.Uplinks {
-		uplink, roaming := wiredUplinkLabels{device(in.Device), u.Interface}, u.Roaming.Status
+		uplink := wiredUplinkLabels{device(in.Device), u.Interface}
+		roaming := u.Roaming.Status
 		labels := mgUplinkLabels{uplink, u.Status, u.Provider, u.ConnectionType, u.SignalType, roaming, u.APN, u.IP}
 		mgUplinkInfo.Add(out, labels, wiredNamed(u.Status))
 		mgRSRP.Add(out, uplink, u.SignalStat.RSRP)

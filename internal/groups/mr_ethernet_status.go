@@ -83,7 +83,8 @@ var _ = group.PollShared(group.Job{
 		mrAggregateSpeed.Family: group.About(0.05), // few have bonded ports
 	},
 }, mrEthernetRow.owner, func(in group.In, rows []mrEthernetRow, out *group.Out) {
-	row, labels := rows[0], device(in.Device)
+	row := rows[0]
+	labels := device(in.Device)
 	if mode := row.Power.Mode; mode != "" {
 		mrPowerInfo.Info(out, mrModeLabels{labels, mode})
 		mrCurrentPowerMode.Info(out, mrModeLabels{labels, mrLongPowerMode(mode)})
@@ -91,7 +92,8 @@ var _ = group.PollShared(group.Job{
 	mrPowerAC.Add(out, labels, row.Power.AC.IsConnected)
 	mrPowerPoE.Add(out, labels, row.Power.PoE.IsConnected)
 	for _, p := range row.Ports {
-		port, link := mrPortLabels{labels, p.Name}, p.LinkNegotiation
+		port := mrPortLabels{labels, p.Name}
+		link := p.LinkNegotiation
 		if p.PoE.Standard != "" {
 			mrPortPoE.Info(out, mrPoELabels{port, p.PoE.Standard})
 		}

@@ -82,14 +82,16 @@ func (f mrLossFamilies[L]) fills(total group.Estimate) group.Fills {
 }
 
 func (f mrLossFamilies[L]) add(out *group.Out, labels L, loss mrLoss, period group.Period) {
-	down, up := loss.Downstream, loss.Upstream
+	down := loss.Downstream
+	up := loss.Upstream
 	f.downTotal.Add(out, labels, period.PerSpan(down.Total))
 	f.downLost.Add(out, labels, period.PerSpan(down.Lost))
 	f.downPercent.Add(out, labels, down.LossPercentage)
 	f.upTotal.Add(out, labels, period.PerSpan(up.Total))
 	f.upLost.Add(out, labels, period.PerSpan(up.Lost))
 	f.upPercent.Add(out, labels, up.LossPercentage)
-	total, lost := down.Total.Plus(up.Total), down.Lost.Plus(up.Lost)
+	total := down.Total.Plus(up.Total)
+	lost := down.Lost.Plus(up.Lost)
 	f.total.Add(out, labels, period.PerSpan(total))
 	f.lost.Add(out, labels, period.PerSpan(lost))
 	f.percent.Add(out, labels, lost.Times(100).Over(total.Float()).If(total.Known()))

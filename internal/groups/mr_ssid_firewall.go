@@ -88,7 +88,8 @@ var _ = group.Poll(group.Job{
 	},
 }, func(_ group.In, rows []mrL3Row, out *group.Out) {
 	row := wire.Only(rows)
-	configured, lan := 0, row.AllowLANAccess
+	configured := 0
+	lan := row.AllowLANAccess
 	for i, rule := range row.Rules {
 		switch {
 		case strings.EqualFold(rule.DestCIDR, "Local LAN"):
@@ -121,7 +122,8 @@ var _ = group.Derive(group.Job{
 }, func(in group.In, out *group.Out) {
 	ssids, _ := mrSSIDsNote.Get(in, in.Key)
 	for _, s := range ssids {
-		labels, key := mrSSIDLabels{network(in.Network), s.Name}, in.Key+"/"+s.Number
+		labels := mrSSIDLabels{network(in.Network), s.Name}
+		key := in.Key + "/" + s.Number
 		l3, _ := mrL3Note.Fresh(in, key)
 		l7, _ := mrL7Note.Fresh(in, key)
 		mrFirewallRules.Add(out, mrRuleLabels{labels, "L3"}, l3.Rules)

@@ -55,7 +55,8 @@ var _ = group.Poll(group.Job{
 		if row.Name == "" {
 			continue
 		}
-		labels, total := orgSSIDLabels{row.Name}, row.Usage.Total.Times(unconfirmedMegabyte)
+		labels := orgSSIDLabels{row.Name}
+		total := row.Usage.Total.Times(unconfirmedMegabyte)
 		orgTopSSID.Add(out, labels, total.If(rank < orgTopCount))
 		orgSSIDTotal.Add(out, labels, total)
 		orgSSIDDownstream.Add(out, labels, row.Usage.Downstream.Times(unconfirmedMegabyte))

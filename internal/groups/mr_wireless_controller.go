@@ -49,7 +49,8 @@ var _ = group.PollShared(group.Job{
 	},
 	Series: group.About(0.5), // most are managed from the cloud, and have no row
 }, mrControllerRow.owner, func(in group.In, rows []mrControllerRow, out *group.Out) {
-	row, labels := rows[0], serial(in.Device)
+	row := rows[0]
+	labels := serial(in.Device)
 	mrController.Info(out, mrControllerLabels{labels, cmp.Or(row.Model, in.Device.Model), row.Controller.Serial, row.Mode, row.CountryCode})
 	mrControllerJoined.Add(out, labels, row.JoinedAt.Seconds())
 })

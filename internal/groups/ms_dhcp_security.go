@@ -48,7 +48,8 @@ var _ = group.Poll(group.Job{
 	},
 	Fills: group.Fills{msServersSeen.Family: group.About(2)},
 }, func(in group.In, rows []msServerRow, out *group.Out) {
-	allowed, blocked := 0, 0
+	allowed := 0
+	blocked := 0
 	for _, row := range rows {
 		if row.IsAllowed.True() {
 			allowed++

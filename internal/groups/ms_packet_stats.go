@@ -73,7 +73,8 @@ func msPacketFills() group.Fills {
 		if !kind.fault {
 			directions--
 		}
-		count, rate := msPacketFamilies[2*k], msPacketFamilies[2*k+1]
+		count := msPacketFamilies[2*k]
+		rate := msPacketFamilies[2*k+1]
 		fills[count.Family] = group.IfLean(func(in group.In) float64 { return directions * kind.counting(in) }, everything)
 		fills[rate.Family] = everything
 	}

@@ -189,7 +189,8 @@ func msEmitStatus(in group.In, ports []msPortState, out *group.Out) {
 		for _, state := range p.SpanningTree.Statuses {
 			msPortSTPState.Add(out, msSTPStateLabels{port, state}, wiredNamed(state))
 		}
-		active, status := p.SecurePort.Active, p.SecurePort.AuthenticationStatus
+		active := p.SecurePort.Active
+		status := p.SecurePort.AuthenticationStatus
 		msPortSecure.Add(out, port, out.Implied(active, status == "Disabled" && !active.True()))
 		msPortAuth.Add(out, msAuthLabels{port, status}, wiredNamed(status))
 	}

@@ -168,7 +168,8 @@ var _ = group.PollShared(group.Job{
 }, msClientsRow.owner, func(in group.In, rows []msClientsRow, out *group.Out) {
 	// Only ports with a client are listed; the others in use have none.
 	usage, _ := msUsageNote.Get(in, in.Key)
-	ids, online := usage.Ports.IDs(), map[string]wire.Num{}
+	ids := usage.Ports.IDs()
+	online := map[string]wire.Num{}
 	for _, p := range wire.Only(rows).Ports {
 		online[p.PortID] = p.Counts.ByStatus.Online
 		if !usage.Ports.Has(p.PortID) {

@@ -31,7 +31,8 @@ var _ = group.Poll(group.Job{
 	},
 	Series: group.About(sensorAlertMetrics),
 }, func(in group.In, rows []sensorAlertingRow, out *group.Out) {
-	counts, alerting := wire.Only(rows).Counts, false
+	counts := wire.Only(rows).Counts
+	alerting := false
 	for _, metric := range slices.Sorted(maps.Keys(counts)) {
 		sensorsAlerting.Add(out, sensorMetricLabels{network(in.Network), metric}, counts[metric].total)
 		alerting = alerting || counts[metric].total.True()

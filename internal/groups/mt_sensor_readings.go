@@ -120,7 +120,8 @@ var _ = group.PollShared(group.Job{
 	Rows:  group.Listed(inventory.Sensor),
 	Fills: group.Evenly(group.About(5), sensorReadingFamilies()...),
 }, sensorReadingsRow.owner, func(in group.In, rows []sensorReadingsRow, out *group.Out) {
-	readings, labels := rows[0].Readings, device(in.Device)
+	readings := rows[0].Readings
+	labels := device(in.Device)
 	slices.SortStableFunc(readings, func(a, b sensorReading) int { // each metric's newest first
 		return cmp.Or(strings.Compare(a.Metric, b.Metric), b.Ts.Compare(a.Ts.Time))
 	})

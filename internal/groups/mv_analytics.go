@@ -100,7 +100,8 @@ var _ = group.Poll(group.Job{
 	Request: group.Request{Operation: "getDeviceCameraQualityAndRetention", Path: "/devices/{serial}/camera/qualityAndRetention", AbsentOn400: true},
 	Fills:   group.Evenly(group.About(4), mvMotionRetention.Family, mvAudio.Family, mvRestricted.Family, mvQualityInfo.Family),
 }, func(in group.In, rows []mvQualityRow, out *group.Out) {
-	row, labels := wire.Only(rows), device(in.Device)
+	row := wire.Only(rows)
+	labels := device(in.Device)
 	mvMotionRetention.Add(out, labels, row.MotionBasedRetentionEnabled)
 	mvAudio.Add(out, labels, row.AudioRecordingEnabled)
 	mvRestricted.Add(out, labels, row.RestrictedBandwidthModeEnabled)

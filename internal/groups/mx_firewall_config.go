@@ -38,7 +38,8 @@ var _ = group.Poll(
 	mxSetting("l3", "getNetworkApplianceFirewallL3FirewallRules", "firewall/l3FirewallRules", 1,
 		mxFirewallRules.Family, mxDefaultPolicy.Family),
 	func(in group.In, rows []mxL3Row, out *group.Out) {
-		rules, policy := wire.Only(rows).Rules, ""
+		rules := wire.Only(rows).Rules
+		policy := ""
 		// Only the last rule can be the built-in one; users may give theirs the same comment.
 		if last := len(rules) - 1; last >= 0 && rules[last].Comment == "Default rule" {
 			rules, policy = rules[:last], rules[last].Policy

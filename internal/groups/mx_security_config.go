@@ -44,7 +44,8 @@ var _ = group.Poll(
 	mxSetting("filtering", "getNetworkApplianceContentFiltering", "contentFiltering", 1,
 		mxBlockedCategories.Family, mxBlockedPatterns.Family, mxAllowedPatterns.Family),
 	func(in group.In, rows []mxFilteringRow, out *group.Out) {
-		row, labels := wire.Only(rows), network(in.Network)
+		row := wire.Only(rows)
+		labels := network(in.Network)
 		mxBlockedCategories.Add(out, labels, wire.Len(row.BlockedURLCategories))
 		mxBlockedPatterns.Add(out, labels, wire.Len(row.BlockedURLPatterns))
 		mxAllowedPatterns.Add(out, labels, wire.Len(row.AllowedURLPatterns))
@@ -62,7 +63,8 @@ var _ = group.Poll(
 	mxSetting("malware", "getNetworkApplianceSecurityMalware", "security/malware", mxLicensedShare,
 		mxMalwareEnabled.Family, mxMalwareURLs.Family, mxMalwareFiles.Family),
 	func(in group.In, rows []mxMalwareRow, out *group.Out) {
-		row, labels := wire.Only(rows), network(in.Network)
+		row := wire.Only(rows)
+		labels := network(in.Network)
 		mxMalwareEnabled.Add(out, labels, wire.Is(row.Mode, "enabled"))
 		mxMalwareURLs.Add(out, labels, wire.Len(row.AllowedURLs))
 		mxMalwareFiles.Add(out, labels, wire.Len(row.AllowedFiles))
@@ -74,7 +76,8 @@ var _ = group.Poll(
 	mxSetting("intrusion", "getNetworkApplianceSecurityIntrusion", "security/intrusion", mxLicensedShare,
 		mxIDSMode.Family, mxIDSRuleset.Family),
 	func(in group.In, rows []mxIntrusionRow, out *group.Out) {
-		row, labels := wire.Only(rows), network(in.Network)
+		row := wire.Only(rows)
+		labels := network(in.Network)
 		mxIDSMode.Add(out, wiredModeLabels{labels, row.Mode}, wiredNamed(row.Mode))
 		mxIDSRuleset.Add(out, mxRulesetLabels{labels, row.IdsRulesets}, wiredNamed(row.IdsRulesets))
 	})

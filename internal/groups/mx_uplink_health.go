@@ -48,10 +48,12 @@ func (q mxUplinkQuality) including(probe mxProbeRow) mxUplinkQuality {
 		mean.Add(s.LossPercent)
 		q.worstLoss = q.worstLoss.Max(s.LossPercent)
 		if s.LossPercent.Known() && !s.Ts.Before(lossAt) {
-			loss, lossAt = s.LossPercent, s.Ts.Time
+			loss = s.LossPercent
+			lossAt = s.Ts.Time
 		}
 		if s.LatencyMs.Known() && !s.Ts.Before(latencyAt) {
-			latency, latencyAt = s.LatencyMs, s.Ts.Time
+			latency = s.LatencyMs
+			latencyAt = s.Ts.Time
 		}
 	}
 	q.latestLoss = q.latestLoss.Max(loss)

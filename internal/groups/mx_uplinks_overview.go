@@ -26,7 +26,8 @@ var _ = group.Derive(group.Job{
 	Group: mxUplinksOverview, Part: "counted", When: func(c *config.Config) bool { return !c.NetworkFilter.Active() },
 	Scope: group.Org(inventory.Appliance), ReadsNotes: []group.NoteKind{mxUplinksNote.NoteKind}, Series: group.About(5),
 }, func(in group.In, out *group.Out) {
-	counts, read := map[string]int{}, false
+	counts := map[string]int{}
+	read := false
 	for _, d := range in.Inventory.Of(inventory.Appliance) {
 		note, ok := mxUplinksNote.Get(in, d.Serial)
 		read = read || ok

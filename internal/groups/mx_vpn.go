@@ -59,7 +59,8 @@ var _ = group.PollShared(group.Job{
 	Rows:    mxListedNetworks,
 	Fills:   group.Fills{mxPeers.Family: group.About(1), mxPeerUp.Family: group.About(mxTypicalPeers)},
 }, mxVPNStatusRow.owner, func(in group.In, rows []mxVPNStatusRow, out *group.Out) {
-	row, labels := rows[0], network(in.Network)
+	row := rows[0]
+	labels := network(in.Network)
 	mxPeers.Add(out, labels, wire.Known(len(row.MerakiVpnPeers)+len(row.ThirdPartyVpnPeers)))
 	for _, p := range row.MerakiVpnPeers {
 		mxPeerUp.Add(out, mxPeerTypeLabels{mxPeerLabels{labels, orUnknown(p.NetworkID)}, "meraki"}, wire.Is(p.Reachability, "reachable"))

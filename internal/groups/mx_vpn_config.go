@@ -35,7 +35,8 @@ var _ = group.Poll(group.Job{
 	},
 	Series: group.About(3),
 }, func(in group.In, rows []mxSiteToSiteRow, out *group.Out) {
-	row, labels := wire.Only(rows), network(in.Network)
+	row := wire.Only(rows)
+	labels := network(in.Network)
 	shared := 0
 	for _, subnet := range row.Subnets {
 		if subnet.UseVpn.True() {

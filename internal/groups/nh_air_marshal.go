@@ -41,7 +41,8 @@ type nhAirMarshalRow struct {
 // is reports whether the row has a threat type, taking any unfamiliar one as "other".
 func (r nhAirMarshalRow) is(threat string) bool {
 	return slices.ContainsFunc(r.Types, func(t string) bool {
-		if t = strings.ToLower(t); t != "" && t != "rogue" && t != "spoof" {
+		t = strings.ToLower(t)
+		if t != "" && t != "rogue" && t != "spoof" {
 			t = "other"
 		}
 		return t == threat

@@ -54,7 +54,8 @@ var _ = group.Poll(group.Job{
 		}
 	}
 	for _, slug := range slices.Sorted(maps.Keys(sums)) {
-		labels, sum := orgCategoryLabels{slug}, sums[slug]
+		labels := orgCategoryLabels{slug}
+		sum := sums[slug]
 		orgCategoryTotal.Add(out, labels, sum.Total.Times(unconfirmedMegabyte))
 		orgCategoryDownstream.Add(out, labels, sum.Downstream.Times(unconfirmedMegabyte))
 		orgCategoryUpstream.Add(out, labels, sum.Upstream.Times(unconfirmedMegabyte))

@@ -43,7 +43,8 @@ func (details orgStatusDetails) status() (status string) {
 func (r orgStatusChangeRow) event(in group.In) event.Event {
 	where := siteOf(in, r.Network.ID, r.Device.Serial)
 	subject := where.String()
-	before, after := r.Details.Old.status(), r.Details.New.status()
+	before := r.Details.Old.status()
+	after := r.Details.New.status()
 	if where.serial == "" {
 		subject = "A device in " + subject
 	}

@@ -56,7 +56,8 @@ var _ = group.Poll(group.Job{
 	},
 	Rows: orgUpgradesOnRecord, Series: group.About(20),
 }, func(in group.In, rows []orgUpgradeRow, out *group.Out) {
-	all, pending := map[productStatusLabels]int{}, map[orgProductLabels]int{}
+	all := map[productStatusLabels]int{}
+	pending := map[orgProductLabels]int{}
 	for _, row := range rows {
 		if !in.Inventory.Allows(row.Network.ID) {
 			continue

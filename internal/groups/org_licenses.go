@@ -68,7 +68,8 @@ var _ = group.Poll(group.Job{
 	},
 	Series: group.About(20),
 }, func(in group.In, rows []licenseOverviewRow, out *group.Out) {
-	row, shape := wire.Only(rows), ""
+	row := wire.Only(rows)
+	shape := ""
 	switch {
 	case len(row.States) > 0 && (len(row.LicensedDeviceCounts) == 0 || in.Inventory.Org.LicensingModel == licensePerDevice):
 		shape = licensePerDevice
@@ -80,7 +81,8 @@ var _ = group.Poll(group.Job{
 		licenseExpiry.Add(out, licenseAllTypes, row.ExpirationDate.Seconds())
 		soon := wire.Flag(licenseExpiresSoon(in, row.ExpirationDate))
 		for _, kind := range slices.Sorted(maps.Keys(row.LicensedDeviceCounts)) {
-			labels, count := licenseTypeLabels{kind}, row.LicensedDeviceCounts[kind]
+			labels := licenseTypeLabels{kind}
+			count := row.LicensedDeviceCounts[kind]
 			licenseCount.Add(out, licenseStatusLabels{labels, cmp.Or(row.Status, "Unknown")}, count)
 			licensesExpiring.Add(out, labels, count.Times(soon.Float()).If(!row.ExpirationDate.IsZero()))
 		}
@@ -134,7 +136,9 @@ var _ = group.Poll(group.Job{
 	Rows: group.Listed(), Series: group.About(1),
 }, func(in group.In, rows []licenseRow, out *group.Out) {
 	licenseExpiries(in, rows).emit(licenseExpiry, out)
-	counts, expiring, allExpiring := map[licenseStatusLabels]int{}, map[licenseTypeLabels]int{}, 0
+	counts := map[licenseStatusLabels]int{}
+	expiring := map[licenseTypeLabels]int{}
+	allExpiring := 0
 	for _, row := range rows {
 		labels := row.labels()
 		counts[licenseStatusLabels{labels, cmp.Or(row.State, "Unknown")}]++
@@ -175,7 +179,8 @@ var _ = group.Poll(group.Job{
 	},
 	Series: group.About(10),
 }, func(in group.In, rows []licenseSubscriptionRow, out *group.Out) {
-	counts, expiring := map[licenseStatusLabels]int{}, map[licenseTypeLabels]int{}
+	counts := map[licenseStatusLabels]int{}
+	expiring := map[licenseTypeLabels]int{}
 	expiries := earliestTimes[licenseTypeLabels]{}
 	for _, row := range rows {
 		// One that has ended stays on the list, and would warn for ever.

@@ -311,7 +311,8 @@ func TestOrgEarlyAccessAsOneObject(t *testing.T) {
 func TestOrgTopSSIDsFeedTwoGroups(t *testing.T) {
 	var top, all []string
 	rows := orgRows(12, func(i int) string {
-		if all = append(all, fmt.Sprintf("s%d %d", i, i*1_000_000)); i >= 2 {
+		all = append(all, fmt.Sprintf("s%d %d", i, i*1_000_000))
+		if i >= 2 {
 			top = append(top, all[i])
 		}
 		return fmt.Sprintf(`{"name":"s%d","usage":{"total":%d}}`, i, i)
@@ -428,7 +429,10 @@ func TestClientTextIsCutToALabel(t *testing.T) {
 }
 
 func TestClientsWorthACall(t *testing.T) {
-	b := newOrgBench(t, "", func(c *config.Config) { c.Clients.SignalQuality, c.Clients.SignalQualityMaxClients = true, 2 })
+	b := newOrgBench(t, "", func(c *config.Config) {
+		c.Clients.SignalQuality = true
+		c.Clients.SignalQualityMaxClients = 2
+	})
 	b.poll("clients_list", "N_1", `[
 		{"id":"k1","recentDeviceConnection":"Wireless","status":"Offline","usage":{"sent":0,"recv":0}},
 		{"id":"k2","recentDeviceConnection":"Wireless","status":"Offline","usage":null},
@@ -446,7 +450,9 @@ func TestClientsWorthACall(t *testing.T) {
 func TestClientApplicationsBeyondTheTop(t *testing.T) {
 	for bucket, other := range map[bool][]string{true: {"k1 __other__ 14336"}, false: nil} {
 		b := newOrgBench(t, "", func(c *config.Config) {
-			c.Clients.ApplicationTopN, c.Clients.ApplicationAllowlist, c.Clients.ApplicationOtherBucket = 1, []string{"Pay/Roll"}, bucket
+			c.Clients.ApplicationTopN = 1
+			c.Clients.ApplicationAllowlist = []string{"Pay/Roll"}
+			c.Clients.ApplicationOtherBucket = bucket
 		})
 		b.poll("clients_list", "N_1", orgClientRows(1))
 		b.poll("clients_app_usage", "N_1/k1", `[{"clientId":"k1","applicationUsage":[
@@ -473,7 +479,8 @@ func TestChangeLogOverlapsWithoutRepeating(t *testing.T) {
 	b.pollOrg(count, "").want(family)
 	orgEqual(t, "the first t0", b.query("change_log", group.OrgKey).Get("t0"), b.ago(24*time.Hour+time.Second))
 	row := `{"ts":"` + b.ago(time.Minute) + `","networkId":"N_1"}`
-	old, undated := `{"ts":"`+b.ago(23*time.Hour)+`","networkId":"N_2"}`, `{"ts":null,"networkId":"N_3"}`
+	old := `{"ts":"` + b.ago(23*time.Hour) + `","networkId":"N_2"}`
+	undated := `{"ts":null,"networkId":"N_3"}`
 	read := func(wantMarked, wantCount string, rows ...string) {
 		t.Helper()
 		b.pollOrg("change_log", "["+strings.Join(rows, ",")+"]")

@@ -60,7 +60,8 @@ func TestSpec(t *testing.T) {
 			findings := specCheck(operations, job)
 			for _, where := range slices.Sorted(maps.Keys(findings)) {
 				key := job.Request.Operation + " " + where
-				if delete(unused, key); specDifferences[key] == "" {
+				delete(unused, key)
+				if specDifferences[key] == "" {
 					t.Errorf("%s: %s: %s", job.Name, key, findings[where])
 				}
 			}
@@ -153,7 +154,8 @@ func specLoad(t *testing.T) map[string]specOperation {
 	}
 	operations := map[string]specOperation{}
 	for path, item := range spec.Paths {
-		if item.Get.path = path; item.Get.OperationID != "" {
+		item.Get.path = path
+		if item.Get.OperationID != "" {
 			operations[item.Get.OperationID] = item.Get
 		}
 	}
@@ -205,13 +207,16 @@ func specQueries(job *group.Job) []url.Values {
 		first := group.In{View: &group.View{Config: &cfg, Inventory: inv}, Target: target, Now: specNow, Interval: interval}
 		inputs := []group.In{firstPoll(job, first)}
 		for _, pause := range []time.Duration{interval, 1000 * interval} {
-			last, later := first, first
+			last := first
+			later := first
 			last.Now = specNow.Add(-pause)
 			later.Period = job.Request.Window.Period(momentOf(later), group.LastPoll{PollTime: momentOf(last)})
 			inputs = append(inputs, later)
 		}
 		if job.Request.Params != nil {
-			longAgo, resumed, out := first, first, group.NewOut("1", nil)
+			longAgo := first
+			resumed := first
+			out := group.NewOut("1", nil)
 			longAgo.Now = specNow.AddDate(-3, 0, 0)
 			page, _ := job.Decode(strings.NewReader("[]"), wire.Options{})
 			page.Emit(longAgo, out)
@@ -243,7 +248,8 @@ func (f specFindings) checkQuery(op specOperation, request group.Request, query 
 			name += "[]"
 		}
 		// Without perPage the pages are not the largest, nor counted in the cost.
-		if declared[name] = p; (p.Required || name == "perPage") && !query.Has(name) {
+		declared[name] = p
+		if (p.Required || name == "perPage") && !query.Has(name) {
 			f["?"+name] = "is not sent"
 		}
 	}
@@ -383,7 +389,8 @@ func (f specFindings) checkFields(where string, goType reflect.Type, schema *spe
 		if field.Anonymous || !field.IsExported() || name == "-" {
 			continue
 		}
-		if name = strings.Trim(name, "'"); name == "" {
+		name = strings.Trim(name, "'")
+		if name == "" {
 			name = field.Name
 		}
 		var property *specSchema

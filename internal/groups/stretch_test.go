@@ -72,7 +72,8 @@ func TestAStretchedCountKeepsItsDocumentedWindow(t *testing.T) {
 	rig.Want("meraki_mr_packets_downstream_count", nil, 3000)
 	rig.Want("meraki_mr_packet_loss_downstream_percent", nil, 2)
 	requests := rig.Requests("/packetLoss/byDevice")
-	last, before := requests[len(requests)-1].Query(), requests[len(requests)-2].Query()
+	last := requests[len(requests)-1].Query()
+	before := requests[len(requests)-2].Query()
 	if last.Get("t0") == "" || last.Get("t0") != before.Get("t1") {
 		t.Errorf("%v does not start where %v ended", last, before)
 	}

@@ -100,7 +100,8 @@ func TestWindowsLeaveNoTimeUncovered(t *testing.T) {
 
 func pollAtRandom(t *testing.T, job *group.Job, in group.In, seed uint64) {
 	t.Helper()
-	rng, window := rand.New(rand.NewPCG(seed, 15)), job.Request.Window
+	rng := rand.New(rand.NewPCG(seed, 15))
+	window := job.Request.Window
 	upTo := func(d time.Duration) time.Duration { return time.Duration(rng.Int64N(int64(d) + 1)) }
 	anyInterval := func() time.Duration {
 		longest := []time.Duration{10 * time.Minute, time.Hour, 4 * time.Hour, 20 * time.Hour}[rng.IntN(4)]

@@ -159,7 +159,8 @@ func TestSwitchesThatAreAsked(t *testing.T) {
 
 func TestPacketWindowCoversTheInterval(t *testing.T) {
 	b := newWiredBench(t)
-	job, in := b.job("ms_packet_stats"), b.in("ms_packet_stats", "S1")
+	job := b.job("ms_packet_stats")
+	in := b.in("ms_packet_stats", "S1")
 	for interval, window := range map[int]float64{60: 300, 240: 300, 300: 900, 840: 900, 900: 3600, 3540: 3600, 3600: 86400} {
 		in.Interval = time.Duration(interval) * time.Second
 		in = firstPoll(job, in)
@@ -337,7 +338,8 @@ func BenchmarkPacketStats(b *testing.B) {
 	for port := range ports {
 		rows = append(rows, fmt.Sprintf(`{"portId":"%d","packets":[%s]}`, port+1, strings.Join(counters, ",")))
 	}
-	body, cfg := []byte("["+strings.Join(rows, ",")+"]"), config.Default()
+	body := []byte("[" + strings.Join(rows, ",") + "]")
+	cfg := config.Default()
 	all := groups.All()
 	g := all[slices.IndexFunc(all, func(g *group.Group) bool { return g.Name == "ms_packet_stats" })]
 	wanted := map[*group.Family]group.PortSelection{}

@@ -129,7 +129,8 @@ func New(org Organization, networks []Network, devices []Device, filter config.N
 	slices.SortFunc(inv.AllNetworks, func(a, b *Network) int { return strings.Compare(a.ID, b.ID) })
 	for _, n := range inv.AllNetworks {
 		if n.Selected && inv.networks[n.ID] == nil {
-			inv.Networks, inv.networks[n.ID] = append(inv.Networks, n), n
+			inv.Networks = append(inv.Networks, n)
+			inv.networks[n.ID] = n
 		}
 	}
 	for i := range devices {
@@ -142,7 +143,8 @@ func New(org Organization, networks []Network, devices []Device, filter config.N
 		if !inv.Allows(d.NetworkID) || inv.devices[d.Serial] != nil {
 			continue
 		}
-		inv.Devices, inv.devices[d.Serial] = append(inv.Devices, d), d
+		inv.Devices = append(inv.Devices, d)
+		inv.devices[d.Serial] = d
 		inv.byProduct[d.Product] = append(inv.byProduct[d.Product], d)
 		if mac := macNumber(d.MAC); mac != 0 {
 			inv.byMAC[mac] = d

@@ -22,18 +22,23 @@ func (x *Index) Cap(allow Allowance) error {
 	for _, job := range x.Jobs() {
 		for _, key := range slices.Sorted(maps.Keys(x.index[job])) {
 			e := x.index[job][key]
-			counts, trim, roomier := slices.Clone(e.Counts.Families), false, false
+			counts := slices.Clone(e.Counts.Families)
+			trim := false
+			roomier := false
 			for i, c := range counts {
 				room := allow(c.Family, c.Kept+c.Dropped)
-				if roomier = roomier || room > c.Kept; room < c.Kept {
-					counts[i], trim = FamilyCount{c.Family, room, c.Dropped + c.Kept - room}, true
+				roomier = roomier || room > c.Kept
+				if room < c.Kept {
+					counts[i] = FamilyCount{c.Family, room, c.Dropped + c.Kept - room}
+					trim = true
 				}
 			}
 			if roomier && x.Get(job, x.pollingKey(job, key)).EarlyPoll.DueAt == 0 {
 				x.MakeDue(job, key)
 			}
 			if trim {
-				over, allowed = append(over, x.stage(job, key, e.queue)), append(allowed, counts)
+				over = append(over, x.stage(job, key, e.queue))
+				allowed = append(allowed, counts)
 			}
 		}
 	}

@@ -80,7 +80,8 @@ func (c *Chunk) open(items map[string][]byte, known *countsCache) (blocks []bloc
 func (c *Chunk) weight() (live, whole int) {
 	for i, s := range c.spans {
 		size := 1 + int(s.markers-s.start)
-		if whole += size; !c.superseded[i] {
+		whole += size
+		if !c.superseded[i] {
 			live += size
 		}
 	}

@@ -43,7 +43,8 @@ func (l *Ledger) Compact(now time.Time) error {
 				l.stage(b.job, b.key, c.Queue)
 			}
 		}
-		if carried += live; carried > carryAtMost {
+		carried += live
+		if carried > carryAtMost {
 			break
 		}
 	}

@@ -144,7 +144,8 @@ func sections(data []byte, buffer *[]byte) (header *packed.Reader, samples []byt
 		return nil, nil, err
 	}
 	r := packed.NewReader(*buffer)
-	header, samples = r.Section(), r.Bytes()
+	header = r.Section()
+	samples = r.Bytes()
 	return header, samples, r.Err()
 }
 
@@ -158,7 +159,12 @@ func decodeBlocks(data []byte, known *countsCache) ([]block, []span, error) {
 	}
 	blocks := make([]block, r.Count())
 	spans := make([]span, len(blocks))
-	jobs, keys, notes, rare, tallies, numbers := r.Column(), r.Column(), r.Column(), r.Column(), r.Column(), r.Section()
+	jobs := r.Column()
+	keys := r.Column()
+	notes := r.Column()
+	rare := r.Column()
+	tallies := r.Column()
+	numbers := r.Section()
 	var sizes, throughs *packed.Reader // format 1 has neither
 	if r.More() {
 		sizes = r.Section()
@@ -172,7 +178,8 @@ func decodeBlocks(data []byte, known *countsCache) ([]block, []span, error) {
 	at := int64(0)
 	for i := range blocks {
 		b := &blocks[i]
-		b.job, b.key = jobs.Next(), keys.Next()
+		b.job = jobs.Next()
+		b.key = keys.Next()
 		flags := numbers.Int()
 		last = schedule.Record{
 			PolledAt: last.PolledAt + numbers.Int(), Minute: last.Minute + numbers.Int(), IntervalSeconds: last.IntervalSeconds + int32(numbers.Int()),
@@ -185,7 +192,9 @@ func decodeBlocks(data []byte, known *countsCache) ([]block, []span, error) {
 		if throughs != nil {
 			last.BucketsUsedUntil += throughs.Int()
 		}
-		b.record, b.gone, b.retried = last, flags&flagGone != 0, flags&flagRetried != 0
+		b.record = last
+		b.gone = flags&flagGone != 0
+		b.retried = flags&flagRetried != 0
 		if note := notes.Next(); note != "" {
 			id := [2]string{b.job, note}
 			if sharedNotes[id] == nil {
@@ -198,13 +207,16 @@ func decodeBlocks(data []byte, known *countsCache) ([]block, []span, error) {
 			if err := json.Unmarshal([]byte(extra), &x); err != nil {
 				return nil, nil, err
 			}
-			b.record.Failing, b.record.Cursor, b.record.EarlyPoll = x.Failing, x.Cursor, x.EarlyPoll
+			b.record.Failing = x.Failing
+			b.record.Cursor = x.Cursor
+			b.record.EarlyPoll = x.EarlyPoll
 		}
 		b.counts, err = known.decode(tallies.Next())
 		if err != nil {
 			return nil, nil, err
 		}
-		kept, markers := int64(b.counts.Kept()), numbers.Int()
+		kept := int64(b.counts.Kept())
+		markers := numbers.Int()
 		if markers < 0 || markers > maxUnpackedBytes || at+kept+markers > maxUnpackedBytes {
 			return nil, nil, packed.ErrDamaged
 		}

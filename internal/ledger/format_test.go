@@ -50,15 +50,20 @@ func everyFeature(t testing.TB) *bench {
 // everyFeatureOfFormat1 commits what the sample of format 1 holds.
 func everyFeatureOfFormat1(t testing.TB) *bench {
 	b := newBench(t)
-	b.Ticks, b.Finished = []time.Time{start}, start.Add(time.Second)
-	b.TokenBucket, b.EgressShare = budget.State{EmptyAt: start, Rate: 4.5, RateAt: start, BackedOff: start}, budget.Limits{Rate: 3, Burst: 2}
+	b.Ticks = []time.Time{start}
+	b.Finished = start.Add(time.Second)
+	b.TokenBucket = budget.State{EmptyAt: start, Rate: 4.5, RateAt: start, BackedOff: start}
+	b.EgressShare = budget.Limits{Rate: 3, Burst: 2}
 	b.Plan = schedule.Plan{
 		Groups: map[string]schedule.GroupPlan{"g": {Seconds: 300, Deferred: true}},
 		Budget: 8, Target: 7.2, Priority1Demand: 0.1, AtFloors: 20, Demand: 9, OverBudget: true,
 	}
-	b.PlanInputs, b.Lockout = PlanInputs{start, 9}, Lockout{6, start.Add(time.Minute), "refused"}
-	b.SlowJobs, b.Collectors = map[string]int{"j": 4}, map[string]CollectorRuns{"DeviceCollector": {start.Unix(), 2}}
-	b.HistogramBuckets, b.Counters = []float64{0.5, 1}, []series.Sample{{Name: "ticks_total", Value: 3}}
+	b.PlanInputs = PlanInputs{start, 9}
+	b.Lockout = Lockout{6, start.Add(time.Minute), "refused"}
+	b.SlowJobs = map[string]int{"j": 4}
+	b.Collectors = map[string]CollectorRuns{"DeviceCollector": {start.Unix(), 2}}
+	b.HistogramBuckets = []float64{0.5, 1}
+	b.Counters = []series.Sample{{Name: "ticks_total", Value: 3}}
 
 	for i, value := range []float64{0, -1, 0.1, 1.0 / 3, 1024e6, 1e300, 3.141592653589793} {
 		b.put(fmt.Sprint("Malmö ", i), value, "x", fmt.Sprint("y", i))
@@ -87,7 +92,8 @@ func everyFeatureOfFormat1(t testing.TB) *bench {
 		Failing: &schedule.FailureStreak{Failures: 1, Since: 2, RetryMinute: 3, Error: "no"}, Cursor: &schedule.PageCursor{Next: "page", Minute: 4, Pages: 1},
 	}, nil)
 	b.commit()
-	own, bulk := b.Chunks.chunks[2], b.Chunks.chunks[3]
+	own := b.Chunks.chunks[2]
+	bulk := b.Chunks.chunks[3]
 	b.Destinations[RemoteWrite] = DestinationState{
 		Cursor: SendCursor{
 			Delivered: [Queues]int64{Priority1Queue: bulk.Timestamp + 2, OwnQueue: bulk.Timestamp + 2, BulkQueue: bulk.Timestamp - 1}, Resent: resent, Refused: []int64{own.Timestamp},
@@ -117,7 +123,8 @@ func (b *bench) restore(dir fs.FS) {
 	b.must(err)
 	for _, file := range files {
 		data, err := fs.ReadFile(dir, file.Name())
-		if b.must(err); file.Name() == "manifest" {
+		b.must(err)
+		if file.Name() == "manifest" {
 			b.must(b.store.Commit(b.t.Context(), "", "restored", data))
 		} else {
 			b.must(b.store.PutChunks(b.t.Context(), map[string][]byte{file.Name(): data}, start.Add(chunkLife)))

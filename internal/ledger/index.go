@@ -121,8 +121,14 @@ func (x *Index) stage(job, key string, lane Queue) *change {
 	c := x.newChange()
 	*c = change{block: block{job: job, key: key, gone: true, counts: x.countsCache.of(nil)}, queue: lane}
 	if e := x.Get(job, key); e != nil {
-		c.record, c.counts, c.gone, c.unchanged, c.old, c.oldBlock = e.Record, e.Counts, false, true, e.chunk, e.block
-		c.seriesDigest, c.oldSeriesDigest = e.seriesDigest, e.seriesDigest
+		c.record = e.Record
+		c.counts = e.Counts
+		c.gone = false
+		c.unchanged = true
+		c.old = e.chunk
+		c.oldBlock = e.block
+		c.seriesDigest = e.seriesDigest
+		c.oldSeriesDigest = e.seriesDigest
 	}
 	x.changes[t] = c
 	return c
@@ -156,7 +162,11 @@ func (x *Index) showChange(c *change) {
 // Put replaces a target's record and series. It copies the samples.
 func (x *Index) Put(job, key string, lane Queue, record schedule.Record, samples []series.Sample) {
 	c := x.stage(job, key, lane)
-	c.record, c.samples, c.counts, c.gone, c.unchanged = record, x.copyOf(samples), x.countsCache.of(samples), false, false
+	c.record = record
+	c.samples = x.copyOf(samples)
+	c.counts = x.countsCache.of(samples)
+	c.gone = false
+	c.unchanged = false
 	x.staged += 1 + len(samples)
 	if len(samples) == 0 {
 		x.supersede(c)
@@ -176,7 +186,8 @@ func (x *Index) copyOf(samples []series.Sample) []series.Sample {
 // Amend replaces a target's record, and keeps the series that it has.
 func (x *Index) Amend(job, key string, lane Queue, record schedule.Record) {
 	c := x.stage(job, key, lane)
-	c.record, c.gone = record, false
+	c.record = record
+	c.gone = false
 	x.showChange(c)
 }
 
@@ -224,7 +235,11 @@ func (x *Index) Differs(job, key string, samples []series.Sample) (bool, error) 
 func (x *Index) End(job, key string) {
 	if e := x.Get(job, key); e != nil {
 		c := x.stage(job, key, e.queue)
-		c.record, c.samples, c.counts, c.gone, c.unchanged = schedule.Record{}, nil, x.countsCache.of(nil), true, false
+		c.record = schedule.Record{}
+		c.samples = nil
+		c.counts = x.countsCache.of(nil)
+		c.gone = true
+		c.unchanged = false
 		c.seriesDigest = 0
 		x.supersede(c)
 		x.replace(job, key, nil)

@@ -191,7 +191,8 @@ func TestWarmLedgerIsUsedOnlyWhileItIsCurrent(t *testing.T) {
 		t.Error("a current ledger was read again")
 	}
 	b.reopen()
-	if b.commit(); reused() {
+	b.commit()
+	if reused() {
 		t.Error("a ledger was used after another had committed")
 	}
 }
@@ -238,7 +239,8 @@ func TestOversizedTargetIsStoredInParts(t *testing.T) {
 		t.Fatalf("it did not come back from %d items", len(b.store.expires))
 	}
 	delete(b.store.expires, b.Chunks.chunks[0].itemKeys()[1])
-	if b.reopen(); b.Lost != 1 || b.Get("j", "big") != nil {
+	b.reopen()
+	if b.Lost != 1 || b.Get("j", "big") != nil {
 		t.Errorf("with a part missing, %d chunks were lost", b.Lost)
 	}
 }
@@ -258,7 +260,8 @@ func TestLostChunkMakesItsTargetsDue(t *testing.T) {
 			b.commit()
 			c := b.Chunks.chunks[0]
 			b.must(b.store.Memory.PutChunks(t.Context(), map[string][]byte{c.Key: damage(c.data)}, time.Time{}))
-			if b.reopen(); b.Lost != 1 || b.Get("j", "lost") != nil {
+			b.reopen()
+			if b.Lost != 1 || b.Get("j", "lost") != nil {
 				t.Errorf("%d chunks were lost", b.Lost)
 			}
 			b.commit()
@@ -272,7 +275,8 @@ func TestLostChunkMakesItsTargetsDue(t *testing.T) {
 }
 
 func TestNewerFormatIsRefusedAndUntouched(t *testing.T) {
-	store, newer := state.NewMemory(), []byte{Format + 1, 'x'}
+	store := state.NewMemory()
+	newer := []byte{Format + 1, 'x'}
 	if err := store.Commit(t.Context(), "", "theirs", newer); err != nil {
 		t.Fatal(err)
 	}
@@ -287,7 +291,8 @@ func TestNewerFormatIsRefusedAndUntouched(t *testing.T) {
 func TestDamagedManifestIsReplaced(t *testing.T) {
 	b := newBench(t)
 	b.must(b.store.Commit(t.Context(), "", "bad", []byte{Format, 'x'}))
-	if b.reopen(); b.Lost != 1 {
+	b.reopen()
+	if b.Lost != 1 {
 		t.Errorf("%d parts were reported lost", b.Lost)
 	}
 	b.put("a", 1, "x")

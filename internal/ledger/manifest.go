@@ -59,7 +59,8 @@ func decodeManifest(data []byte) (*manifest, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, m := packed.NewReader(unpacked), &manifest{}
+	r := packed.NewReader(unpacked)
+	m := &manifest{}
 	document := r.Bytes()
 	if err := json.Unmarshal(document, m); err != nil {
 		return nil, err
@@ -84,10 +85,13 @@ func decodeManifest(data []byte) (*manifest, error) {
 // runsOf gives the lengths of the alternating runs in flags, starting with false.
 func runsOf(flags []bool) []int {
 	var runs []int
-	length, current := 0, false
+	length := 0
+	current := false
 	for _, flag := range flags {
 		if flag != current {
-			runs, length, current = append(runs, length), 0, flag
+			runs = append(runs, length)
+			length = 0
+			current = flag
 		}
 		length++
 	}
@@ -98,7 +102,8 @@ func runsOf(flags []bool) []int {
 }
 
 func flagsOf(runs []int, count int) []bool {
-	flags, at := make([]bool, count), 0
+	flags := make([]bool, count)
+	at := 0
 	for i, length := range runs {
 		for end := at + min(length, count-at); at < end; at++ {
 			flags[at] = i%2 == 1

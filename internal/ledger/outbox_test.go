@@ -132,7 +132,8 @@ func TestDropEndsSomeOfATargetsSeries(t *testing.T) {
 	b.commit()
 	b.reopen()
 	b.wantDelivered("x/a=1 y/a=stale")
-	if b.wantLive("x/a=1"); len(b.Totals()) != 1 {
+	b.wantLive("x/a=1")
+	if len(b.Totals()) != 1 {
 		t.Errorf("totals: %v", b.Totals())
 	}
 }
@@ -153,13 +154,15 @@ func TestCompactionMergesOldSparseChunks(t *testing.T) {
 	}
 	b.deliver()
 	before := spell(b.live())
-	if b.compact(); b.Chunks.Len() != mergeAtLeast {
+	b.compact()
+	if b.Chunks.Len() != mergeAtLeast {
 		t.Errorf("young chunks were merged into %d", b.Chunks.Len())
 	}
 	b.now = b.now.Add(settledAge + time.Second)
 	b.compact()
 	b.reopen()
-	if b.wantLive(before); b.Chunks.Len() != 1 || b.Record("j", "0").PolledAt != start.UnixMilli() {
+	b.wantLive(before)
+	if b.Chunks.Len() != 1 || b.Record("j", "0").PolledAt != start.UnixMilli() {
 		t.Errorf("%d chunks, and a record of %+v", b.Chunks.Len(), b.Record("j", "0"))
 	}
 }
@@ -170,7 +173,8 @@ func TestTTLNeverTakesALiveChunk(t *testing.T) {
 	b.commit()
 	for b.now.Before(start.Add(3 * chunkLife)) {
 		b.now = b.now.Add(time.Hour)
-		if b.reopen(); b.Lost > 0 {
+		b.reopen()
+		if b.Lost > 0 {
 			t.Fatalf("a chunk was lost after %s", b.now.Sub(start))
 		}
 		b.compact()

@@ -64,7 +64,8 @@ const batchSeries = 2 * MaxChunkSeries
 
 // inBatches cuts changes, in order, into runs that weigh about batchSeries.
 func inBatches(changes []*change, weigh func(*change) int) (batches [][]*change) {
-	first, weight := 0, 0
+	first := 0
+	weight := 0
 	for i, c := range changes {
 		weight += weigh(c)
 		if weight >= batchSeries || i == len(changes)-1 {
@@ -96,7 +97,8 @@ func (x *Index) appendChunks(chunks []*Chunk, changes []*change, token string, n
 			if len(blocks) > 0 && (c.queue != changes[0].queue || grown > MaxChunkSeries) {
 				break
 			}
-			blocks, size = append(blocks, &c.block), grown
+			blocks = append(blocks, &c.block)
+			size = grown
 		}
 		data, spans, err := x.encoder.encode(blocks)
 		if err != nil {
@@ -109,13 +111,16 @@ func (x *Index) appendChunks(chunks []*Chunk, changes []*change, token string, n
 			data:  data, spans: spans, superseded: make([]bool, len(blocks)),
 		}
 		for i, b := range blocks {
-			if chunk.superseded[i] = b.gone; !b.gone {
+			chunk.superseded[i] = b.gone
+			if !b.gone {
 				e := x.Get(b.job, b.key)
-				e.chunk, e.block = chunk, int32(i)
+				e.chunk = chunk
+				e.block = int32(i)
 			}
 			b.markers = nil // frees them; a later batch may still look at its samples
 		}
-		chunks, changes = append(chunks, chunk), changes[len(blocks):]
+		chunks = append(chunks, chunk)
+		changes = changes[len(blocks):]
 	}
 	return chunks, nil
 }
@@ -139,7 +144,8 @@ func compareWithStored(changes []*change) error {
 				ranges[i] = old.spans[c.oldBlock].values()
 			}
 			var err error
-			if buffer, err = old.read(buffer, ranges...); err != nil {
+			buffer, err = old.read(buffer, ranges...)
+			if err != nil {
 				return err
 			}
 		}
@@ -148,7 +154,8 @@ func compareWithStored(changes []*change) error {
 			before := rest[:ranges[i].End-ranges[i].Start]
 			rest = rest[len(before):]
 			if c.unchanged {
-				c.samples, c.unchanged = slices.Clone(before), false
+				c.samples = slices.Clone(before)
+				c.unchanged = false
 			}
 			// Markers still owed from earlier count as series that the target had.
 			owed := series.Ended(series.Ended(c.markers, before), c.samples)

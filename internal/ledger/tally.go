@@ -52,7 +52,8 @@ func (s *countsCache) of(samples []series.Sample) *SeriesCounts {
 			i = (i + 1) % len(counts)
 		}
 		if len(counts) == 0 || counts[i].Family != sample.Name {
-			i, counts = len(counts), append(counts, FamilyCount{Family: sample.Name})
+			i = len(counts)
+			counts = append(counts, FamilyCount{Family: sample.Name})
 		}
 		counts[i].Kept++
 	}

@@ -93,7 +93,8 @@ func (c *Client) exchange(ctx context.Context, call Call, u *url.URL, key string
 	var x exchange
 	fail := func(kind Kind, reason string) exchange {
 		if errors.Is(ctx.Err(), context.DeadlineExceeded) && x.status < 300 {
-			kind, reason = Timeout, "no answer in time"
+			kind = Timeout
+			reason = "no answer in time"
 		}
 		x.err = &Error{Kind: kind, Operation: call.Operation, Status: x.status, Reason: logging.Excerpt(reason, key)}
 		return x
@@ -181,8 +182,10 @@ type cappedReader struct {
 
 func (c *cappedReader) Read(p []byte) (int, error) {
 	n, err := c.r.Read(p)
-	if c.read += n; c.read > MaxBodyBytes {
-		n, err = 0, errTooLong
+	c.read += n
+	if c.read > MaxBodyBytes {
+		n = 0
+		err = errTooLong
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		c.err = err

@@ -12,10 +12,12 @@ func link(headers []string, relation string) string {
 	for {
 		var target, parameters string
 		var found bool
-		if _, rest, found = strings.Cut(rest, "<"); !found {
+		_, rest, found = strings.Cut(rest, "<")
+		if !found {
 			return ""
 		}
-		if target, rest, found = strings.Cut(rest, ">"); !found {
+		target, rest, found = strings.Cut(rest, ">")
+		if !found {
 			return ""
 		}
 		parameters, _, _ = strings.Cut(rest, "<")

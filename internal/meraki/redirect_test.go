@@ -24,7 +24,8 @@ func sharded(host *string, there reply) reply {
 
 func TestEachRegionFollowsAndRemembersItsShard(t *testing.T) {
 	for _, domain := range []string{"meraki.com", "meraki.ca", "meraki.cn", "meraki.in", "gov-meraki.com"} {
-		api, host := "api."+domain, "n42."+domain
+		api := "api." + domain
+		host := "n42." + domain
 		cfg, _, err := config.Load([]string{"MERAKI_EXPORTER_MERAKI__API_BASE_URL=https://" + api + "/api/v1"}, "", config.Known{})
 		if err != nil {
 			t.Fatal(err)
@@ -108,7 +109,8 @@ func TestCustomBaseURLTrustsOnlyItself(t *testing.T) {
 
 func TestRedirectLoopEnds(t *testing.T) {
 	r := newRig(t, answer(307, "", "Location", "/api/v1/things"))
-	if _ = r.wantFailure(Invalid, "too many redirects"); len(r.requests) != maxRedirects+1 {
+	_ = r.wantFailure(Invalid, "too many redirects")
+	if len(r.requests) != maxRedirects+1 {
 		t.Errorf("%d requests", len(r.requests))
 	}
 }

@@ -62,7 +62,9 @@ type rig struct {
 
 func newRig(t *testing.T, transport http.RoundTripper, changes ...func(*config.Config)) *rig {
 	t.Helper()
-	r, cfg, clk := &rig{t: t}, config.Default(), fixture.NewClock(start)
+	r := &rig{t: t}
+	cfg := config.Default()
+	clk := fixture.NewClock(start)
 	for _, change := range changes {
 		change(&cfg)
 	}
@@ -125,7 +127,8 @@ func (r *rig) wantHosts(want ...string) {
 	for _, request := range r.requests {
 		got = append(got, request.URL.Host)
 	}
-	if r.requests = nil; strings.Join(got, " ") != strings.Join(want, " ") {
+	r.requests = nil
+	if strings.Join(got, " ") != strings.Join(want, " ") {
 		r.t.Errorf("requests went to %v, want %v", got, want)
 	}
 }

@@ -71,13 +71,16 @@ func (s *Session) Get(ctx context.Context, call Call) (Page, error) {
 		return err
 	}
 	for retries, redirects, refreshed := 0, 0, false; ; {
-		attempt, granted := Attempt{Operation: call.Operation}, call.Granted
+		attempt := Attempt{Operation: call.Operation}
+		granted := call.Granted
 		if u == nil {
 			var err error
-			if u, err = c.locate(call.URI); err != nil {
+			u, err = c.locate(call.URI)
+			if err != nil {
 				return Page{}, &Error{Kind: Invalid, Operation: call.Operation, Reason: "the request's address is not a URL"}
 			}
-			attempt.RetryOf, redirects = failure, 0
+			attempt.RetryOf = failure
+			redirects = 0
 		}
 		key, err := c.key.Get(ctx)
 		if err != nil {
@@ -87,8 +90,10 @@ func (s *Session) Get(ctx context.Context, call Call) (Page, error) {
 			reason := fmt.Sprintf("not following a link to %s, which must not get the key", logging.Excerpt(u.Scheme+"://"+u.Host, key))
 			return Page{}, &Error{Kind: Invalid, Operation: call.Operation, Reason: reason}
 		}
-		if call.Granted = (time.Time{}); granted.IsZero() {
-			deadline, asked := s.Deadline, c.clock.Now()
+		call.Granted = (time.Time{})
+		if granted.IsZero() {
+			deadline := s.Deadline
+			asked := c.clock.Now()
 			if failure != nil {
 				deadline = s.RetryUntil
 			}
@@ -103,7 +108,8 @@ func (s *Session) Get(ctx context.Context, call Call) (Page, error) {
 		}
 
 		x := c.exchange(ctx, call, u, key, granted)
-		if attempt.Status = x.status; x.err != nil {
+		attempt.Status = x.status
+		if x.err != nil {
 			attempt.Kind = x.err.Kind
 		}
 		if s.Observe != nil {
@@ -111,7 +117,8 @@ func (s *Session) Get(ctx context.Context, call Call) (Page, error) {
 		}
 		switch {
 		case x.redirect != nil:
-			if redirects++; redirects > maxRedirects {
+			redirects++
+			if redirects > maxRedirects {
 				return Page{}, &Error{Kind: Invalid, Operation: call.Operation, Status: x.status, Reason: "too many redirects"}
 			}
 			if c.trusts(x.redirect) && x.redirect.Path == u.Path {
@@ -125,7 +132,9 @@ func (s *Session) Get(ctx context.Context, call Call) (Page, error) {
 			return Page{}, orFailure(ctx.Err())
 		}
 
-		if u, failure = nil, x.err; failure.Retryable() && failure.Kind != RateLimited {
+		u = nil
+		failure = x.err
+		if failure.Retryable() && failure.Kind != RateLimited {
 			c.shard.Store(nil) // it may have been retired; the base host knows where the organization is now
 		}
 		if x.status == http.StatusUnauthorized && !refreshed {
@@ -142,7 +151,8 @@ func (s *Session) Get(ctx context.Context, call Call) (Page, error) {
 			pause = 0
 		}
 		resume := c.clock.Now().Add(pause)
-		if retries++; !failure.Retryable() || retries > c.cfg.MaxRetries || resume.After(s.RetryUntil) || c.clock.SleepUntil(ctx, resume) != nil {
+		retries++
+		if !failure.Retryable() || retries > c.cfg.MaxRetries || resume.After(s.RetryUntil) || c.clock.SleepUntil(ctx, resume) != nil {
 			return Page{}, failure
 		}
 	}

@@ -122,7 +122,8 @@ func TestRetryThatDoesNotFitIsNotAwaited(t *testing.T) {
 		r := newRig(t, answer(status, "", "Retry-After", "30"))
 		r.RetryUntil = start.Add(10 * time.Second)
 		_ = r.wantFailure(kind, "")
-		if r.wantHosts(apiHost); r.waited() > 0 {
+		r.wantHosts(apiHost)
+		if r.waited() > 0 {
 			t.Errorf("%d: waited %v for nothing", status, r.waited())
 		}
 		if free, _ := r.Bucket.TryTake(); free != (status == 503) {

@@ -61,7 +61,8 @@ func TestGzip(t *testing.T) {
 func TestSizeLimitCountsDecompressedBytes(t *testing.T) {
 	megabyte := gzipped(`"` + strings.Repeat("x", 1<<20) + `",`)
 	r := servingGzip(t, 200, append(gzipped("["), bytes.Repeat(megabyte, MaxBodyBytes>>20)...))
-	if _ = r.wantFailure(Invalid, "over the limit"); len(r.requests) != 1 {
+	_ = r.wantFailure(Invalid, "over the limit")
+	if len(r.requests) != 1 {
 		t.Errorf("it was asked for %d times", len(r.requests))
 	}
 }
@@ -80,7 +81,8 @@ func TestCertificatePath(t *testing.T) {
 	for _, trusted := range []bool{false, true} {
 		server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, rows) }))
 		server.Config.ErrorLog = log.New(io.Discard, "", 0)
-		if server.StartTLS(); !trusted {
+		server.StartTLS()
+		if !trusted {
 			_ = overHTTP(t, server, config.API{}).wantFailure(Connectivity, "certificate")
 			continue
 		}

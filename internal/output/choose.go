@@ -167,7 +167,8 @@ func (d *Delivery) wantsResend(c *ledger.Chunk, age time.Duration) bool {
 func (d *Delivery) planEarlyResends() {
 	period := d.destination.ResendPeriod
 	var candidates []*ledger.Chunk
-	now, next := 0, 0
+	now := 0
+	next := 0
 	for _, c := range d.snapshot.Chunks {
 		age := d.age(c)
 		switch {

@@ -51,7 +51,8 @@ func (r ranking) position(cut ledger.Cutoff) float64 {
 
 // shares returns how much of each ranked family a cut sends.
 func (r ranking) shares(cut ledger.Cutoff) []float64 {
-	position, shares := r.position(cut), make([]float64, len(r.families))
+	position := r.position(cut)
+	shares := make([]float64, len(r.families))
 	next := 0
 	for i, f := range r.all {
 		if next < len(r.families) && f.Name == r.families[next].Name {

@@ -213,7 +213,9 @@ func (d *Delivery) advanceCursor(b *batch) {
 
 // conclude learns from the tick, and sums up the receiver's health.
 func (d *Delivery) conclude(cancelled bool) {
-	now, result, health := d.clock.Now(), &d.sender.result, &d.state.Health
+	now := d.clock.Now()
+	result := &d.sender.result
+	health := &d.state.Health
 	d.state.Cursor.FreshSamples = d.freshSamples()
 	d.passStuckChunks()
 	if !cancelled && !d.tick.Once {
@@ -245,7 +247,8 @@ func (d *Delivery) conclude(cancelled bool) {
 
 // passStuckChunks gives up on a chunk that keeps failing alone, so that it does not block its lane.
 func (d *Delivery) passStuckChunks() {
-	cursor, result := &d.state.Cursor, &d.sender.result
+	cursor := &d.state.Cursor
+	result := &d.sender.result
 	for lane := range ledger.Queues {
 		waiting := d.outbox(lane)
 		if !d.stuck[lane] || !d.choices.blocked[lane] || len(waiting) == 0 {

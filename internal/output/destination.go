@@ -38,7 +38,8 @@ func (d *Destination) Resume(stored ledger.DestinationState, known bool, s *ledg
 		state.Limits = ledger.Limits{SettingsDigest: d.SettingsDigest}
 	}
 
-	resent, sliced := map[int64]int64{}, map[int64]ledger.Slice{}
+	resent := map[int64]int64{}
+	sliced := map[int64]ledger.Slice{}
 	for _, c := range s.Chunks {
 		if slice, ok := state.Cursor.Sliced[c.Timestamp]; ok {
 			sliced[c.Timestamp] = slice

@@ -27,7 +27,8 @@ const (
 
 // reviewLimits starts any probe that is due, and sets the cut for the tick.
 func (d *Delivery) reviewLimits() {
-	limits, now := &d.state.Limits, d.began
+	limits := &d.state.Limits
+	now := d.began
 	cutting := limits.Cutoff.Family != ""
 	if !cutting && limits.Overloaded == 0 && now.Sub(limits.ThrottledAt) > forgetTime {
 		limits.Pace = 0
@@ -90,8 +91,10 @@ func (d *Delivery) rateLimit() receiverLimit {
 func (d *Delivery) setCutoff() {
 	limits := &d.state.Limits
 	r := rank(d.tick.Catalogue, d.snapshot.Totals)
-	fitting, why := ledger.Cutoff{}, ""
-	tooMany, tooFew := false, true
+	fitting := ledger.Cutoff{}
+	why := ""
+	tooMany := false
+	tooFew := true
 	for _, c := range []receiverLimit{seriesLimit(limits.Series), d.rateLimit()} {
 		if c.most == 0 || r.load(ledger.Cutoff{}, c) <= c.most && limits.Cutoff.Family == "" {
 			continue
@@ -124,7 +127,8 @@ func (d *Delivery) setCutoff() {
 // meetSeriesLimit acts on a refusal of new series. The answer may name the limit;
 // otherwise it is about as many as had been accepted by then.
 func (d *Delivery) meetSeriesLimit(named, accepted int) {
-	limits, now := &d.state.Limits, d.clock.Now()
+	limits := &d.state.Limits
+	now := d.clock.Now()
 	r := rank(d.tick.Catalogue, d.snapshot.Totals)
 	// A limit that our own series could not fill is shared with other writers, and says little.
 	if float64(named) > r.load(ledger.Cutoff{}, seriesLimit(named)) {
@@ -164,7 +168,8 @@ func (d *Delivery) activeSeries() int {
 // tick has the receiver's burst to spend, and may be a passing fault, so it takes a second.
 func (d *Delivery) learnCapacity(now time.Time) {
 	const leastTime = 20 * time.Second
-	limits, result := &d.state.Limits, d.sender.result
+	limits := &d.state.Limits
+	result := d.sender.result
 	elapsed := now.Sub(d.began)
 	if d.choices.probed {
 		d.finishRateProbe(now)

@@ -184,7 +184,8 @@ func (r *rig) commit() {
 
 // tick delivers for a minute. The polls, if any, are committed a second into it. It returns the first destination's result.
 func (r *rig) tick(polls ...func()) Result {
-	l, began := r.ledger, time.Now()
+	l := r.ledger
+	began := time.Now()
 	var deliveries []*Delivery
 	for _, d := range r.destinations {
 		stored, known := l.Destinations[d.Name]

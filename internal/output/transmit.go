@@ -116,7 +116,8 @@ func (s *sender) transmit(ctx context.Context, b *batch) (stopped error) {
 			waiting = append(waiting, request{part: p, samples: p.Samples})
 		}
 	}
-	answers, inFlight := make(chan request, s.maxInFlight), 0
+	answers := make(chan request, s.maxInFlight)
+	inFlight := 0
 	for inFlight > 0 || stopped == nil && len(waiting) > 0 {
 		if stopped != nil || len(waiting) == 0 || inFlight >= s.inFlightLimit() || len(answers) > 0 {
 			answered := <-answers
@@ -180,7 +181,8 @@ func (s *sender) launch(ctx context.Context, r request, answers chan<- request) 
 
 // receive acts on an answer. It reports whether the samples must be sent again, or else why the batch must stop.
 func (s *sender) receive(b *batch, r *request) (again bool, stop error) {
-	reply, now := r.reply, s.clock.Now()
+	reply := r.reply
+	now := s.clock.Now()
 	if reply.Bytes > 0 {
 		s.result.Requests++
 		s.result.Bytes += reply.Bytes

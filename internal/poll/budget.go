@@ -24,7 +24,8 @@ func (w *workList) reviseBudget(mayLetIn bool) {
 	if !w.budgeted() {
 		return
 	}
-	b, fit := &w.budget, &w.ledger.SeriesBudget
+	b := &w.budget
+	fit := &w.ledger.SeriesBudget
 	for {
 		b.change = fit.Revise(w.partSizes(), w.setup.Config.Cardinality, w.setup.Clock.Now(), mayLetIn, w.inventory() != nil)
 		if !b.change.Changed {
@@ -42,7 +43,8 @@ func (w *workList) reviseBudget(mayLetIn bool) {
 
 // partSizes measures each part of the budget.
 func (w *workList) partSizes() []schedule.PartSize {
-	b, fit := &w.budget, &w.ledger.SeriesBudget
+	b := &w.budget
+	fit := &w.ledger.SeriesBudget
 	if b.parts == nil || b.partsOf != w.inventory() {
 		b.parts = telemetry.BudgetParts(w.setup.Selection, w.inventory())
 		b.partsOf = w.inventory()
@@ -58,7 +60,8 @@ func (w *workList) partSizes() []schedule.PartSize {
 	claims := make([]schedule.PartSize, len(b.parts))
 	byFamily := map[string]*schedule.PartSize{}
 	for i, p := range b.parts {
-		c, state := &claims[i], fit.State(p)
+		c := &claims[i]
+		state := fit.State(p)
 		c.BudgetPart = p
 		if !p.Access {
 			c.Live = live[p.Family]
@@ -88,7 +91,8 @@ func (w *workList) partSizes() []schedule.PartSize {
 // endLeftOut ends the live series that the budget has no place for. Those that settings
 // leave out are among them, since they cannot wait for their targets' next polls.
 func (w *workList) endLeftOut() (ended bool, err error) {
-	b, l := &w.budget, w.ledger
+	b := &w.budget
+	l := w.ledger
 	kept := map[string]bool{}
 	for _, p := range b.parts {
 		kept[p.Family] = !l.SeriesBudget.LeavesOut(p.Family)

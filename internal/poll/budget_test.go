@@ -59,7 +59,8 @@ func TestColdStartWithinABudget(t *testing.T) {
 
 func TestEveryMissingFamilyIsNamed(t *testing.T) {
 	t.Parallel()
-	whole, fitted := ticktest.New(t, "tiny"), ticktest.New(t, "tiny", budgetOf(700))
+	whole := ticktest.New(t, "tiny")
+	fitted := ticktest.New(t, "tiny", budgetOf(700))
 	whole.Ticks(3)
 	fitted.Ticks(3)
 	named := leftOut(fitted)

@@ -5,13 +5,16 @@ import "meraki-collector/internal/group"
 // applyCaps enforces the limits that keep part of a family: those on a family and on a
 // collector, if dropping was asked for, and the series budget's on group.DeviceUp.
 func (w *workList) applyCaps() error {
-	limits, totals := w.setup.Config.Cardinality, w.ledger.Totals()
+	limits := w.setup.Config.Cardinality
+	totals := w.ledger.Totals()
 	dropping := limits.Action == "drop"
 	deviceRoom := w.budget.change.DeviceRoom
-	collectorOf, offered := map[string]string{}, map[string]int{}
+	collectorOf := map[string]string{}
+	offered := map[string]int{}
 	needed := w.budgeted() && totals[group.DeviceUp].Kept > deviceRoom
 	for f := range w.selection.Families {
-		count, collector := totals[f.Name], f.Group.Collector.Label
+		count := totals[f.Name]
+		collector := f.Group.Collector.Label
 		collectorOf[f.Name] = collector
 		offered[collector] += count.Kept
 		over := count.Kept > limits.MaxSeriesPerFamily || limits.MaxSeriesPerCollector > 0 && offered[collector] > limits.MaxSeriesPerCollector

@@ -129,7 +129,8 @@ func (d *dispatcher) choose(now time.Time) *activeJob {
 			best[class] = j
 		}
 	}
-	performance, configuration := float64(d.started[group.Performance]), float64(d.started[group.Configuration])
+	performance := float64(d.started[group.Performance])
+	configuration := float64(d.started[group.Configuration])
 	if best[group.Configuration] != nil && configuration+1 <= configurationShare*(performance+configuration+1) {
 		best[group.Performance] = nil
 	}
@@ -157,7 +158,8 @@ func (d *dispatcher) usualTime(j *activeJob) time.Duration {
 
 // precedes orders two jobs of a class: the more overdue first, and equals in turn.
 func precedes(j, other *activeJob) bool {
-	mine, theirs := j.next().Overdue, other.next().Overdue
+	mine := j.next().Overdue
+	theirs := other.next().Overdue
 	if mine != theirs {
 		return mine > theirs
 	}

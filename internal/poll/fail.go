@@ -10,7 +10,8 @@ import (
 
 // failRead records that a read failed for some of its targets. They keep their series until those expire.
 func (rec *recorder) failRead(r *read, targets []group.Target, err error, saidAbsent bool) {
-	j, cause := r.job, meraki.AsError(err)
+	j := r.job
+	cause := meraki.AsError(err)
 	if cause.Denied() && j.organizationWide() {
 		err = meraki.Explain(err, rec.setup.Config.Meraki.OrgID)
 	}

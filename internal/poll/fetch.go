@@ -69,7 +69,8 @@ func (f fetch) run(ctx context.Context, of *read, answers chan<- fetchResult) {
 		return err
 	}
 
-	request, began := f.job.Request, time.Now()
+	request := f.job.Request
+	began := time.Now()
 	got, err := f.session.Get(limited, meraki.Call{
 		Operation: request.Operation, URI: f.uri, Backwards: request.Backwards, Granted: f.granted, Decode: decode,
 	})

@@ -49,7 +49,8 @@ func (p *pager) RoundTrip(r *http.Request) (*http.Response, error) {
 func newPager(t *testing.T, path string) *pager {
 	p := &pager{Rig: ticktest.New(t, "tiny", "COLLECTORS__PROFILE=availability"), path: path, perPage: "10"}
 	var err error
-	if p.API, err = (&app.App{Config: p.Config, Clock: p.Clock, MerakiTransport: fixture.Dated(p)}).Meraki(); err != nil {
+	p.API, err = (&app.App{Config: p.Config, Clock: p.Clock, MerakiTransport: fixture.Dated(p)}).Meraki()
+	if err != nil {
 		t.Fatal(err)
 	}
 	p.Ticks(1)
@@ -79,7 +80,8 @@ func (p *pager) pollAgain() {
 
 func TestFetchReadsEveryPage(t *testing.T) {
 	forBothKindsOfPaging(t, func(t *testing.T, p *pager) {
-		if wantEveryDeviceUp(t, p.Rig); len(p.Requests(p.path)) != 2 {
+		wantEveryDeviceUp(t, p.Rig)
+		if len(p.Requests(p.path)) != 2 {
 			t.Errorf("requests: %v", p.Requests(p.path))
 		}
 	})
@@ -87,9 +89,11 @@ func TestFetchReadsEveryPage(t *testing.T) {
 
 func TestFetchStopsAtARepeatedCursor(t *testing.T) {
 	forBothKindsOfPaging(t, func(t *testing.T, p *pager) {
-		p.perPage, p.next = "3", func(string) string { return "3" }
+		p.perPage = "3"
+		p.next = func(string) string { return "3" }
 		p.pollAgain()
-		if wantEveryDeviceUp(t, p.Rig); len(p.Requests(p.path)) != 2 || !strings.Contains(p.Logs(), "incomplete") {
+		wantEveryDeviceUp(t, p.Rig)
+		if len(p.Requests(p.path)) != 2 || !strings.Contains(p.Logs(), "incomplete") {
 			t.Errorf("%d requests; log: %s", len(p.Requests(p.path)), p.Logs())
 		}
 	})
@@ -102,7 +106,8 @@ func TestFetchStopsAtThePageLimit(t *testing.T) {
 		p.next = func(string) string { pages++; return fmt.Sprint(pages) }
 		p.Config.API.RateLimitEnabled = false // so that they fit in one tick
 		p.pollAgain()
-		if wantEveryDeviceUp(t, p.Rig); pages != poll.MaxPages || !strings.Contains(p.Logs(), "incomplete") {
+		wantEveryDeviceUp(t, p.Rig)
+		if pages != poll.MaxPages || !strings.Contains(p.Logs(), "incomplete") {
 			t.Errorf("%d pages; log: %s", pages, p.Logs())
 		}
 	})
@@ -132,8 +137,12 @@ func (p *pager) answerSecondPage(status int, body string) {
 
 func TestNoContentEndsAListing(t *testing.T) {
 	forBothKindsOfPaging(t, func(t *testing.T, p *pager) {
-		p.Org.Edit("QFMR-0000-0001", func(d *fixture.Device) { d.Name, d.Status = "Renamed", "offline" })
-		p.perPage, p.next = "19", func(string) string { return "19" }
+		p.Org.Edit("QFMR-0000-0001", func(d *fixture.Device) {
+			d.Name = "Renamed"
+			d.Status = "offline"
+		})
+		p.perPage = "19"
+		p.next = func(string) string { return "19" }
 		p.answerSecondPage(http.StatusNoContent, "")
 		summary := p.Ticks(18)
 		wantEveryDeviceUp(t, p.Rig)
@@ -166,7 +175,8 @@ func TestFetchWhoseLaterPageFailsRemovesNoDevice(t *testing.T) {
 			forBothKindsOfPaging(t, func(t *testing.T, p *pager) {
 				p.answerSecondPage(status, body)
 				p.pollAgain()
-				if wantEveryDeviceUp(t, p.Rig); !strings.Contains(p.Logs(), "a fetch failed") {
+				wantEveryDeviceUp(t, p.Rig)
+				if !strings.Contains(p.Logs(), "a fetch failed") {
 					t.Errorf("log: %s", p.Logs())
 				}
 			})
@@ -178,7 +188,8 @@ func TestFetchOf300FilteredNetworksNeedsNoLongURL(t *testing.T) {
 	var ids, networks, devices []string
 	for i := range 320 {
 		id := fmt.Sprintf("L_6468294964811%05d", i)
-		ids, networks = append(ids, id), append(networks, fmt.Sprintf(`{"id":%q,"productTypes":["wireless"]}`, id))
+		ids = append(ids, id)
+		networks = append(networks, fmt.Sprintf(`{"id":%q,"productTypes":["wireless"]}`, id))
 		devices = append(devices, fmt.Sprintf(`{"serial":"QAAA-0000-%04d","networkId":%q,"productType":"wireless","status":"online"}`, i, id))
 	}
 	rig := ticktest.New(t, "tiny", "NETWORK_FILTER__INCLUDE_IDS="+strings.Join(ids[:300], ","), "COLLECTORS__ENABLED_COLLECTORS=device,alerts,organization")
@@ -245,7 +256,8 @@ func TestFetchThatAlwaysFailsSparesOtherOperations(t *testing.T) {
 		t.Errorf("%d tries; failed: %v", tries, failed)
 	}
 	rig.Forget()
-	if rig.Ticks(10); len(rig.Requests(availabilityPath)) != 5 {
+	rig.Ticks(10)
+	if len(rig.Requests(availabilityPath)) != 5 {
 		t.Errorf("availability was polled %d times in 10 minutes", len(rig.Requests(availabilityPath)))
 	}
 }

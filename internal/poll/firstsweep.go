@@ -12,7 +12,9 @@ func (w *workList) updatePlan() bool {
 	if w.setup.Once || w.inventory() == nil {
 		return replanned
 	}
-	l, sweep, now := w.ledger, &w.ledger.FirstSweep, w.scheduler.Now
+	l := w.ledger
+	sweep := &w.ledger.FirstSweep
+	now := w.scheduler.Now
 	if sweep.Follow(w.firstCalls(), l.Plan.Budget, now) && !replanned {
 		l.PlanInputs.SettingsDigest = 0 // no settings match this, so the plan is solved again
 		replanned = w.replan()

@@ -35,7 +35,8 @@ func (rec *recorder) finalRecord(r *read, nth int, size schedule.AnswerSize) sch
 
 // keepAnswer replaces the series of the read's nth target.
 func (rec *recorder) keepAnswer(r *read, nth int, size schedule.AnswerSize) {
-	j, t := r.job, r.task.Targets[nth]
+	j := r.job
+	t := r.task.Targets[nth]
 	record := rec.finalRecord(r, nth, size)
 	old := rec.setup.Ledger.Record(j.Name, t.Key)
 	// An empty answer may be a stray, and a steady target would keep it for a day.
@@ -68,7 +69,8 @@ func (rec *recorder) minuteAfter(wait time.Duration) int64 {
 
 // keepListed stores the targets that some of a listing's rows are about.
 func (rec *recorder) keepListed(r *read, rows group.Page, asked time.Time) {
-	j, emitter := r.job, rec.work.emitter
+	j := r.job
+	emitter := rec.work.emitter
 	if j.workload == nil {
 		return
 	}
@@ -95,7 +97,8 @@ func (rec *recorder) unreached(r *read) (keys []string) {
 
 // finishListing ends the targets that a complete listing never reached.
 func (rec *recorder) finishListing(r *read, record schedule.Record) {
-	j, l := r.job, rec.setup.Ledger
+	j := r.job
+	l := rec.setup.Ledger
 	for _, key := range rec.unreached(r) {
 		j.notesChanged = j.notesChanged || l.Get(j.Name, key).Note != nil
 		l.End(j.Name, key)
@@ -105,7 +108,9 @@ func (rec *recorder) finishListing(r *read, record schedule.Record) {
 
 // keepEmitted stores what was just emitted for a target.
 func (rec *recorder) keepEmitted(r *read, t group.Target, record schedule.Record) {
-	j, l, out := r.job, rec.setup.Ledger, rec.work.emitter.out
+	j := r.job
+	l := rec.setup.Ledger
+	out := rec.work.emitter.out
 	if out.Err != nil {
 		rec.failTarget(r, t, answerError(j.SelectedJob.Job, meraki.Invalid, out.Err.Error()))
 		return
@@ -140,7 +145,9 @@ func (rec *recorder) awaitConfirmation(j *activeJob, t group.Target) {
 
 // keepAbsence records that the read's nth target lacks the feature, and when to ask again.
 func (rec *recorder) keepAbsence(r *read, nth int, h history, said error) {
-	j, t, l := r.job, r.task.Targets[nth], rec.setup.Ledger
+	j := r.job
+	t := r.task.Targets[nth]
+	l := rec.setup.Ledger
 	if h.lostData {
 		rec.setup.Log.Warn("Meraki kept saying that a feature is gone until its series expired, so that is now believed",
 			"group", j.ScheduledAs.Name, "target", t.Key, "error", said)
@@ -193,7 +200,8 @@ func (rec *recorder) countUnusedRows(r *read, rows group.Page) {
 	}
 	// Where a target can have several rows, pages are gathered or there are none.
 	oneRowEach := j.Request.PerPage > 0 && !j.Request.AllPagesFirst
-	ownerless, repeated := 0, 0
+	ownerless := 0
+	repeated := 0
 	for id, count := range rows.RowsByOwner() {
 		if !known(id) {
 			ownerless += count

@@ -94,7 +94,8 @@ func saysAbsent(a answer, e expectation) bool {
 }
 
 func losesMost(a answer, h history, e expectation) bool {
-	values, before := a.size.Values(), h.size.Values()
+	values := a.size.Values()
+	before := h.size.Values()
 	switch {
 	case !h.answered:
 		return a.endedBlank || a.blank && (e.neverAbsent || h.failing)

@@ -146,7 +146,8 @@ func (p *Poller) countCollectors() {
 			byCollector[g.Collector.Label] = byCollector[g.Collector.Label].plus(j.activity)
 		}
 	}
-	metrics, now := p.setup.Metrics, p.work.scheduler.Now
+	metrics := p.setup.Metrics
+	now := p.work.scheduler.Now
 	history := map[string]ledger.CollectorRuns{}
 	for label, a := range byCollector {
 		runs := p.setup.Ledger.Collectors[label]

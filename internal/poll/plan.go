@@ -15,7 +15,8 @@ import (
 // replan solves the plan again if what it was solved for has moved, and reports
 // whether it did. Solving on every tick would keep shifting the due times.
 func (w *workList) replan() bool {
-	l, cfg := w.ledger, w.setup.Config
+	l := w.ledger
+	cfg := w.setup.Config
 	if w.inventory() == nil && l.Plan.Groups != nil {
 		return false
 	}
@@ -74,7 +75,8 @@ func (w *workList) estimate(j *activeJob) schedule.Load {
 
 // planFits reports whether the budget and the demand are still near those that the plan was solved for.
 func (w *workList) planFits(loads []schedule.Load, spendable float64) bool {
-	plan, cfg := w.ledger.Plan, w.setup.Config
+	plan := w.ledger.Plan
+	cfg := w.setup.Config
 	full := schedule.Spendable(budget.Configured(cfg))
 	backAtFull := spendable >= full && plan.Budget != full
 	budgetMoved := math.Abs(spendable-plan.Budget) > cfg.Scheduler.AIMDHysteresis*plan.Budget

@@ -115,7 +115,8 @@ func (r *read) uri(w *workList) (uri string, err error) {
 
 // addPage moves past a page, which is nil if the answer had no body. An error means that the read cannot be completed.
 func (r *read) addPage(page group.Page, next string) error {
-	j, c := r.job, &r.cursor
+	j := r.job
+	c := &r.cursor
 	if page == nil && c.Pages == 0 && j.BasicCall {
 		return &meraki.Error{Kind: meraki.Parsing, Operation: j.Request.Operation, Status: http.StatusNoContent, Reason: "the answer is empty"}
 	}

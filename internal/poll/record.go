@@ -28,7 +28,8 @@ type recorder struct {
 
 // receive moves a read on by one fetch, and settles it if that was its last.
 func (rec *recorder) receive(f fetchResult) {
-	r, j := f.read, f.read.job
+	r := f.read
+	j := f.read.job
 	j.lastAnswer = rec.setup.Clock.Now()
 	if f.cutShort {
 		j.paused = append(j.paused, r)
@@ -93,7 +94,8 @@ func (rec *recorder) addPage(r *read, f fetchResult) error {
 
 // holdsTooMuch reports whether the reads under way are past the limit together, and this is one of the large.
 func (rec *recorder) holdsTooMuch(r *read) bool {
-	counted, total := map[*read]bool{}, 0
+	counted := map[*read]bool{}
+	total := 0
 	for _, j := range rec.work.jobs {
 		for _, other := range j.reads {
 			if !counted[other] {
@@ -125,7 +127,8 @@ func (rec *recorder) spoiledBatch(r *read, err error) bool {
 
 // halve asks for the two halves of a batch apart.
 func halve(r *read) {
-	j, targets := r.job, r.task.Targets
+	j := r.job
+	targets := r.task.Targets
 	r.close()
 	j.countFailure()
 	for half := range slices.Chunk(targets, (len(targets)+1)/2) {
@@ -135,7 +138,8 @@ func halve(r *read) {
 
 // worthRepeating reports whether an error may well be a stray. One that has outlasted a tick is not.
 func (rec *recorder) worthRepeating(r *read, err error) bool {
-	cause, l := meraki.AsError(err), rec.setup.Ledger
+	cause := meraki.AsError(err)
+	l := rec.setup.Ledger
 	if !cause.Denied() && cause.Status != http.StatusBadRequest && cause.Status != http.StatusNoContent {
 		return false
 	}
@@ -147,7 +151,8 @@ func (rec *recorder) worthRepeating(r *read, err error) bool {
 // recordOutcome records what a finished or failed read means for each of its targets.
 // It returns false if the organization refuses us: the targets then just stay due.
 func (rec *recorder) recordOutcome(r *read, err error) bool {
-	j, expected := r.job, rec.expectationOf(r)
+	j := r.job
+	expected := rec.expectationOf(r)
 	if rec.access.lockout != nil && meraki.AsError(err).Denied() {
 		return false
 	}
@@ -156,7 +161,8 @@ func (rec *recorder) recordOutcome(r *read, err error) bool {
 	}
 	var failed []group.Target
 	for i, t := range r.task.Targets {
-		a, h := r.answerFor(t, err), rec.historyOf(j, t)
+		a := r.answerFor(t, err)
+		h := rec.historyOf(j, t)
 		a.unreached = a.endedBlank && j.Kind == group.Listing && len(rec.unreached(r)) > 0
 		switch meaningOf(a, h, expected) {
 		case lockedOut:

@@ -159,7 +159,10 @@ func TestMakingATargetDueSurvivesAReadUnderWay(t *testing.T) {
 		makeDue()
 		p.takeTime(t, 9*time.Second)
 		p.coldTick(t, settings...) // reads the first pages
-		p.Org.Edit("QFMR-0000-0001", func(d *fixture.Device) { d.Name, d.Status = "Renamed", "offline" })
+		p.Org.Edit("QFMR-0000-0001", func(d *fixture.Device) {
+			d.Name = "Renamed"
+			d.Status = "offline"
+		})
 		makeDue()
 		p.AnswerFunc(p.path, nil)
 		p.Forget()

@@ -41,7 +41,8 @@ func TestCallsFollowThePlan(t *testing.T) {
 				fmt.Sprintf("SCHEDULER__TARGET_UTILIZATION=%.3f", min(1, squeeze*rig.Ledger().Plan.AtFloors/0.25)))
 
 			const minutes = 6 * 60
-			calls, planned := 0, 0.0
+			calls := 0
+			planned := 0.0
 			polled := map[string]bool{}
 			for minute := range minutes {
 				late := time.Duration(3+minute)*time.Minute - time.Minute + time.Duration(rng.IntN(60))*time.Second
@@ -49,7 +50,8 @@ func TestCallsFollowThePlan(t *testing.T) {
 					t.Fatal(err)
 				}
 				summary := rig.Ticks(1)
-				calls, planned = calls+summary.Calls, planned+60*rig.Ledger().Plan.Demand
+				calls = calls + summary.Calls
+				planned = planned + 60*rig.Ledger().Plan.Demand
 				for _, name := range summary.Groups {
 					polled[name] = true
 				}
@@ -123,7 +125,8 @@ func TestProfilesSaveCallsAndEndSeries(t *testing.T) {
 	}
 	slices.Sort(paths)
 	want := []string{"", "/assurance/alerts", "/devices", "/devices/availabilities", "/devices/uplinksLossAndLatency", "/networks", "/uplinks/statuses"}
-	if paths = slices.Compact(paths); !slices.Equal(paths, want) {
+	paths = slices.Compact(paths)
+	if !slices.Equal(paths, want) {
 		t.Errorf("asked for %v, want %v", paths, want)
 	}
 	rig.Want("meraki_device_memory_total_bytes", nil)
@@ -184,7 +187,8 @@ func TestFailuresAreSpacedAndSeriesExpire(t *testing.T) {
 	held := len(rig.Series("meraki_mt_temperature_celsius"))
 	rig.Answer("/readings/latest", http.StatusServiceUnavailable, "")
 	rig.Forget()
-	if rig.Ticks(3); held == 0 || len(rig.Series("meraki_mt_temperature_celsius")) != held {
+	rig.Ticks(3)
+	if held == 0 || len(rig.Series("meraki_mt_temperature_celsius")) != held {
 		t.Error("a failing group lost its series before their hold time")
 	}
 	rig.Ticks(9)
@@ -288,7 +292,8 @@ func TestCapsDropTheSameSeriesEachTime(t *testing.T) {
 	if _, second := kept("CARDINALITY__ACTION=drop", "API__CONCURRENCY_LIMIT=20"); second != first || len(rig.Series(family)) != 100 {
 		t.Errorf("kept %d series; the same in a second run: %v", len(rig.Series(family)), second == first)
 	}
-	if rig.Ticks(6); fmt.Sprint(rig.Series(family)) != first {
+	rig.Ticks(6)
+	if fmt.Sprint(rig.Series(family)) != first {
 		t.Error("later polls kept other series")
 	}
 

@@ -39,7 +39,8 @@ type dueTarget struct {
 // Due returns the job's due work in full requests, the most overdue first, and
 // how many more requests are due behind those.
 func (a *Scheduler) Due(s *Workload, underWay func(key string) bool) (tasks []Task, more int) {
-	j, interval := s.Job, a.Plan.Interval(s.Job)
+	j := s.Job
+	interval := a.Plan.Interval(s.Job)
 	due := a.appendDue(nil, j, s.scheduledWhere(false), interval, underWay)
 	due = a.appendDue(due, j, s.scheduledWhere(true), max(interval, RecheckPeriod), underWay)
 	slices.SortStableFunc(due, func(a, b dueTarget) int { return cmp.Compare(b.overdue, a.overdue) })
@@ -69,7 +70,8 @@ func (a *Scheduler) appendDue(due []dueTarget, j *SelectedJob, targets []group.T
 		unpolled = math.MaxFloat32 // on leftovers everything is far overdue, and would always go first
 	}
 	consider := func(t *group.Target, phase float64) {
-		r, d := a.Records(j.Name, t.Key), dueTarget{target: t, overdue: unpolled}
+		r := a.Records(j.Name, t.Key)
+		d := dueTarget{target: t, overdue: unpolled}
 		switch {
 		case underWay(t.Key) || r != nil && r.waiting(a.Minute):
 			return

@@ -14,7 +14,8 @@ const HoldSlack = 90 * time.Second
 // Confirmed returns when a target's series were last known to be right: at its
 // poll or, for a steady one, at the last read of the change log that did not name it.
 func (a *Scheduler) Confirmed(j *SelectedJob, t group.Target, r *Record) time.Time {
-	polled, in := time.UnixMilli(r.PolledAt), group.In{View: a.View, Target: t, Now: a.Now}
+	polled := time.UnixMilli(r.PolledAt)
+	in := group.In{View: a.View, Target: t, Now: a.Now}
 	if j.ReadOnChange == nil || r.Expired {
 		return polled
 	}

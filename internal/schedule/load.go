@@ -75,7 +75,8 @@ func Estimate(j *SelectedJob, v *group.View, changeLog bool) Load {
 			share = 1
 		}
 	}
-	load.EachInterval, load.Daily = calls*(1-share), calls*share
+	load.EachInterval = calls * (1 - share)
+	load.Daily = calls * share
 	return load
 }
 

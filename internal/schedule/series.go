@@ -88,7 +88,8 @@ func (s *Selection) Parts(inv *inventory.Inventory, own []BudgetPart) []BudgetPa
 			declare(BudgetPart{Family: f.Name, Access: true, Importance: f.AccessPortImportance()})
 		}
 	}
-	whole, uplinksOnly := s.EstimateSeries(inv, group.AllPorts), s.EstimateSeries(inv, group.UplinksOnly)
+	whole := s.EstimateSeries(inv, group.AllPorts)
+	uplinksOnly := s.EstimateSeries(inv, group.UplinksOnly)
 	for _, j := range s.Jobs {
 		uplinks := uplinksOnly[j]
 		for f, series := range whole[j] {

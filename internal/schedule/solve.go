@@ -77,7 +77,8 @@ type solver struct {
 func Solve(loads []Load, spendable float64, cfg config.Scheduler) Plan {
 	s := solver{groups: solverGroupsOf(loads, cfg), target: spendable * cfg.TargetUtilization}
 	plan := Plan{Groups: map[string]GroupPlan{}, Budget: spendable, Target: s.target, AtFloors: s.demand()}
-	if s.stretch(); !s.fits() {
+	s.stretch()
+	if !s.fits() {
 		plan.OverBudget = true
 		s.deferGroups()
 		s.stretch() // what was deferred may have made room to spare

@@ -24,8 +24,10 @@ func withoutLoss(l Load) Load {
 
 func randomProblem(rng *rand.Rand) ([]Load, float64, config.Scheduler) {
 	cfg := config.Default().Scheduler
-	cfg.TargetUtilization, cfg.MaxStretchFactor = 0.3+0.7*rng.Float64(), 1+7*rng.Float64()
-	cfg.MaxInterval, cfg.Pins = time.Duration(300+rng.IntN(7000))*time.Second, map[string]time.Duration{}
+	cfg.TargetUtilization = 0.3 + 0.7*rng.Float64()
+	cfg.MaxStretchFactor = 1 + 7*rng.Float64()
+	cfg.MaxInterval = time.Duration(300+rng.IntN(7000)) * time.Second
+	cfg.Pins = map[string]time.Duration{}
 	cfg.MaxStretchFactorSet = rng.IntN(2) == 0
 	cfg.MaxIntervalSet = rng.IntN(2) == 0
 	if rng.IntN(8) == 0 {
@@ -36,7 +38,8 @@ func randomProblem(rng *rand.Rand) ([]Load, float64, config.Scheduler) {
 		floor := []time.Duration{1, 2, 5, 10, 15, 30, 60}[rng.IntN(7)] * time.Minute
 		l := loadOf(fmt.Sprint("g", i), group.Priority(1+rng.IntN(4)), floor, float64(rng.IntN(1+1<<rng.IntN(10))))
 		if l.Job.ScheduledAs.Priority >= group.Performance {
-			l.EachInterval, l.Daily = l.EachInterval*4, float64(rng.IntN(2000))
+			l.EachInterval = l.EachInterval * 4
+			l.Daily = float64(rng.IntN(2000))
 		}
 		if rng.IntN(2) == 0 {
 			l = withoutLoss(l)
@@ -56,7 +59,9 @@ func TestSolveProperties(t *testing.T) {
 		plan := Solve(loads, spendable, cfg)
 		fail := func(format string, args ...any) { t.Fatalf("seed %d: %s", seed, fmt.Sprintf(format, args...)) }
 
-		running, essential, deferred := 0.0, 0.0, false
+		running := 0.0
+		essential := 0.0
+		deferred := false
 		for _, l := range loads {
 			if g := plan.Groups[l.Job.ScheduledAs.Name]; !g.Deferred {
 				running += l.Rate(g.Interval())
@@ -72,11 +77,13 @@ func TestSolveProperties(t *testing.T) {
 			}
 			return 2 + int(group.Configuration-l.Job.ScheduledAs.Priority)
 		}
-		lastStretched, firstStretchable := -1, 4
+		lastStretched := -1
+		firstStretchable := 4
 		mostStep := 0.0 // the cost of giving a tick back, for the group where that is most
 		for _, l := range loads {
 			g := l.Job.ScheduledAs
-			got, pin := plan.Groups[g.Name], cfg.Pins[g.Name]
+			got := plan.Groups[g.Name]
+			pin := cfg.Pins[g.Name]
 			longest := max(g.Floor, stretchLimit(g.Floor, lossFree([]Load{l}), cfg)).Truncate(time.Second)
 			deferred = deferred || got.Deferred
 			switch interval := got.Interval(); {
@@ -200,7 +207,8 @@ func TestAPlanKeepsItsIntervalsThroughSmallChanges(t *testing.T) {
 
 func TestTheCostlyAndUnimportantIsDeferredFirst(t *testing.T) {
 	cfg := config.Default().Scheduler
-	cfg.Mode, cfg.TargetUtilization = "fixed", 1
+	cfg.Mode = "fixed"
+	cfg.TargetUtilization = 1
 	plan := Solve([]Load{
 		loadOf("a_cheap", group.Configuration, time.Minute, 1),
 		loadOf("b_performance", group.Performance, time.Minute, 50),
@@ -226,13 +234,16 @@ func TestSpendableCountsOnlyWhatTheBucketCarries(t *testing.T) {
 func TestGridKeepsTheRate(t *testing.T) {
 	for seed := range uint64(300) {
 		rng := rand.New(rand.NewPCG(seed, 3))
-		interval, phase := time.Duration(120+rng.IntN(3600))*time.Second, 2*rng.Float64()
+		interval := time.Duration(120+rng.IntN(3600)) * time.Second
+		phase := 2 * rng.Float64()
 		const minutes = 24 * 60
 		start := 30_000_000 + rng.Int64N(1000)
-		last, polls := start, 0
+		last := start
+		polls := 0
 		for minute := start + 1; minute <= start+minutes; minute++ {
 			if missed := minute%2 == 0 && rng.IntN(5) == 0; !missed && gridPassed(last, minute, interval, phase) {
-				last, polls = minute, polls+1
+				last = minute
+				polls = polls + 1
 			}
 		}
 		if want := minutes / interval.Minutes(); float64(polls) > want+1 || float64(polls) < want-2 {

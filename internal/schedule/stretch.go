@@ -126,7 +126,8 @@ func (s *solver) shorten(candidates []*solverGroup) {
 			if cost > room {
 				break
 			}
-			it.interval, room = shorter, room-cost
+			it.interval = shorter
+			room = room - cost
 		}
 	}
 }

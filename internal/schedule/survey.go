@@ -50,13 +50,15 @@ func (a *Scheduler) Workload(j *SelectedJob) *Workload {
 	readable := a.ChangeLogReadable()
 	s.isDaily = make([]bool, len(units))
 	for i, t := range units {
-		r, in := a.Records(j.Name, t.Key), group.In{View: a.View, Target: t, Now: a.Now}
+		r := a.Records(j.Name, t.Key)
+		in := group.In{View: a.View, Target: t, Now: a.Now}
 		if r.Untried() {
 			s.Untried++
 		}
 		calls := &s.Load.EachInterval
 		if r != nil && r.Absent && !j.NeverAbsent || readable && j.readsOnChange(in) && (r == nil || !r.Expired) {
-			s.isDaily[i], calls = true, &s.Load.Daily
+			s.isDaily[i] = true
+			calls = &s.Load.Daily
 		}
 		if r != nil && r.Pages > 0 {
 			*calls += float64(r.Pages)
@@ -65,7 +67,8 @@ func (a *Scheduler) Workload(j *SelectedJob) *Workload {
 		}
 	}
 	if j.Kind == group.Batched {
-		s.Load.EachInterval, s.Load.Daily = float64(len(j.Request.Pack(s.scheduledWhere(false)))), float64(len(j.Request.Pack(s.scheduledWhere(true))))
+		s.Load.EachInterval = float64(len(j.Request.Pack(s.scheduledWhere(false))))
+		s.Load.Daily = float64(len(j.Request.Pack(s.scheduledWhere(true))))
 	}
 	if s.Untried*2 > len(units) && a.View.Inventory != nil {
 		s.Load = Estimate(j, a.View, readable) // too little is known yet about which targets are steady

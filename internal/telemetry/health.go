@@ -96,7 +96,8 @@ func FindProblems(report Report, l *ledger.Ledger, now time.Time) Problems {
 		add(NothingListed, "the organization lists no device or no network; if it has some, the key's permissions do not cover them")
 	}
 	for _, name := range slices.Sorted(maps.Keys(l.Destinations)) {
-		health, receiver := l.Destinations[name].Health, Receiver(name)
+		health := l.Destinations[name].Health
+		receiver := Receiver(name)
 		if health.Error != "" {
 			add(DeliveryFailing, "delivery to %s is behind: %s", receiver, health.Error)
 		}

@@ -57,7 +57,8 @@ func (f Family) typicalSeries(groups, operations, receivers int, events bool) in
 // OwnParts returns the collector's own families as parts of the series budget, with
 // their typical series under a selection whose jobs have these loads.
 func OwnParts(s *schedule.Selection, loads []schedule.Load) []schedule.BudgetPart {
-	groups, operations := s.Running(), schedule.Operations(loads)
+	groups := s.Running()
+	operations := schedule.Operations(loads)
 	var parts []schedule.BudgetPart
 	for _, f := range New(s.Config).Families {
 		if !slices.Contains(s.Config.Cardinality.DisabledMetrics, f.Name) {

@@ -108,6 +108,8 @@ func (g *GroupReport) Merge(part GroupReport) {
 		if !g.Confirmed {
 			g.Newest = part.Newest
 		}
-		g.Confirmed, g.Oldest, g.Newest = true, max(g.Oldest, part.Oldest), min(g.Newest, part.Newest)
+		g.Confirmed = true
+		g.Oldest = max(g.Oldest, part.Oldest)
+		g.Newest = min(g.Newest, part.Newest)
 	}
 }

@@ -88,7 +88,8 @@ func flag(b bool) float64 { return wire.Flag(b).Float() }
 
 // Set gives the gauges their values.
 func (m *Metrics) Set(s GaugeInputs) {
-	org, l := m.cfg.Meraki.OrgID, s.Ledger
+	org := m.cfg.Meraki.OrgID
+	l := s.Ledger
 	set(m.up, flag(!s.Problems.Has(CollectionFailed)))
 	for _, kind := range ProblemKinds {
 		set(m.problem, flag(s.Problems.Has(kind)), string(kind))
@@ -145,7 +146,8 @@ func (m *Metrics) setGroups(s GaugeInputs) {
 	healthy := !s.Problems.Has(CollectionFailed) && !s.Problems.Has(Priority1Overdue)
 	cadences := map[string]int{}
 	active := map[string]bool{}
-	targets, unpolled := 0, 0
+	targets := 0
+	unpolled := 0
 	for _, g := range s.Groups {
 		r := s.Report.Groups[g.Name]
 		if r.Seconds == 0 {
@@ -166,7 +168,8 @@ func (m *Metrics) setGroups(s GaugeInputs) {
 		}
 		cadences[g.Collector.Label] = min(r.Seconds, cmp.Or(cadences[g.Collector.Label], r.Seconds))
 		active[g.Collector.Label] = active[g.Collector.Label] || r.Unfinished
-		targets, unpolled = targets+r.Targets, unpolled+r.Unpolled
+		targets = targets + r.Targets
+		unpolled = unpolled + r.Unpolled
 		healthy = healthy && (r.Failing == 0 || g.Collector != group.Organization && g.Name != group.OrgNote.Jobs()[0].Group.Name)
 	}
 	set(m.orgStatus, flag(healthy), m.cfg.Meraki.OrgID)
@@ -185,13 +188,16 @@ func (m *Metrics) setGroups(s GaugeInputs) {
 }
 
 func (m *Metrics) setCardinality(s GaugeInputs) {
-	totals, limits := s.Ledger.Totals(), m.cfg.Cardinality
+	totals := s.Ledger.Totals()
+	limits := m.cfg.Cardinality
 	byCollector := map[string]int{}
-	product, families := 0, 0
+	product := 0
+	families := 0
 	for _, g := range s.Groups {
 		for _, f := range g.Families {
 			if kept := totals[f.Name].Kept; kept > 0 {
-				product, families = product+kept, families+1
+				product = product + kept
+				families = families + 1
 				byCollector[g.Collector.Label] += kept
 			}
 		}

@@ -14,7 +14,8 @@ import (
 
 // resumeDestinations takes up each destination's cursor, and gives up on what has waited too long for it.
 func (r *run) resumeDestinations() error {
-	l, now := r.ledger, r.Clock.Now()
+	l := r.ledger
+	now := r.Clock.Now()
 	snapshot := l.Snapshot()
 	states := map[string]ledger.DestinationState{}
 	for _, d := range r.Destinations {
@@ -124,7 +125,8 @@ func inOneLine(errs ...error) error {
 }
 
 func (r *run) countDelivery(destination string, result output.Result) {
-	m, sentBy := r.metrics, telemetry.SentBy(destination)
+	m := r.metrics
+	sentBy := telemetry.SentBy(destination)
 	m.WriteRequests.WithLabelValues(sentBy).Add(float64(result.Requests))
 	m.WriteBytes.WithLabelValues(sentBy).Add(float64(result.Bytes))
 	m.WriteSamples.WithLabelValues(sentBy).Add(float64(result.Accepted))

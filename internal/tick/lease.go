@@ -66,7 +66,8 @@ func (r *run) open(ctx context.Context, tookOver bool) error {
 		// State from after this lease's end means that the clock has stepped back, and
 		// perhaps that this process slept through a takeover. Only the store can tell.
 		if l.Chunks.LastTimestamp() > r.deadlines.end.UnixMilli() {
-			if tookOver, err = r.Store.Acquire(ctx, r.token, r.Clock.Now(), r.deadlines.end); err != nil {
+			tookOver, err = r.Store.Acquire(ctx, r.token, r.Clock.Now(), r.deadlines.end)
+			if err != nil {
 				return fmt.Errorf("confirming the lease: %w", err)
 			} else if !tookOver {
 				return errors.New("the lease was lost while this tick was frozen")
@@ -92,6 +93,7 @@ func (r *run) store(ctx context.Context) error {
 	r.noteProgress()
 	units, err := r.ledger.Commit(ctx, r.token, now)
 	r.summary.WriteUnits += units
-	r.summary.ManifestBytes, r.committed = r.ledger.ManifestBytes(), now
+	r.summary.ManifestBytes = r.ledger.ManifestBytes()
+	r.committed = now
 	return err
 }

@@ -46,7 +46,8 @@ func (o overtaken) Manifest(ctx context.Context) (string, []byte, error) {
 // The sleeper's own clock, having stepped back, does not show that its lease ran out.
 func TestATickThatSleptThroughATakeoverCommitsNothing(t *testing.T) {
 	rig := ticktest.New(t, "tiny", "COLLECTORS__PROFILE=availability")
-	sleeper, store := rig.Collector, rig.Store
+	sleeper := rig.Collector
+	store := rig.Store
 	rig.Restart("COLLECTORS__PROFILE=availability")
 	var revision string
 	sleeper.Clock = fixture.NewClock(ticktest.Start)

@@ -106,7 +106,8 @@ func (r *run) work(ctx, storing context.Context) (failure, err error) {
 	undelivered := r.finishDeliveries()
 	finishEvents()
 	if ctx.Err() != nil {
-		failure, undelivered = nil, nil // asked to stop; what is left stays in the outbox
+		failure = nil
+		undelivered = nil // asked to stop; what is left stays in the outbox
 	}
 	if err := r.acknowledge(storing); err != nil {
 		return nil, err
@@ -124,7 +125,8 @@ func (r *run) shrinkToBudget(ctx context.Context) error {
 }
 
 func (r *run) openBucket(ctx context.Context) {
-	l, limits := r.ledger, budget.Configured(r.Config)
+	l := r.ledger
+	limits := budget.Configured(r.Config)
 	if r.Egress != nil {
 		const leastDemand = 0.25 // enough to read an inventory, before which nothing is known
 		headroom := 1 / r.Config.Scheduler.TargetUtilization
@@ -194,7 +196,8 @@ func (r *run) commit(ctx context.Context) error {
 
 // conclude commits the last of the polling, with the collector's own series.
 func (r *run) conclude(ctx context.Context, snapshot telemetry.GaugeInputs) (failure, err error) {
-	l, now := r.ledger, r.Clock.Now()
+	l := r.ledger
+	now := r.Clock.Now()
 	if _, err := r.poller.EnforceLimits(); err != nil {
 		return nil, err
 	}
@@ -222,7 +225,8 @@ func (r *run) conclude(ctx context.Context, snapshot telemetry.GaugeInputs) (fai
 	r.metrics.Set(snapshot)
 	r.metrics.Ticks.WithLabelValues().Inc()
 	if buckets := r.Config.Monitoring.HistogramBuckets; !slices.Equal(l.HistogramBuckets, buckets) {
-		l.HistogramBuckets, l.Counters = buckets, telemetry.WithoutDurations(l.Counters)
+		l.HistogramBuckets = buckets
+		l.Counters = telemetry.WithoutDurations(l.Counters)
 	}
 	// Totals are committed with the series that show them, so they cannot go back.
 	gauges, err := r.metrics.Gather(&l.Counters)
@@ -240,7 +244,8 @@ func (r *run) conclude(ctx context.Context, snapshot telemetry.GaugeInputs) (fai
 
 // acknowledge commits what the receiver has taken.
 func (r *run) acknowledge(ctx context.Context) error {
-	l, now := r.ledger, r.Clock.Now()
+	l := r.ledger
+	now := r.Clock.Now()
 	// This last commit is counted beforehand, at the size of the manifest before it, and so is the lease.
 	const leaseUnits = 2
 	r.summary.WriteUnits += leaseUnits
@@ -251,7 +256,8 @@ func (r *run) acknowledge(ctx context.Context) error {
 	l.Finished = now
 
 	s := &r.summary
-	s.Calls, s.Throttled = int(r.calls.Load()), int(r.throttled.Load())
+	s.Calls = int(r.calls.Load())
+	s.Throttled = int(r.throttled.Load())
 	s.OutboxAgeSeconds = r.outboxAge(now)
 	for _, count := range l.Totals() {
 		s.Series += count.Kept

@@ -45,9 +45,11 @@ func pack(prefix, from, to string, docs []string) error {
 				return err
 			}
 		}
-		write, extension := writeTarGz, ".tar.gz"
+		write := writeTarGz
+		extension := ".tar.gz"
 		if system == "lambda" || system == "windows" {
-			write, extension = writeZip, ".zip"
+			write = writeZip
+			extension = ".zip"
 		}
 		var archive bytes.Buffer
 		if err := write(&archive, os.DirFS(dir)); err != nil {

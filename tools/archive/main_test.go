@@ -33,7 +33,8 @@ func TestArchivesKeepBinariesExecutableAndMatchTheirChecksums(t *testing.T) {
 		must(err)
 		return data
 	}
-	lambda, linux := read("x_1_lambda_arm64.zip"), read("x_1_linux_amd64.tar.gz")
+	lambda := read("x_1_lambda_arm64.zip")
+	linux := read("x_1_linux_amd64.tar.gz")
 
 	z, err := zip.NewReader(bytes.NewReader(lambda), int64(len(lambda)))
 	must(err)

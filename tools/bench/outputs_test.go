@@ -139,7 +139,9 @@ func (o *organization) push(b *testing.B, settings string) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	d, snapshot, now := destinations[0], o.latest.Snapshot, o.rig.Clock.Now()
+	d := destinations[0]
+	snapshot := o.latest.Snapshot
+	now := o.rig.Clock.Now()
 	once := output.Tick{
 		Clock: o.rig.Clock, Catalogue: o.latest.Catalogue, Timestamp: now.UnixMilli(), Due: now.Add(time.Hour), Deadline: now.Add(time.Hour), Once: true,
 	}

@@ -56,7 +56,9 @@ type outcome struct {
 func (b *bench) command(env []string, limit time.Duration, args ...string) outcome {
 	cmd := exec.Command(filepath.Join(testrig.Root(b.t), "bin", "meraki-collector"), args...)
 	var log bytes.Buffer
-	cmd.Dir, cmd.Stderr, cmd.Env = b.t.TempDir(), &log, slices.Concat(env, settings("LOGGING__LEVEL=debug"))
+	cmd.Dir = b.t.TempDir()
+	cmd.Stderr = &log
+	cmd.Env = slices.Concat(env, settings("LOGGING__LEVEL=debug"))
 	began := time.Now()
 	b.check(cmd.Start())
 	if limit > 0 {
@@ -83,7 +85,8 @@ func (b *bench) command(env []string, limit time.Duration, args ...string) outco
 	if err != nil {
 		b.t.Fatalf("%s: %v\n%s", args[0], err, &log)
 	}
-	o.wall, o.cpu = time.Since(began), cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime()
+	o.wall = time.Since(began)
+	o.cpu = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 	for line := range bytes.Lines(log.Bytes()) {
 		var entry struct {
 			tick.Summary
@@ -104,7 +107,8 @@ func (b *bench) command(env []string, limit time.Duration, args ...string) outco
 // over returns the mean and the greatest of a figure of ticks.
 func over[T int | float64](ticks []tick.Summary, of func(tick.Summary) T) (mean, most float64) {
 	for _, s := range ticks {
-		mean, most = mean+float64(of(s))/float64(len(ticks)), max(most, float64(of(s)))
+		mean = mean + float64(of(s))/float64(len(ticks))
+		most = max(most, float64(of(s)))
 	}
 	return mean, most
 }

@@ -101,7 +101,8 @@ func (b *bench) sweep(shape string) {
 	metrics := filepath.Join(dir, "series.prom")
 	for minutes, step := 0, 60; minutes < 240; step = 5 {
 		b.command(nil, 0, "demo", "--api", api.url, "--state", dir, "--for", fmt.Sprint(step, "m"), "--metrics", metrics)
-		if minutes += step; b.values(metrics, "meraki_exporter_cold_start_progress_ratio")[""] == 1 {
+		minutes += step
+		if b.values(metrics, "meraki_exporter_cold_start_progress_ratio")[""] == 1 {
 			figure("every target asked for within", "%d minutes", minutes)
 			return
 		}
@@ -112,7 +113,8 @@ func (b *bench) sweep(shape string) {
 // cold runs in real time against the real rate limit and realistic delays.
 func (b *bench) cold(shape string) {
 	heading("run, %s, from a cold start, in real time", shape)
-	api, receiver := b.startAPI(shape, "-limit", "-latency", "real"), b.startReceiver(true)
+	api := b.startAPI(shape, "-limit", "-latency", "real")
+	receiver := b.startReceiver(true)
 	began := time.Now()
 	length := time.Duration(b.minutes) * time.Minute
 	o := b.command(slices.Concat(api.settings(), receiver.setting), length, "run", "--state", b.t.TempDir())
@@ -124,9 +126,11 @@ func (b *bench) cold(shape string) {
 	} else {
 		figure("meraki_device_up complete after", "never: %d samples arrived", len(receiver.arrivals))
 	}
-	calls, throttled := 0, 0
+	calls := 0
+	throttled := 0
 	for _, s := range o.ticks {
-		calls, throttled = calls+s.Calls, throttled+s.Throttled
+		calls = calls + s.Calls
+		throttled = throttled + s.Throttled
 	}
 	figure("calls; answered 429", "%d; %d", calls, throttled)
 	figure("budget used", "%.1f%%", 100*float64(calls)/(8*length.Seconds()))
@@ -136,7 +140,8 @@ func (b *bench) cold(shape string) {
 // lambda invokes the function each minute, in real time, under the emulator.
 func (b *bench) lambda(shape string, flags ...string) {
 	heading("Lambda of %d MB, %s %v, %d steady ticks in real time", b.megabytes, shape, flags, b.minutes)
-	api, db := b.startAPI(shape, append(flags, "-drift")...), testrig.StartDynamoDB(b.t)
+	api := b.startAPI(shape, append(flags, "-drift")...)
+	db := testrig.StartDynamoDB(b.t)
 	bootstrap := filepath.Join(testrig.Root(b.t), "bin", "bootstrap")
 	env := slices.Concat(testrig.AWSEnv(db.URL), api.settings(), b.startReceiver(false).setting, settings("STATE__TABLE="+db.Table))
 	invoke := func(function *testrig.Lambda, scheduled time.Time) (s tick.Summary) {

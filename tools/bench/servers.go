@@ -43,7 +43,8 @@ func (b *bench) startAPI(shape string, flags ...string) *api {
 		b.t.Fatalf("building the mock: %v\n%s", err, out)
 	}
 	cmd := exec.Command(binary, slices.Concat([]string{"-shape", shape, "-seed", b.seed, "-scale", b.scale}, flags)...)
-	cmd.Dir, cmd.Stderr = b.mockSource, os.Stderr
+	cmd.Dir = b.mockSource
+	cmd.Stderr = os.Stderr
 	stdout, err := cmd.StdoutPipe()
 	b.check(err)
 	b.check(cmd.Start())

@@ -14,7 +14,8 @@ const megabytesPerCPU = 1769
 // stopping it whenever it is ahead. It returns the way to end that.
 func limitCPU(function *testrig.Lambda, megabytes int) (stop func()) {
 	const step, mostCredit = 5 * time.Millisecond, 20 * time.Millisecond
-	stopping, stopped := make(chan struct{}), make(chan struct{})
+	stopping := make(chan struct{})
+	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
 		var pid int
@@ -29,7 +30,8 @@ func limitCPU(function *testrig.Lambda, megabytes int) (stop func()) {
 			if pid == 0 { // the emulator starts it at the first invocation
 				pid = function.PID()
 			}
-			now, total := time.Now(), usageOf(pid).cpu
+			now := time.Now()
+			total := usageOf(pid).cpu
 			earned := now.Sub(last) * time.Duration(megabytes) / megabytesPerCPU
 			credit = min(mostCredit, credit+earned-(total-used))
 			last = now

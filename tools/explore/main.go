@@ -44,12 +44,15 @@ func explore(ctx context.Context, t testrig.T) {
 	if *binary != "" {
 		prometheus.Replace(*binary)
 	}
-	queryPath, alertsPath := "/api/v1/query?query=", "/api/v1/alerts"
+	queryPath := "/api/v1/query?query="
+	alertsPath := "/api/v1/alerts"
 	if hasWebPages(prometheus.URL) {
-		queryPath, alertsPath = "/graph?g0.expr=", "/alerts"
+		queryPath = "/graph?g0.expr="
+		alertsPath = "/alerts"
 	}
 	feed := prometheus.Feed(testrig.Build(t, "./cmd/meraki-collector"), "LOGGING__LEVEL=WARNING")
-	if feed.Backfill(ctx, *shape, *history); ctx.Err() != nil {
+	feed.Backfill(ctx, *shape, *history)
+	if ctx.Err() != nil {
 		return
 	}
 	prometheus.LoadRules()

@@ -56,7 +56,8 @@ func unpack(t *testing.T, image v1.Image, root string) map[string]int {
 }
 
 func TestTheLayoutHasEveryArchitecture(t *testing.T) {
-	stage, dist := t.TempDir(), t.TempDir()
+	stage := t.TempDir()
+	dist := t.TempDir()
 	architectures := []string{"amd64", "arm64"}
 	for _, architecture := range architectures {
 		must(t, os.WriteFile(filepath.Join(stage, architecture), []byte(architecture), 0o600))
@@ -91,7 +92,9 @@ func TestTheLayoutHasEveryArchitecture(t *testing.T) {
 }
 
 func TestWhatIsInsideRuns(t *testing.T) {
-	stage, dist, root := t.TempDir(), t.TempDir(), t.TempDir()
+	stage := t.TempDir()
+	dist := t.TempDir()
+	root := t.TempDir()
 	must(t, os.Rename(testrig.Build(t, "./cmd/meraki-collector"), filepath.Join(stage, runtime.GOARCH)))
 	must(t, build("test", stage, dist))
 	image, err := tarball.ImageFromPath(filepath.Join(dist, runtime.GOARCH+".tar"), nil)

@@ -82,10 +82,14 @@ func divide(members map[string]Member) map[string]Grant {
 	var essential, wanted, most, largest []int64
 	for _, org := range orgs {
 		e := members[org]
-		essential, wanted, most, largest = append(essential, e.Priority1), append(wanted, e.Wanted), append(most, e.Most), append(largest, e.Burst)
+		essential = append(essential, e.Priority1)
+		wanted = append(wanted, e.Wanted)
+		most = append(most, e.Most)
+		largest = append(largest, e.Burst)
 	}
 	all, open := limits(members)
-	rates, bursts := make([]int64, n), slices.Repeat([]int64{1}, len(orgs))
+	rates := make([]int64, n)
+	bursts := slices.Repeat([]int64{1}, len(orgs))
 	fill(rates, essential, min(all.Rate, all.Peak-n*one))
 	fill(rates, wanted, min(open.Rate, open.Peak-n*one))
 	fill(rates, most, min(open.Rate, open.Peak-n*one))
@@ -138,13 +142,15 @@ func nextGrant(members map[string]Member, org string, essentialOnly bool) (next 
 		}
 		others = others.plus(e.Granted.load())
 		lacks := essential(other).load().minus(lesser(e.Granted, essential(other)).load())
-		if open = open.minus(lacks); e.Since < members[org].Since {
+		open = open.minus(lacks)
+		if e.Since < members[org].Since {
 			all = all.minus(lacks)
 		}
 	}
 
 	base := grow(lesser(members[org].Granted, parts[org]), essential(org), all.minus(others))
-	if next = grow(base, parts[org], open.minus(others)); essentialOnly || next == base {
+	next = grow(base, parts[org], open.minus(others))
+	if essentialOnly || next == base {
 		return base, all
 	}
 	needed := others.plus(next.load())
@@ -154,7 +160,8 @@ func nextGrant(members map[string]Member, org string, essentialOnly bool) (next 
 // grow raises h towards goal as far as fits in room, rate before burst.
 func grow(h, goal Grant, room Load) Grant {
 	burst := max(h.Burst, 1)
-	if h.Rate = max(h.Rate, min(goal.Rate, room.Rate, room.Peak-burst*one)); h.Rate > 0 {
+	h.Rate = max(h.Rate, min(goal.Rate, room.Rate, room.Peak-burst*one))
+	if h.Rate > 0 {
 		h.Burst = max(burst, min(goal.Burst, (room.Peak-h.Rate)/one))
 	}
 	return h

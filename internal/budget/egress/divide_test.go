@@ -71,7 +71,8 @@ func TestAFullGroupKeepsThoseAlreadyPolling(t *testing.T) {
 func TestEveryDivisionFitsAndWastesLittle(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 500 {
-		budget, demands := 1+99*random.Float64(), make([]Demand, 1+random.IntN(120))
+		budget := 1 + 99*random.Float64()
+		demands := make([]Demand, 1+random.IntN(120))
 		for i := range demands {
 			demands[i] = Demand{random.ExpFloat64() / 3, 3 * random.ExpFloat64(), 10 * random.Float64(), random.IntN(30)}
 		}
@@ -83,7 +84,8 @@ func TestEveryDivisionFitsAndWastesLittle(t *testing.T) {
 			if e := members[org]; part.Rate > e.Most || part.Burst > e.Burst {
 				t.Fatalf("%+v was given %v", e, part)
 			}
-			total, most = total.plus(part.load()), most+members[org].Most
+			total = total.plus(part.load())
+			most = most + members[org].Most
 		}
 		usable := min(most, thousandths(budget*31/32)-1, (96-int64(len(parts)))*one)
 		if total.Rate > thousandths(budget) || total.Peak >= 100*one || total.Rate < usable {

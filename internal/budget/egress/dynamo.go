@@ -38,7 +38,8 @@ func (l *dynamoStore) Read(ctx context.Context) (map[string]Member, error) {
 	for name, value := range out.Item {
 		org, isMember := strings.CutPrefix(name, memberPrefix)
 		if text, ok := value.(*types.AttributeValueMemberS); ok && isMember {
-			if members[org], err = decode(text.Value); err != nil {
+			members[org], err = decode(text.Value)
+			if err != nil {
 				return nil, l.explain(fmt.Errorf("cannot read the entry of organization %s: %w", org, err))
 			}
 		}
@@ -53,11 +54,13 @@ func (l *dynamoStore) Swap(ctx context.Context, org string, old, next Member, li
 	update := "REMOVE #member"
 	if next != (Member{}) {
 		update = "SET #member = :next, expires = :expires"
-		values[":next"], values[":expires"] = encode(next), number(next.Seen+seconds(abandonedAfter))
+		values[":next"] = encode(next)
+		values[":expires"] = number(next.Seen + seconds(abandonedAfter))
 	}
 	condition := "attribute_not_exists(#member)"
 	if old != (Member{}) {
-		condition, values[":old"] = "#member = :old", encode(old)
+		condition = "#member = :old"
+		values[":old"] = encode(old)
 	}
 	needRoom := func(total string, change, limit int64) {
 		if change <= 0 {
@@ -67,7 +70,8 @@ func (l *dynamoStore) Swap(ctx context.Context, org string, old, next Member, li
 		if change <= limit {
 			fits = "(attribute_not_exists(" + total + ") OR " + fits + ")"
 		}
-		condition, values[":"+total] = condition+" AND "+fits, number(limit-change)
+		condition = condition + " AND " + fits
+		values[":"+total] = number(limit - change)
 	}
 	needRoom("total_rate", change.Rate, limit.Rate)
 	needRoom("total_peak", change.Peak, limit.Peak)
@@ -117,12 +121,14 @@ func encode(e Member) types.AttributeValue {
 }
 
 func decode(text string) (e Member, err error) {
-	words, fields := strings.Split(text, " "), e.fields()
+	words := strings.Split(text, " ")
+	fields := e.fields()
 	if len(words) != len(fields) {
 		return Member{}, fmt.Errorf("it has %d fields, not %d", len(words), len(fields))
 	}
 	for i, field := range fields {
-		if *field, err = strconv.ParseInt(words[i], 10, 64); err != nil {
+		*field, err = strconv.ParseInt(words[i], 10, 64)
+		if err != nil {
 			return Member{}, err
 		}
 	}

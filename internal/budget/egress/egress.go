@@ -93,7 +93,8 @@ func (g *Group) claim(ctx context.Context, now int64, d Demand) (Grant, error) {
 	var err error
 	for try := 1; try <= maxTries; try++ {
 		var members map[string]Member
-		if members, err = g.store.Read(ctx); err != nil {
+		members, err = g.store.Read(ctx)
+		if err != nil {
 			break
 		}
 		if try == 1 {
@@ -112,10 +113,12 @@ func (g *Group) claim(ctx context.Context, now int64, d Demand) (Grant, error) {
 		} else if kept != old.Granted {
 			left = &kept
 		}
-		if entry.Granted = next; try == maxTries {
+		entry.Granted = next
+		if try == maxTries {
 			entry.Granted = kept
 		}
-		if err = g.store.Swap(ctx, g.org, old, entry, limit); err == nil {
+		err = g.store.Swap(ctx, g.org, old, entry, limit)
+		if err == nil {
 			return entry.Granted, nil
 		}
 		if !errors.Is(err, ErrLostRace) {

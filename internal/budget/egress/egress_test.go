@@ -101,11 +101,13 @@ func TestAWriteThatLandedButFailed(t *testing.T) {
 
 func TestLosingEveryRaceStillRecordsTheClaim(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		l, writes := &memoryStore{}, 0
+		l := &memoryStore{}
+		writes := 0
 		wantRate(t, l, "a", 0, 0.25)
 		wantRate(t, hooked{l, func(write bool, do func() error) error {
 			if write {
-				if writes++; writes < maxTries {
+				writes++
+				if writes < maxTries {
 					return ErrLostRace
 				}
 			}
@@ -121,7 +123,8 @@ func TestMemoryLedger(t *testing.T) { ledgerRules(t, &memoryStore{}) }
 
 func ledgerRules(t *testing.T, l Store) {
 	entry := func(rate, burst int64) Member { return Member{Grant{rate, burst}, 1, 2, 3, 4, 5, 6, 7} }
-	none, limit := Member{}, Load{5000, 8000}
+	none := Member{}
+	limit := Load{5000, 8000}
 	want := map[string]Member{}
 	for _, step := range []struct {
 		why       string

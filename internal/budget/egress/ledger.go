@@ -37,8 +37,10 @@ func (e Member) renewed(now int64, d Demand, budget int64) Member {
 	if !e.unbroken(now) {
 		e.Since = now
 	}
-	e.Seen, e.Budget = now, budget
-	e.Most, e.Burst = thousandths(d.Most), int64(max(d.Burst, 1))
+	e.Seen = now
+	e.Budget = budget
+	e.Most = thousandths(d.Most)
+	e.Burst = int64(max(d.Burst, 1))
 	e.Priority1 = min(max(thousandths(d.Priority1), leastRate), e.Most)
 	e.Wanted = min(thousandths(d.Wanted), e.Most)
 	return e
@@ -75,7 +77,8 @@ func (l *memoryStore) Swap(ctx context.Context, org string, old, next Member, li
 	if l.members == nil {
 		l.members = map[string]Member{}
 	}
-	l.members[org], l.total = next, total
+	l.members[org] = next
+	l.total = total
 	if next == (Member{}) {
 		delete(l.members, org)
 	}

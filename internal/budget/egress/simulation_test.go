@@ -43,7 +43,8 @@ func newFleet(random *rand.Rand) *fleet {
 	for i := range 80 {
 		m := &member{leaves: simulatedMinutes, demand: Demand{0.05 + 0.3*random.Float64(), 0.4 + random.ExpFloat64(), 8, 10}}
 		if i%10 == 0 {
-			m.demand.Priority1, m.demand.Wanted = 1.5, 12
+			m.demand.Priority1 = 1.5
+			m.demand.Wanted = 12
 		}
 		switch i / 20 {
 		case 0:
@@ -164,7 +165,8 @@ func (f *fleet) check(t *testing.T) {
 				wait++
 			}
 		}
-		if longestWait = max(longestWait, wait); first < 0 || wait > 2 || m.joins == 0 && first > 0 {
+		longestWait = max(longestWait, wait)
+		if first < 0 || wait > 2 || m.joins == 0 && first > 0 {
 			t.Fatalf("member %d joined in minute %d and was served in minute %d", org, m.joins, first)
 		}
 		for minute := first; minute < m.leaves; minute++ {

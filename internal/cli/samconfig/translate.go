@@ -95,7 +95,8 @@ func urlHoldsCredential(address config.Secret) bool {
 // otlpBase returns the one base URL that a stack has for both signals. OpenTelemetry's
 // variables can give each signal a receiver of its own, which a stack cannot repeat.
 func otlpBase(cfg *config.Config) (string, error) {
-	metrics, events := cfg.OTLP, cfg.Events.OTLP
+	metrics := cfg.OTLP
+	events := cfg.Events.OTLP
 	metricsBase, metricsErr := withoutPath(metrics.URL, "/v1/metrics")
 	eventsBase, eventsErr := withoutPath(events.URL, "/v1/logs")
 	if err := cmp.Or(metricsErr, eventsErr); err != nil {

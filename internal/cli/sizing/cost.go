@@ -101,7 +101,8 @@ type Cost struct {
 func (p Prices) cost(f flow, l Lambda, destinations []Destination) Cost {
 	const million, gigabyte = 1e6, 1 << 30
 	tick := schedule.TickPeriod.Seconds()
-	ticks, samples := secondsInMonth/tick, f.samples*secondsInMonth
+	ticks := secondsInMonth / tick
+	samples := f.samples * secondsInMonth
 	c := Cost{
 		Lambda:   round(ticks * (l.TickSeconds*float64(l.MemoryMB)/1024*p.LambdaGBSecond + p.LambdaMillionRequests/million)),
 		DynamoDB: round(ticks * (writeUnitsPerTick + (writeUnitsPerCall*f.calls+writeUnitsPerPolledSeries*f.polled)*tick) / million * p.MillionWriteUnits),

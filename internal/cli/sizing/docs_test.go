@@ -47,7 +47,10 @@ func TestPageWalksFromNoSavings(t *testing.T) {
 			}
 			calls := sweep * 300 / float64(g.FloorSeconds)
 			rows["`"+g.Name+"`"] += fmt.Sprintf(" %.2f → %.2f |", calls, g.Calls)
-			plain.calls, plain.sweep, ours.calls, ours.sweep = plain.calls+calls, plain.sweep+sweep, ours.calls+g.Calls, ours.sweep+g.Sweep
+			plain.calls = plain.calls + calls
+			plain.sweep = plain.sweep + sweep
+			ours.calls = ours.calls + g.Calls
+			ours.sweep = ours.sweep + g.Sweep
 		}
 		near(t, "calls with no savings", plain.calls, org.calls, 0.001)
 		near(t, "a sweep with no savings", plain.sweep, org.sweep, 0)

@@ -22,7 +22,8 @@ func (f flow) plus(g flow) flow {
 
 // flowOf works out one job's flow, given the share of their demand that deferred groups get.
 func (s solution) flowOf(l schedule.Load, served float64) flow {
-	cfg, interval := s.selection.Config, s.Interval(l.Job).Seconds()
+	cfg := s.selection.Config
+	interval := s.Interval(l.Job).Seconds()
 	f := flow{sweep: l.EachInterval + l.Daily, series: s.series[l.Job].total(), calls: s.rate(l)}
 	if f.sweep > 0 {
 		f.polled = f.series * f.calls / f.sweep
@@ -30,7 +31,8 @@ func (s solution) flowOf(l schedule.Load, served float64) flow {
 	if s.deferred(l) {
 		// Its polls come late, and a value that is not refreshed in time ends.
 		hold := schedule.HoldTime(cfg, s.Interval(l.Job)).Seconds()
-		f.calls, f.polled = f.calls*served, f.polled*served
+		f.calls = f.calls * served
+		f.polled = f.polled * served
 		if l.EachInterval > 0 {
 			f.series *= min(1, served*hold/interval)
 		}

@@ -39,7 +39,8 @@ func tryLevers(in Input, now solution, before Report) []Lever {
 	var levers []Lever
 	excess := now.excess()
 	for _, c := range slices.Concat(fixedChanges, collectorChanges(in.Config), pinChanges(before.Groups), seriesChanges(before)) {
-		changed, cfg := in, *in.Config
+		changed := in
+		cfg := *in.Config
 		changed.Config = &cfg
 		c.apply(&changed)
 		s := solve(changed)
@@ -101,7 +102,8 @@ var fixedChanges = []change{
 }
 
 func unsetStretchLimits(in *Input) {
-	s, defaults := &in.Config.Scheduler, config.Default().Scheduler
+	s := &in.Config.Scheduler
+	defaults := config.Default().Scheduler
 	s.MaxStretchFactor = defaults.MaxStretchFactor
 	s.MaxStretchFactorSet = false
 	s.MaxInterval = defaults.MaxInterval
@@ -162,7 +164,8 @@ func halveNetworks(in *Input) {
 	for _, d := range in.Inventory.AllDevices {
 		devices = append(devices, *d)
 	}
-	in.Config.NetworkFilter, in.Inventory = kept, inventory.New(in.Inventory.Org, networks, devices, kept)
+	in.Config.NetworkFilter = kept
+	in.Inventory = inventory.New(in.Inventory.Org, networks, devices, kept)
 }
 
 func collectorChanges(cfg *config.Config) []change {

@@ -146,12 +146,14 @@ func (s solution) report(in Input) Report {
 		r.Excess = math.Ceil(s.excess() * window)
 	}
 	var total flow
-	byLead, served := map[*group.Group]flow{}, s.served()
+	byLead := map[*group.Group]flow{}
+	served := s.served()
 	families := census{}
 	for _, l := range s.loads {
 		f := s.flowOf(l, served)
 		families.add(s.series[l.Job], f.series)
-		byLead[l.Job.ScheduledAs], total = byLead[l.Job.ScheduledAs].plus(f), total.plus(f)
+		byLead[l.Job.ScheduledAs] = byLead[l.Job.ScheduledAs].plus(f)
+		total = total.plus(f)
 	}
 	r.MaxSeries = in.Config.Cardinality.MaxSeries
 	r.LeftOut = s.leftOut
@@ -163,9 +165,14 @@ func (s solution) report(in Input) Report {
 	}
 
 	total.calls = min(total.calls, s.Budget) // priorities 1 and 2 alone can want more
-	r.Calls, r.Sweep, r.SweepSeconds = round(total.calls*window), round(total.sweep), math.Ceil(total.sweep/s.Budget)
-	r.Series, r.OwnSeries, r.SamplesPerSecond = int(math.Round(total.series)), int(own.series), round(total.samples)
-	r.Limits, r.Lambda = limitsFor(total), lambdaFor(total, len(in.Inventory.Devices), budget.Configured(in.Config))
+	r.Calls = round(total.calls * window)
+	r.Sweep = round(total.sweep)
+	r.SweepSeconds = math.Ceil(total.sweep / s.Budget)
+	r.Series = int(math.Round(total.series))
+	r.OwnSeries = int(own.series)
+	r.SamplesPerSecond = round(total.samples)
+	r.Limits = limitsFor(total)
+	r.Lambda = lambdaFor(total, len(in.Inventory.Devices), budget.Configured(in.Config))
 	r.Destinations = destinationsOf(in)
 	r.Cost = in.Prices.cost(total, r.Lambda, r.Destinations)
 	return r
@@ -186,7 +193,8 @@ func (s solution) describe(g *group.Group, f flow) Group {
 			row.FedBy = j.ScheduledAs.Name
 		}
 		seconds := int(s.Interval(j).Seconds())
-		row.IntervalSeconds, row.Deferred = min(seconds, cmp.Or(row.IntervalSeconds, seconds)), row.Deferred || s.deferred(l)
+		row.IntervalSeconds = min(seconds, cmp.Or(row.IntervalSeconds, seconds))
+		row.Deferred = row.Deferred || s.deferred(l)
 		row.Stretched = row.Stretched || s.Groups[j.ScheduledAs.Name].Interval() > j.ScheduledAs.Floor && s.selection.Config.Scheduler.Pins[j.ScheduledAs.Name] == 0
 	}
 	return row

@@ -70,7 +70,9 @@ func checkPrediction(t *testing.T, rig *ticktest.Rig) {
 	var calls, samples, series float64
 	for range ticks {
 		s := rig.Ticks(1)
-		calls, samples, series = calls+float64(s.Calls), samples+float64(s.Samples), float64(s.Series)
+		calls = calls + float64(s.Calls)
+		samples = samples + float64(s.Samples)
+		series = float64(s.Series)
 	}
 	near(t, "calls", r.Calls, calls/ticks*5, 0.1)
 	near(t, "series", float64(r.Series), series, 0.1)
@@ -200,7 +202,8 @@ func TestCost(t *testing.T) {
 	c = sizing.Estimate(in).Cost
 
 	var err error
-	if in.Prices, err = in.Prices.Override([]byte(`{"egress_gb": 0.18, "dynamodb_million_write_units": 0}`)); err != nil {
+	in.Prices, err = in.Prices.Override([]byte(`{"egress_gb": 0.18, "dynamodb_million_write_units": 0}`))
+	if err != nil {
 		t.Fatal(err)
 	}
 	changed := sizing.Estimate(in).Cost
@@ -296,7 +299,8 @@ func TestCounts(t *testing.T) {
 	}
 	var aps, switches []int
 	for _, n := range inv.Networks {
-		aps, switches = append(aps, n.Count(inventory.Wireless)), append(switches, n.Count(inventory.Switch))
+		aps = append(aps, n.Count(inventory.Wireless))
+		switches = append(switches, n.Count(inventory.Switch))
 	}
 	if !slices.Equal(aps, []int{4, 3, 0, 0, 0}) || !slices.Equal(switches, []int{1, 1, 1, 0, 0}) || inv.Of(inventory.Switch)[0].Ports() != 52 {
 		t.Errorf("access points %v, switches %v", aps, switches)

@@ -45,7 +45,9 @@ func include(names *[]string, name string) {
 func (e *evidence) count(entry *ledger.Entry, wanted func(family string) bool) (found bool) {
 	for _, c := range entry.Counts.Families {
 		if wanted(c.Family) {
-			e.series, e.dropped, found = e.series+c.Kept, e.dropped+c.Dropped, true
+			e.series = e.series + c.Kept
+			e.dropped = e.dropped + c.Dropped
+			found = true
 			include(&e.families, c.Family)
 		}
 	}
@@ -98,11 +100,14 @@ func (s *State) groupEvidence(g *group.Group, wanted func(family string) bool) e
 	var e evidence
 	report := s.report.Groups[g.Name]
 	for _, j := range s.jobsOf(g) {
-		entries, yields, err := s.ledger.Entries(j.Name), false, ""
+		entries := s.ledger.Entries(j.Name)
+		yields := false
+		err := ""
 		for _, key := range slices.Sorted(maps.Keys(entries)) {
 			entry := entries[key]
 			if e.count(entry, wanted) {
-				yields, e.oldest = true, max(e.oldest, s.age(j, key, entry))
+				yields = true
+				e.oldest = max(e.oldest, s.age(j, key, entry))
 			}
 			if entry.Failing != nil {
 				err = cmp.Or(err, entry.Failing.Error)

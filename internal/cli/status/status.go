@@ -132,7 +132,9 @@ func (s *State) Summary() Summary {
 		summary.Destinations = append(summary.Destinations, Destination{Name: name, Outbox: s.outbox(l.OutboxOf(d)), Notice: d.Health.Notice})
 	}
 	if inv := s.view.Inventory; inv != nil {
-		summary.Name, summary.Networks, summary.Devices = inv.Org.Name, len(inv.Networks), len(inv.Devices)
+		summary.Name = inv.Org.Name
+		summary.Networks = len(inv.Networks)
+		summary.Devices = len(inv.Devices)
 	}
 	for _, count := range l.Totals() {
 		summary.Series += count.Kept
@@ -147,7 +149,8 @@ func (s *State) Summary() Summary {
 			row.AgeSeconds = new(r.Oldest + summary.AgeSeconds)
 		}
 		for _, f := range g.Families {
-			row.Series, row.Dropped = row.Series+l.Totals()[f.Name].Kept, row.Dropped+l.Totals()[f.Name].Dropped
+			row.Series = row.Series + l.Totals()[f.Name].Kept
+			row.Dropped = row.Dropped + l.Totals()[f.Name].Dropped
 		}
 		summary.Groups = append(summary.Groups, row)
 	}
@@ -173,14 +176,20 @@ func (s *State) problems() []string {
 // Span writes a duration in its two largest units, as in 4m10s or 2d3h.
 func Span(d time.Duration) string {
 	const day = 24 * time.Hour
-	large, small, names := time.Minute, time.Second, "ms"
+	large := time.Minute
+	small := time.Second
+	names := "ms"
 	switch {
 	case d < time.Minute:
 		return fmt.Sprintf("%ds", max(0, d/time.Second))
 	case d >= day:
-		large, small, names = day, time.Hour, "dh"
+		large = day
+		small = time.Hour
+		names = "dh"
 	case d >= time.Hour:
-		large, small, names = time.Hour, time.Minute, "hm"
+		large = time.Hour
+		small = time.Minute
+		names = "hm"
 	}
 	if rest := d % large / small; rest > 0 {
 		return fmt.Sprintf("%d%c%d%c", d/large, names[0], rest, names[1])

@@ -48,7 +48,8 @@ func TestSummaryOfAnOutage(t *testing.T) {
 }
 
 func TestReadingLeavesTheLeaseAndTheStateAlone(t *testing.T) {
-	rig, ctx := ticked(t), t.Context()
+	rig := ticked(t)
+	ctx := t.Context()
 	now := rig.Clock.Now()
 	if _, err := rig.Store.Acquire(ctx, "running", now, now.Add(time.Minute)); err != nil {
 		t.Fatal(err)

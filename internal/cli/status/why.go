@@ -54,7 +54,8 @@ func (s *State) withoutInventory(subject string) Answer {
 }
 
 func (s *State) whyMetric(f *group.Family) Answer {
-	name, g := f.Name, f.Group
+	name := f.Name
+	g := f.Group
 	report := s.report.Groups[g.Name]
 	if a, found := s.budgetTrouble(name); found {
 		return a
@@ -141,7 +142,8 @@ func (s *State) budgetTrouble(subject string) (Answer, bool) {
 	if i < 0 {
 		return Answer{}, false
 	}
-	leftOut, how := s.report.LeftOut[i], "is left out"
+	leftOut := s.report.LeftOut[i]
+	how := "is left out"
 	if leftOut.AccessOnly {
 		how = "is kept only for uplinks"
 	} else if leftOut.Family == group.DeviceUp {
@@ -269,7 +271,8 @@ func (s *State) deliveryTrouble(subject string, e evidence) (Answer, bool) {
 		return slices.DeleteFunc(slices.Clone(families), func(family string) bool { return !slices.Contains(e.families, family) })
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.ledger.Destinations)) {
-		h, receiver := s.ledger.Destinations[name].Health, telemetry.Receiver(name)
+		h := s.ledger.Destinations[name].Health
+		receiver := telemetry.Receiver(name)
 		switch leftOut := among(h.LeftOutFamilies); {
 		case len(leftOut) > 0:
 			return answer(subject, LeftOut, "has series left out, of %s, as %s cannot take more than %s", telemetry.FirstFew(leftOut), receiver, h.Limit), true

@@ -71,7 +71,8 @@ func credentialIn(stored string) (string, error) {
 			stored, _ = field.(string)
 		}
 	}
-	if stored = strings.TrimSpace(stored); stored == "" {
+	stored = strings.TrimSpace(stored)
+	if stored == "" {
 		return "", errors.New("it holds no text")
 	}
 	return stored, nil

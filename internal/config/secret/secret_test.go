@@ -33,7 +33,8 @@ type store struct {
 func (s *store) set(value string, denied bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.value, s.denied = value, denied
+	s.value = value
+	s.denied = denied
 }
 
 func (s *store) ServeHTTP(w http.ResponseWriter, r *http.Request) {

@@ -46,7 +46,8 @@ func (c *ColumnWriter) Add(s string) {
 	default:
 		c.codes.Count(codeIndex + index)
 	}
-	c.last, c.lastIndex = s, index
+	c.last = s
+	c.lastIndex = index
 }
 
 // Column appends a finished column.
@@ -76,7 +77,8 @@ func (c *ColumnReader) Next() string {
 	case codeSame:
 	case codeNew:
 		length := len(c.dictionary.Bytes())
-		c.index, c.entries = len(c.entries), append(c.entries, [2]int32{int32(c.dictionary.at - length), int32(c.dictionary.at)})
+		c.index = len(c.entries)
+		c.entries = append(c.entries, [2]int32{int32(c.dictionary.at - length), int32(c.dictionary.at)})
 	case codeNext:
 		c.index++
 	default:

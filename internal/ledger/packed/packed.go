@@ -31,7 +31,10 @@ type Reader struct {
 func NewReader(data []byte) *Reader { return &Reader{data: data, damaged: new(bool)} }
 
 // Fail records that the caller found the data inconsistent.
-func (r *Reader) Fail() { r.at, *r.damaged = len(r.data), true }
+func (r *Reader) Fail() {
+	r.at = len(r.data)
+	*r.damaged = true
+}
 
 // Err returns ErrDamaged if anything was wrong so far.
 func (r *Reader) Err() error {

@@ -35,7 +35,8 @@ func randomSamples(seed uint64) []Sample {
 			set = NewLabels(labels...)
 		}
 		kind := random.IntN(len(kinds))
-		if samples[i] = (Sample{fmt.Sprint("family_", kind), set, kinds[kind]()}); random.IntN(10) == 0 {
+		samples[i] = (Sample{fmt.Sprint("family_", kind), set, kinds[kind]()})
+		if random.IntN(10) == 0 {
 			samples[i].Value = awkward[random.IntN(len(awkward))]
 		}
 	}
@@ -55,7 +56,8 @@ func TestPackKeepsEveryBit(t *testing.T) {
 	}
 	for seed := range uint64(500) {
 		want := randomSamples(seed)
-		if got, err = Unpack(Pack(want), got); err != nil || !identical(got, want) {
+		got, err = Unpack(Pack(want), got)
+		if err != nil || !identical(got, want) {
 			t.Fatalf("seed %d: %v\n got %v\nwant %v", seed, err, got, want)
 		}
 	}

@@ -126,7 +126,8 @@ func Digest(samples []Sample) uint64 {
 func Ended(before, after []Sample) []Sample {
 	// A target nearly always yields the same series in the same order.
 	for len(before) > 0 && len(after) > 0 && before[0].ID() == after[0].ID() {
-		before, after = before[1:], after[1:]
+		before = before[1:]
+		after = after[1:]
 	}
 	if len(before) == 0 {
 		return nil

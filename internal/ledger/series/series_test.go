@@ -26,7 +26,8 @@ func TestStaleMarkerIsNoOrdinaryNaN(t *testing.T) {
 
 func TestEndedMarksExactlyWhatIsGone(t *testing.T) {
 	for seed := range uint64(200) {
-		random, seen := rand.New(rand.NewPCG(seed, 1)), map[ID]bool{}
+		random := rand.New(rand.NewPCG(seed, 1))
+		seen := map[ID]bool{}
 		var before, after, want []Sample
 		for _, s := range randomSamples(seed) {
 			if seen[s.ID()] {
@@ -35,11 +36,13 @@ func TestEndedMarksExactlyWhatIsGone(t *testing.T) {
 			seen[s.ID()] = true
 			switch random.IntN(20) {
 			case 0:
-				before, want = append(before, s), append(want, Sample{s.Name, s.Labels, StaleMarker})
+				before = append(before, s)
+				want = append(want, Sample{s.Name, s.Labels, StaleMarker})
 			case 1:
 				after = append(after, s)
 			default:
-				before, after = append(before, s), append(after, Sample{s.Name, s.Labels, 7})
+				before = append(before, s)
+				after = append(after, Sample{s.Name, s.Labels, 7})
 			}
 		}
 		if seed%2 == 0 {
@@ -60,7 +63,8 @@ func TestPrometheusReadsTheText(t *testing.T) {
 			if err != nil || len(families) != 1 {
 				t.Fatalf("%q: %v", text, err)
 			}
-			metric, got := families["family"].Metric[0], ""
+			metric := families["family"].Metric[0]
+			got := ""
 			for _, label := range metric.Label {
 				got += label.GetValue()
 			}

@@ -53,7 +53,8 @@ type reference struct {
 // read appends the samples in some ranges to found. It also says which label sets they need, up to the last.
 func (p *packedSamples) read(found []reference, ranges []Range) (_ []reference, needed []bool, err error) {
 	needed = make([]bool, p.labels.rows)
-	at, lastNeeded := 0, -1
+	at := 0
+	lastNeeded := -1
 	set := uint64(0)
 	for _, part := range ranges {
 		if part.End > p.count {

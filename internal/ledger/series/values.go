@@ -30,7 +30,8 @@ func bestDivisor(values []float64) float64 {
 			break
 		}
 	}
-	best, mostFits := divisors[0], 0
+	best := divisors[0]
+	mostFits := 0
 	for _, divisor := range divisors {
 		fits := 0
 		for _, v := range fractions {
@@ -39,7 +40,8 @@ func bestDivisor(values []float64) float64 {
 			}
 		}
 		if fits > mostFits {
-			best, mostFits = divisor, fits
+			best = divisor
+			mostFits = fits
 		}
 	}
 	return best
@@ -47,7 +49,8 @@ func bestDivisor(values []float64) float64 {
 
 // appendValues appends one family's column to w.
 func appendValues(w packed.Writer, values []float64) packed.Writer {
-	divisor, multiplier := bestDivisor(values), int64(0)
+	divisor := bestDivisor(values)
+	multiplier := int64(0)
 	for _, v := range values {
 		if n, ok := numerator(v, divisor); ok {
 			for n = max(n, -n); n != 0; {

@@ -79,7 +79,8 @@ func contract(t *testing.T, prunes bool, open func(org string) Store) {
 	})
 
 	t.Run("handles share an organization and nothing else", func(t *testing.T) {
-		ctx, first := t.Context(), open("100")
+		ctx := t.Context()
+		first := open("100")
 		wantAcquire(t, first, "a", 0, false, nil)
 		must(t, first.Commit(ctx, "", "r1", []byte("m")))
 		must(t, first.PutChunks(ctx, map[string][]byte{"k": {1}}, t0))
@@ -134,7 +135,8 @@ func manifestRules(t *testing.T, s Store) {
 			t.Fatalf("%+v: got %v", step, err)
 		}
 		if step.want == nil {
-			revision, data = step.next, step.data
+			revision = step.next
+			data = step.data
 		}
 		wantManifest(t, s, revision, data)
 	}
@@ -193,7 +195,8 @@ func chunkRules(t *testing.T, s Store) {
 }
 
 func limits(t *testing.T, s Store) {
-	ctx, full := t.Context(), bytes.Repeat([]byte{0xfe}, MaxItemBytes)
+	ctx := t.Context()
+	full := bytes.Repeat([]byte{0xfe}, MaxItemBytes)
 	must(t, s.Commit(ctx, "", "r1", full))
 	must(t, s.PutChunks(ctx, map[string][]byte{"full": full}, t0))
 	_, badRead := s.GetChunks(ctx, []string{"a/b"})

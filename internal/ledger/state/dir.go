@@ -202,7 +202,8 @@ func (d *Dir) manifest() (revision string, data []byte, err error) {
 		return "", nil, err
 	}
 	line, data, ok := bytes.Cut(content, []byte("\n"))
-	if revision, err = strconv.Unquote(string(line)); !ok || err != nil {
+	revision, err = strconv.Unquote(string(line))
+	if !ok || err != nil {
 		return "", nil, fmt.Errorf("%s is damaged; delete it to start afresh", d.file(manifestFile))
 	}
 	return revision, data, nil

@@ -83,7 +83,8 @@ func TestDamagedFiles(t *testing.T) {
 
 func TestAReaderNeverSeesHalfACommit(t *testing.T) {
 	dir := t.TempDir()
-	writer, reader := openDir(t, dir, "1"), openDir(t, dir, "1")
+	writer := openDir(t, dir, "1")
+	reader := openDir(t, dir, "1")
 	content := func(revision string) []byte { return bytes.Repeat([]byte(revision), 50_000) }
 	var wg sync.WaitGroup
 	wg.Go(func() {

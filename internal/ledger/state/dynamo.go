@@ -81,7 +81,8 @@ func (d *Dynamo) Manifest(ctx context.Context) (revision string, data []byte, er
 	err = d.call(ctx, "read the manifest", d.pace.item, func(ctx context.Context) error {
 		out, err := d.client.GetItem(ctx, in)
 		if err == nil {
-			revision, data = textOf(out.Item["revision"]), bytesOf(out.Item["data"])
+			revision = textOf(out.Item["revision"])
+			data = bytesOf(out.Item["data"])
 		}
 		return err
 	})

@@ -25,7 +25,10 @@ func (f fault) Do(r *http.Request) (*http.Response, error) { return f(r) }
 
 // faulty turns the SDK's retries off, so that what is tested is ours.
 func faulty(db *testrig.DynamoDB, org string, f fault) *Dynamo {
-	d := NewDynamo(db.Client(func(o *dynamodb.Options) { o.HTTPClient, o.Retryer = f, aws.NopRetryer{} }), db.Table, org)
+	d := NewDynamo(db.Client(func(o *dynamodb.Options) {
+		o.HTTPClient = f
+		o.Retryer = aws.NopRetryer{}
+	}), db.Table, org)
 	d.pace.pause = time.Millisecond
 	return d
 }
@@ -47,7 +50,9 @@ func onlySome(table string, n func() int) fault {
 		if err := json.NewDecoder(r.Body).Decode(&in); err != nil {
 			return nil, err
 		}
-		take, out, left := n(), object{}, object{}
+		take := n()
+		out := object{}
+		left := object{}
 		switch batch := in.RequestItems[table].(type) {
 		case []any:
 			take = min(take, len(batch))
@@ -61,7 +66,8 @@ func onlySome(table string, n func() int) fault {
 		}
 		if take > 0 {
 			body, _ := json.Marshal(in)
-			r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+			r.Body = io.NopCloser(bytes.NewReader(body))
+			r.ContentLength = int64(len(body))
 			resp, err := http.DefaultClient.Do(r)
 			if err != nil {
 				return nil, err
@@ -93,9 +99,11 @@ func TestDynamoUnderFaults(t *testing.T) {
 	}
 
 	t.Run("throttling passes", func(t *testing.T) {
-		codes, calls := []string{"ProvisionedThroughputExceededException", "ThrottlingException", "RequestLimitExceeded"}, 0
+		codes := []string{"ProvisionedThroughputExceededException", "ThrottlingException", "RequestLimitExceeded"}
+		calls := 0
 		wholeTick(t, faulty(db, "1", func(r *http.Request) (*http.Response, error) {
-			if calls++; calls%4 != 0 {
+			calls++
+			if calls%4 != 0 {
 				return refuse(codes[calls%4-1])
 			}
 			return http.DefaultClient.Do(r)
@@ -106,20 +114,23 @@ func TestDynamoUnderFaults(t *testing.T) {
 		hang := false
 		d := faulty(db, "2", func(r *http.Request) (*http.Response, error) {
 			resp, err := http.DefaultClient.Do(r.WithContext(ctx))
-			if hang = !hang; err != nil || !hang {
+			hang = !hang
+			if err != nil || !hang {
 				return resp, err
 			}
 			resp.Body.Close()
 			<-r.Context().Done()
 			return nil, r.Context().Err()
 		})
-		d.pace.item, d.pace.batch = 200*time.Millisecond, 200*time.Millisecond
+		d.pace.item = 200 * time.Millisecond
+		d.pace.batch = 200 * time.Millisecond
 		wholeTick(t, d, true)
 		wantAcquire(t, NewDynamo(db.Client(), db.Table, "2"), "b", 0, false, nil)
 	})
 
 	t.Run("unprocessed items are sent again", func(t *testing.T) {
-		calls, chunks := 0, numbered(60)
+		calls := 0
+		chunks := numbered(60)
 		d := faulty(db, "3", onlySome(db.Table, func() int { calls++; return calls % 3 * 2 }))
 		must(t, d.PutChunks(ctx, chunks, t0))
 		wantChunks(t, NewDynamo(db.Client(), db.Table, "3"), keysOf(chunks), chunks)

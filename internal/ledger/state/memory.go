@@ -60,7 +60,8 @@ func (m *Memory) Release(ctx context.Context, token string) error {
 // Manifest implements Store.
 func (m *Memory) Manifest(ctx context.Context) (revision string, data []byte, err error) {
 	err = m.locked(ctx, func() error {
-		revision, data = m.revision, bytes.Clone(m.manifest)
+		revision = m.revision
+		data = bytes.Clone(m.manifest)
 		return nil
 	})
 	return revision, data, err
@@ -75,7 +76,8 @@ func (m *Memory) Commit(ctx context.Context, previous, next string, data []byte)
 		if m.revision != previous && m.revision != next {
 			return ErrConflict
 		}
-		m.revision, m.manifest = next, bytes.Clone(data)
+		m.revision = next
+		m.manifest = bytes.Clone(data)
 		return nil
 	})
 }

@@ -29,12 +29,14 @@ func (c *Client) authorize(r *http.Request, body []byte) (used string, err error
 	ctx := r.Context()
 	switch {
 	case c.credentials.BearerToken != nil:
-		if used, err = c.credentials.BearerToken.Get(ctx); err != nil {
+		used, err = c.credentials.BearerToken.Get(ctx)
+		if err != nil {
 			return "", fmt.Errorf("reading %sBEARER_TOKEN_SECRET: %w", c.protocol.Settings, err)
 		}
 		r.Header.Set("Authorization", "Bearer "+used)
 	case c.credentials.Password != nil:
-		if used, err = c.credentials.Password.Get(ctx); err != nil {
+		used, err = c.credentials.Password.Get(ctx)
+		if err != nil {
 			return "", fmt.Errorf("reading %sPASSWORD_SECRET: %w", c.protocol.Settings, err)
 		}
 		r.SetBasicAuth(c.username, used)

@@ -116,7 +116,8 @@ func TestRejectedCredentialIsNotSentForEver(t *testing.T) {
 	for requests, values := range map[int][]string{1: {"same", "same"}, 2: {"a", "b", "c", "d"}} {
 		r := newRig(t, Credentials{BearerToken: storedAs(t, values...)})
 		r.answerInTurn("", 401)
-		if _ = r.mustFail("HTTP 401"); len(r.requests) != requests {
+		_ = r.mustFail("HTTP 401")
+		if len(r.requests) != requests {
 			t.Errorf("%v: %d requests", values, len(r.requests))
 		}
 	}

@@ -51,7 +51,8 @@ func newRig(t *testing.T, credentials Credentials, settings ...string) *rig {
 		cfg.RemoteWrite.URL = receiverURL
 	}
 	r := &rig{t: t, answer: func(http.ResponseWriter, received) error { return nil }}
-	if r.Client, err = New(testProtocol, cfg.RemoteWrite.Endpoint, credentials, r); err != nil {
+	r.Client, err = New(testProtocol, cfg.RemoteWrite.Endpoint, credentials, r)
+	if err != nil {
 		t.Fatal(err)
 	}
 	return r
@@ -60,7 +61,8 @@ func newRig(t *testing.T, credentials Credentials, settings ...string) *rig {
 func (r *rig) RoundTrip(request *http.Request) (*http.Response, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	got, w := received{Request: request, number: len(r.requests)}, httptest.NewRecorder()
+	got := received{Request: request, number: len(r.requests)}
+	w := httptest.NewRecorder()
 	var err error
 	got.body, err = io.ReadAll(request.Body)
 	if err != nil {

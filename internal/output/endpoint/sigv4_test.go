@@ -24,13 +24,15 @@ var authorization = regexp.MustCompile(`^AWS4-HMAC-SHA256 Credential=(\w+)/(\S+)
 
 // verify checks a signature as AWS documents it, with none of the SDK's code.
 func verify(r *http.Request, body []byte, region string) error {
-	m, date := authorization.FindStringSubmatch(r.Header.Get("Authorization")), r.Header.Get("X-Amz-Date")
+	m := authorization.FindStringSubmatch(r.Header.Get("Authorization"))
+	date := r.Header.Get("X-Amz-Date")
 	day, _, _ := strings.Cut(date, "T")
 	scope := day + "/" + region + "/aps/aws4_request"
 	if m == nil || m[1] != testrig.AccessKeyID || m[2] != scope || r.Header.Get("X-Amz-Security-Token") != sessionToken {
 		return fmt.Errorf("not signed for %s: %v", scope, r.Header)
 	}
-	signed, headers := strings.Split(m[3], ";"), ""
+	signed := strings.Split(m[3], ";")
+	headers := ""
 	if !slices.IsSorted(signed) || !slices.Contains(signed, "host") || !slices.Contains(signed, "x-amz-date") {
 		return fmt.Errorf("the signed headers are %v", signed)
 	}

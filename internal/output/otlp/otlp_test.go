@@ -211,7 +211,9 @@ func TestAnswers(t *testing.T) {
 		{0, "", "", output.Unavailable, 0, "OTLP to receiver.example failed"},
 	} {
 		r := newReceiver(t)
-		r.status, r.contentType, r.body = c.status, c.contentType, c.body
+		r.status = c.status
+		r.contentType = c.contentType
+		r.body = c.body
 		reply := r.Send(t.Context(), output.Request{Samples: []series.Sample{{Name: "a"}, {Name: "b"}, {Name: "c"}}})
 		said := fmt.Sprint(reply.Err, reply.Notice)
 		if reply.Outcome != c.want || reply.Stored != c.stored || !strings.Contains(said, c.words) || strings.Contains(said, apiKey) || len(r.got) != 1 {

@@ -107,7 +107,8 @@ func (d *decoded) addV2(body []byte) error {
 	}
 	symbol := func(reference protoreflect.Value) string { return symbols.Get(int(reference.Uint())).String() }
 	each(field(request, 1), func(s protoreflect.Message) {
-		references, labels := field(s, 0).List(), ""
+		references := field(s, 0).List()
+		labels := ""
 		for i := 0; i < references.Len(); i += 2 {
 			labels += symbol(references.Get(i)) + "=" + symbol(references.Get(i+1)) + " "
 		}

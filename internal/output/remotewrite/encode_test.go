@@ -42,7 +42,8 @@ func TestAnIndependentDecoderReadsWhatWasSent(t *testing.T) {
 			for _, name := range slices.Sorted(maps.Keys(merged)) {
 				labels += name + "=" + merged[name] + " "
 			}
-			b.Samples, want = append(b.Samples, s), append(want, line(labels, s.Value, stamp))
+			b.Samples = append(b.Samples, s)
+			want = append(want, line(labels, s.Value, stamp))
 		}
 
 		slices.Sort(want)

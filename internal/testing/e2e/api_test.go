@@ -46,7 +46,8 @@ func (m *fakeMeraki) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	key := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
 	m.mu.Lock()
 	m.keys = append(m.keys, key)
-	revoked, g := m.revoked, m.gate
+	revoked := m.revoked
+	g := m.gate
 	m.mu.Unlock()
 	if key == revoked {
 		http.Error(w, `{"errors":["`+key+` is not a key"]}`, http.StatusUnauthorized)

@@ -56,7 +56,8 @@ func (s *suite) startAWS(t *testing.T, backends map[string]string) *fakeAWS {
 }
 
 func (a *fakeAWS) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	body, service := peek(r), "unsigned"
+	body := peek(r)
+	service := "unsigned"
 	if m := signedService.FindStringSubmatch(r.Header.Get("Authorization")); m != nil {
 		service = m[1]
 	}

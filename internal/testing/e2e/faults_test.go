@@ -84,7 +84,8 @@ func (s *suite) killedWhileSending(t *testing.T, stored bool) {
 
 func (s *suite) overlap(t *testing.T) {
 	w := s.newWorld(t, "tiny", testrig.StartPrometheus)
-	first, second := w.function(w.settings(quick)), w.function(w.settings(quick, "MERAKI__API_KEY="+otherKey))
+	first := w.function(w.settings(quick))
+	second := w.function(w.settings(quick, "MERAKI__API_KEY="+otherKey))
 	leaseAttempts := func() int {
 		return w.aws.count(func(c awsCall) bool {
 			return c.action == "dynamodb:PutItem" && slices.Contains(c.keys, fixture.OrgID+"/lease")

@@ -218,7 +218,8 @@ func TestOneOfTwoReceiversIsDownForTwentyMinutes(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			receivers := []*testrig.Receiver{testrig.StartPrometheus(t), testrig.StartPrometheus(t)}
-			down, other := receivers[downIndex], receivers[1-downIndex]
+			down := receivers[downIndex]
+			other := receivers[1-downIndex]
 			r := newReplay(t)
 			a := r.app("REMOTE_WRITE__URL="+receivers[0].WriteURL, "OTLP__ENDPOINT="+receivers[1].OTLPEndpoint, "REMOTE_WRITE__INSTANCE=both")
 			var isDown atomic.Bool

@@ -20,7 +20,8 @@ func (s *suite) policy(t *testing.T) {
 		{"ApiKeySecret": secretARN, "RemoteWriteUrl": managed},
 	}
 	for _, p := range sets {
-		if p["OrgId"] = fixture.OrgID; p["RemoteWriteUrl"] == "" {
+		p["OrgId"] = fixture.OrgID
+		if p["RemoteWriteUrl"] == "" {
 			p["RemoteWriteUrl"] = "http://127.0.0.1/api/v1/write"
 		}
 	}

@@ -16,10 +16,13 @@ import (
 // sigterm stops `run` early in a first tick that has hundreds of requests to make, one of which hangs.
 func (s *suite) sigterm(t *testing.T) {
 	w := &world{suite: s, t: t, meraki: startMeraki(t, "small"), receiver: testrig.StartPrometheus(t), aws: s.startAWS(t, nil)}
-	g, dir := w.meraki.hold("/memory/usage/history/byInterval"), t.TempDir()
+	g := w.meraki.hold("/memory/usage/history/byInterval")
+	dir := t.TempDir()
 	var log bytes.Buffer
 	run := exec.CommandContext(t.Context(), s.cli, "run", "--state", dir)
-	run.Dir, run.Env, run.Stderr = t.TempDir(), w.settings(), &log
+	run.Dir = t.TempDir()
+	run.Env = w.settings()
+	run.Stderr = &log
 	if err := run.Start(); err != nil {
 		t.Fatal(err)
 	}

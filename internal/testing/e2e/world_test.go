@@ -87,7 +87,8 @@ func (w *world) settle(fn *testrig.Lambda, after time.Duration) (summary tick.Su
 	w.t.Helper()
 	eventually(w.t, "a tick that leaves no work", func() bool {
 		var err error
-		if summary, err = invoke(fn, w.event(after)); err != nil || len(summary.Failed) > 0 {
+		summary, err = invoke(fn, w.event(after))
+		if err != nil || len(summary.Failed) > 0 {
 			w.t.Fatalf("tick: %v; failed groups: %v", err, summary.Failed)
 		}
 		after = time.Second
@@ -143,9 +144,12 @@ func (w *world) wantStatus(at time.Time, status string) {
 // wantTruth checks that the receiver shows the organization as it now is, and that no counter ever went back.
 func (w *world) wantTruth() {
 	w.t.Helper()
-	up, one := map[string]float64{}, map[string]float64{}
+	up := map[string]float64{}
+	one := map[string]float64{}
 	for _, d := range w.meraki.Devices() {
-		if up[d.Serial], one[d.Serial] = 0, 1; d.Status == "online" {
+		up[d.Serial] = 0
+		one[d.Serial] = 1
+		if d.Status == "online" {
 			up[d.Serial] = 1
 		}
 	}

@@ -75,14 +75,16 @@ func (m toMeraki) RoundTrip(r *http.Request) (response *http.Response, err error
 	var f fault
 	good := false
 	m.locked(func() {
-		if err = r.Context().Err(); m.dead || err != nil {
+		err = r.Context().Err()
+		if m.dead || err != nil {
 			err = errDead
 			return
 		}
 		m.requireLease("a request to Meraki")
 		m.asked++
 		m.requests = append(m.requests, time.Now())
-		if err = m.staleConnection("Meraki"); err == nil {
+		err = m.staleConnection("Meraki")
+		if err == nil {
 			f = m.strike(r.URL.String(), merakiThrottles, merakiFails, merakiSendsHTML, merakiResets, merakiHangs, pageCutOff)
 			if f == "" {
 				f = m.api.mislead(r)
@@ -120,7 +122,8 @@ func (m toMeraki) RoundTrip(r *http.Request) (response *http.Response, err error
 // staleConnection fails an invocation's first request to a server, if the fault is on.
 func (p *process) staleConnection(server string) error {
 	first := !p.staleConnections[server]
-	if p.staleConnections[server] = true; first && p.strike(server, connectionStale) != "" {
+	p.staleConnections[server] = true
+	if first && p.strike(server, connectionStale) != "" {
 		return syscall.EPIPE
 	}
 	return nil
@@ -171,7 +174,8 @@ func (a *api) answer(r *http.Request, f fault) (response *http.Response, good bo
 	if paged {
 		whole.URL.RawQuery = ""
 	}
-	if response, err = a.org.RoundTrip(whole); err != nil {
+	response, err = a.org.RoundTrip(whole)
+	if err != nil {
 		return nil, false, err
 	}
 	if response.StatusCode == http.StatusTooManyRequests {
@@ -213,7 +217,8 @@ func cutPage(asked *url.URL, response *http.Response, small bool) error {
 		return err
 	}
 	serial := func(row json.RawMessage) string { return string(serialPattern.Find(row)) }
-	perPage, query := len(rows)/2+1, asked.Query()
+	perPage := len(rows)/2 + 1
+	query := asked.Query()
 	if small {
 		perPage = len(rows)/10 + 1
 	}

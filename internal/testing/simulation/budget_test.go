@@ -20,7 +20,8 @@ func (w *world) overload() {
 	}
 	w.recordDevices()
 	w.groups = append(w.groups, loadTracer)
-	w.settings["SCHEDULER__MAX_STRETCH_FACTOR"], w.api.slowest = "1", 200*time.Millisecond
+	w.settings["SCHEDULER__MAX_STRETCH_FACTOR"] = "1"
+	w.api.slowest = 200 * time.Millisecond
 }
 
 func (w *world) overloaded() bool { return slices.Contains(w.groups, loadTracer) }
@@ -62,7 +63,10 @@ func TestEnvelopeHoldsAcrossTicks(t *testing.T) {
 
 // callsIn runs undisturbed ticks, and returns the requests a second that they made, and the share answered 429.
 func (w *world) callsIn(minutes int) (rate, throttled float64) {
-	w.locked(func() { w.api.calls, w.api.throttled = 0, 0 })
+	w.locked(func() {
+		w.api.calls = 0
+		w.api.throttled = 0
+	})
 	w.quiet(minutes)
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -29,7 +29,8 @@ func (w *world) check() {
 func (h *history) busiest(window time.Duration) (most int, at time.Time) {
 	for _, from := range h.requests {
 		if n := instants(h.requests).within(from, from.Add(window)); n > most {
-			most, at = n, from
+			most = n
+			at = from
 		}
 	}
 	return most, at
@@ -81,7 +82,8 @@ func (w *world) checkPolls() {
 	}
 	dropped := 0
 	for number, answer := range w.polls {
-		at, skew := answer.committed, w.skew(answer.committed)
+		at := answer.committed
+		skew := w.skew(answer.committed)
 		if first, ok := arrived[number]; at.IsZero() || answer.refused || ok && first.Before(at.Add(skew)) || w.forgotten(at) {
 			continue
 		}
@@ -118,12 +120,15 @@ func (w *world) live() map[string]float64 {
 // cleanRun returns the series of a new collector, with new state, with the same organization, settings and clock.
 func (w *world) cleanRun() *world {
 	clean := newWorld(w.t, w.seed, w.settings)
-	clean.org, clean.behind, clean.latest = w.org, w.behind, w.now()
+	clean.org = w.org
+	clean.behind = w.behind
+	clean.latest = w.now()
 	for settled := false; !settled; {
 		clean.quiet(1)
 		clean.running.Wait()
 		last := clean.invocations[len(clean.invocations)-1]
-		if settled = last.summary.Backlog == 0; last.err != nil {
+		settled = last.summary.Backlog == 0
+		if last.err != nil {
 			w.t.Fatalf("the clean run failed: %v", last.err)
 		}
 	}
@@ -142,7 +147,8 @@ func overAWindow(id string) bool {
 // values move with the time of day; a second clean run, later, tells which.
 func (w *world) checkConvergence() {
 	clean := w.cleanRun()
-	got, want := w.live(), clean.live()
+	got := w.live()
+	want := clean.live()
 	// What is kept near the edge of a series budget depends on the past, but what is not must be named.
 	for _, family := range slices.Concat(w.leftOutForBudget(), clean.leftOutForBudget()) {
 		ofFamily := func(id string, _ float64) bool { return strings.HasPrefix(id, family+"{") }

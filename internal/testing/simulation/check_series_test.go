@@ -46,7 +46,8 @@ func (w *world) checkLogCounters() {
 			continue
 		}
 		for i := 1; i < len(s.points); i++ {
-			last, p := s.points[i-1], s.points[i]
+			last := s.points[i-1]
+			p := s.points[i]
 			unbroken := p.at().Sub(last.at()) < lookback
 			if p.value() < last.value() && unbroken && !w.forgotten(last.at()) { // a stale marker is neither less nor more
 				w.violate(countersRise, "%s fell from %v to %v at %s", s, last.value(), p.value(), clockTime(p.at()))
@@ -105,7 +106,8 @@ func (w *world) checkGaps() {
 			if s.points[i+1].millis-p.millis <= lookback.Milliseconds() {
 				continue
 			}
-			from, to := p.at(), s.points[i+1].at()
+			from := p.at()
+			to := s.points[i+1].at()
 			// Only what happened before the series vanished can excuse it.
 			vanished := from.Add(lookback + w.skew(from))
 			if w.receiverFails.within(from, vanished) > 0 || lost.within(from.Add(-time.Minute), vanished) >= 2 || w.forgotten(from) || w.mayBeLeftOut(s, from) {
@@ -135,9 +137,11 @@ func (s *timeline) liveSpans() (spans []span, last []time.Time) {
 			end = s.points[i+1].at()
 		}
 		if n := len(spans); n > 0 && spans[n-1].to.Equal(p.at()) {
-			spans[n-1].to, last[n-1] = end, p.at()
+			spans[n-1].to = end
+			last[n-1] = p.at()
 		} else {
-			spans, last = append(spans, span{p.at(), end}), append(last, p.at())
+			spans = append(spans, span{p.at(), end})
+			last = append(last, p.at())
 		}
 	}
 	return spans, last
@@ -193,7 +197,8 @@ func longestIntervals() map[string]time.Duration {
 	longest = func(j *group.Job) time.Duration {
 		interval := j.Every
 		for _, g := range j.Groups() {
-			if interval = max(interval, g.Floor); g.Priority >= group.Performance {
+			interval = max(interval, g.Floor)
+			if g.Priority >= group.Performance {
 				interval = max(interval, min(4*g.Floor, time.Hour))
 			}
 			if g.Priority >= group.Performance && j.Request.Window.LossFree() {
@@ -268,8 +273,10 @@ func (w *world) checkEndings() {
 				continue
 			}
 			// Markers that waited for the receiver are later than their reason.
-			skew, sent := w.skew(p.at()), s.points[i-1].at()
-			from, to := sent.Add(-skew), p.at().Add(skew)
+			skew := w.skew(p.at())
+			sent := s.points[i-1].at()
+			from := sent.Add(-skew)
+			to := p.at().Add(skew)
 			moved := slices.ContainsFunc(w.statesOf(s.labels["serial"], s.points[0].at().Add(-time.Hour), to), func(d deviceState) bool {
 				return d.network != s.labels["network_id"]
 			})

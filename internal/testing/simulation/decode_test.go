@@ -37,7 +37,8 @@ func decodeRequest(message []byte, samples []wireSample) ([]wireSample, error) {
 			continue
 		}
 		timeSeries, rest, ok := nested(message, 1)
-		if message = rest; !ok {
+		message = rest
+		if !ok {
 			return nil, errProtobuf
 		}
 		tail := timeSeries
@@ -65,7 +66,8 @@ var (
 
 // decodeLabels refuses what the specification forbids, though real receivers let some of it pass.
 func decodeLabels(encoded []byte) (map[string]string, error) {
-	labels, previous := map[string]string{}, ""
+	labels := map[string]string{}
+	previous := ""
 	for len(encoded) > 0 {
 		var label []byte
 		label, encoded, _ = nested(encoded, 1)
@@ -81,7 +83,8 @@ func decodeLabels(encoded []byte) (map[string]string, error) {
 		case len(value) == 0 || !utf8.Valid(value):
 			return nil, fmt.Errorf("label %s has the value %q", name, value)
 		}
-		previous, labels[string(name)] = string(name), string(value)
+		previous = string(name)
+		labels[string(name)] = string(value)
 	}
 	if !metricName.MatchString(labels["__name__"]) || labels["job"] == "" || labels["instance"] == "" {
 		return nil, fmt.Errorf("no valid name, job and instance in %v", labels)

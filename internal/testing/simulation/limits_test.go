@@ -35,7 +35,8 @@ func (r *receiver) limitRate(rate, burst float64, length time.Duration) {
 
 // limitSeries leaves room for the essential series that are active, and for a share of the others.
 func (r *receiver) limitSeries(share float64, status int, length time.Duration) {
-	essential, others := 0, 0
+	essential := 0
+	others := 0
 	for _, s := range r.ordered {
 		switch {
 		case !r.isActive(s):
@@ -150,11 +151,13 @@ func TestLimitsCostOnlyTheLeastValuableSeries(t *testing.T) {
 	for name, impose := range map[string]func(r *receiver){
 		"rate": func(r *receiver) { r.limitRate(29, 500, time.Hour) }, // the essential series take 25 a second, and all 32
 		"series, 400": func(r *receiver) {
-			r.mostSeries, r.seriesStatus = 2400, 400
+			r.mostSeries = 2400
+			r.seriesStatus = 400
 			r.cast(receiverLimitsSeries, time.Hour, 1)
 		},
 		"series, 429": func(r *receiver) {
-			r.mostSeries, r.seriesStatus = 2400, 429
+			r.mostSeries = 2400
+			r.seriesStatus = 429
 			r.cast(receiverLimitsSeries, time.Hour, 1)
 		},
 	} {

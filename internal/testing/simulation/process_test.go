@@ -78,10 +78,12 @@ func (w *world) start() (*process, error) {
 		Config: cfg, Clock: p, Log: logging.New(logSearch{w}, cfg.Logging),
 		MerakiTransport: toMeraki{p}, ReceiverTransport: toReceiver{p},
 	}
-	if p.collector, err = a.Collector(context.Background()); err != nil {
+	p.collector, err = a.Collector(context.Background())
+	if err != nil {
 		return nil, err
 	}
-	p.collector.Store, p.collector.Groups = toTable{p}, slices.Concat(p.collector.Groups, w.groups)
+	p.collector.Store = toTable{p}
+	p.collector.Groups = slices.Concat(p.collector.Groups, w.groups)
 	// An App would look for the secret store on the network.
 	p.collector.API, err = meraki.New(cfg, w.api.storedKey(), a.MerakiTransport, p)
 	return p, err
@@ -94,7 +96,9 @@ func (w *world) invoke(scheduled time.Time, m mishap) *invocation {
 	v := &invocation{mishap: m, cancel: cancel, staleConnections: map[string]bool{}}
 	var p *process
 	w.locked(func() {
-		v.began, v.behindAtStart, w.invocations = w.now(), w.behind, append(w.invocations, v)
+		v.began = w.now()
+		v.behindAtStart = w.behind
+		w.invocations = append(w.invocations, v)
 		w.idle = slices.DeleteFunc(w.idle, func(p *process) bool { return m.cold || p.deployment != len(w.deploys) })
 		if n := len(w.idle); n > 0 {
 			// Any of them, so that caches go out of date.
@@ -110,13 +114,16 @@ func (w *world) invoke(scheduled time.Time, m mishap) *invocation {
 		w.t.Error(v.err)
 		return v
 	}
-	if p.invocation = v; m.cancelAfter > 0 {
+	p.invocation = v
+	if m.cancelAfter > 0 {
 		defer time.AfterFunc(m.cancelAfter, cancel).Stop()
 	}
 	began := time.Now()
 	summary, err := p.collector.Tick(ctx, scheduled)
 	w.locked(func() {
-		v.summary, v.err, v.ended = summary, err, w.now()
+		v.summary = summary
+		v.err = err
+		v.ended = w.now()
 		w.tracef("tick %s from %s, lease %d: %d calls, %d samples, dead %t, skipped %q, error %v",
 			scheduled.UTC().Format("15:04"), clockTime(v.began), v.lease, summary.Calls, summary.Samples, v.dead, summary.Skipped, err)
 		if v.dead {
@@ -167,7 +174,8 @@ func (p *process) step(what string) error {
 func (p *process) awake() (err error) {
 	var thaw time.Time
 	p.locked(func() {
-		if thaw = p.thaw; p.dead {
+		thaw = p.thaw
+		if p.dead {
 			err = errDead
 		}
 	})

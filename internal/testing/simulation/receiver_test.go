@@ -83,10 +83,12 @@ func (r *receiver) decode(header http.Header, body []byte) (err error) {
 	if header.Get("Content-Encoding") != "snappy" || header.Get("X-Prometheus-Remote-Write-Version") != "0.1.0" {
 		return errors.New("the headers are not those of remote write 1.0")
 	}
-	if r.message, err = snappy.DecodeStrict(r.message[:cap(r.message)], body); err != nil {
+	r.message, err = snappy.DecodeStrict(r.message[:cap(r.message)], body)
+	if err != nil {
 		return err
 	}
-	if r.samples, err = decodeRequest(r.message, r.samples[:0]); err != nil {
+	r.samples, err = decodeRequest(r.message, r.samples[:0])
+	if err != nil {
 		return err
 	}
 	if r.losesMarkers {
@@ -103,12 +105,14 @@ func (r *receiver) decode(header http.Header, body []byte) (err error) {
 			}
 			r.searchForSecrets("a label", sample.labels)
 			s = &timeline{name: labels["__name__"], labels: labels}
-			r.series[string(sample.labels)], r.ordered = s, append(r.ordered, s)
+			r.series[string(sample.labels)] = s
+			r.ordered = append(r.ordered, s)
 		}
 		if s.request == r.writes {
 			return fmt.Errorf("%s is in the request twice", s)
 		}
-		s.request, r.targets = r.writes, append(r.targets, s)
+		s.request = r.writes
+		r.targets = append(r.targets, s)
 	}
 	return nil
 }
@@ -116,7 +120,8 @@ func (r *receiver) decode(header http.Header, body []byte) (err error) {
 // objection returns why Prometheus would refuse the decoded request, or "".
 func (r *receiver) objection() string {
 	// Other targets keep its head at the present.
-	earliest, latest := time.Now().Add(-time.Hour).UnixMilli(), time.Now().Add(10*time.Minute).UnixMilli()
+	earliest := time.Now().Add(-time.Hour).UnixMilli()
+	latest := time.Now().Add(10 * time.Minute).UnixMilli()
 	for i, sample := range r.samples {
 		s := r.targets[i]
 		if sample.millis < earliest || sample.millis > latest {
@@ -131,7 +136,8 @@ func (r *receiver) objection() string {
 
 // refuse notes that the request's nth sample is not stored.
 func (r *receiver) refuse(nth int) {
-	s, sample := r.targets[nth], r.samples[nth]
+	s := r.targets[nth]
+	sample := r.samples[nth]
 	s.refused = append(s.refused, sample.at())
 	if isTracer(s) && !sample.stale() {
 		r.polls[int(sample.value())].refused = true
@@ -151,7 +157,8 @@ type toReceiver struct{ *process }
 
 func (t toReceiver) RoundTrip(request *http.Request) (response *http.Response, err error) {
 	body, err := io.ReadAll(request.Body)
-	if err = errors.Join(err, t.patient(request.Context()).Err()); err != nil {
+	err = errors.Join(err, t.patient(request.Context()).Err())
+	if err != nil {
 		return nil, err
 	}
 	t.locked(func() {
@@ -165,10 +172,12 @@ func (t toReceiver) RoundTrip(request *http.Request) (response *http.Response, e
 	if err := t.step("before a remote write"); err != nil {
 		return nil, err
 	}
-	subject, f := fmt.Sprint(len(body), " bytes"), fault("")
+	subject := fmt.Sprint(len(body), " bytes")
+	f := fault("")
 	t.locked(func() {
 		t.written++
-		if err = t.staleConnection("receiver"); err == nil {
+		err = t.staleConnection("receiver")
+		if err == nil {
 			f = t.strike(subject, receiverDown, receiverHangs, receiverThrottles, receiverRefuses, receiverStoresAndHangs, receiverWantsLess)
 			response, err = t.receive(request, body, f) //nolint:bodyclose // the collector closes it
 		}

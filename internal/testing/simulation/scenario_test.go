@@ -95,17 +95,22 @@ var changeable = map[string][]string{
 
 // drawSelection chooses what is collected. Most runs collect little, since the cost of a run is in its series.
 func (s scenario) drawSelection() {
-	profile, collectors := "availability", pick(s, "device", "device,organization,alerts")
+	profile := "availability"
+	collectors := pick(s, "device", "device,organization,alerts")
 	switch n := s.IntN(50); {
 	case s.overloaded(): // it has series enough
 	case n == 0:
-		profile, collectors = "", ""
+		profile = ""
+		collectors = ""
 	case n < 3:
-		profile, collectors = pick(s, "standard", ""), "device"
+		profile = pick(s, "standard", "")
+		collectors = "device"
 	case n < 12:
-		profile, collectors = "", pick(s, "organization,config", "networkhealth", "mtsensor,mtsensoralerts,alerts")
+		profile = ""
+		collectors = pick(s, "organization,config", "networkhealth", "mtsensor,mtsensoralerts,alerts")
 	}
-	s.settings["COLLECTORS__PROFILE"], s.settings["COLLECTORS__ENABLED_COLLECTORS"] = profile, collectors
+	s.settings["COLLECTORS__PROFILE"] = profile
+	s.settings["COLLECTORS__ENABLED_COLLECTORS"] = collectors
 	if profile != "availability" { // only these runs have series enough for a budget to matter
 		s.settings["CARDINALITY__MAX_SERIES"] = pick(s, changeable["CARDINALITY__MAX_SERIES"]...)
 	}
@@ -130,7 +135,8 @@ func (w *world) deploy() {
 
 func (s scenario) changeOrganization() {
 	devices := s.org.Devices()
-	d, other := pick(s, devices...), pick(s, devices...)
+	d := pick(s, devices...)
+	other := pick(s, devices...)
 	change := pick(s, deviceAdded, deviceRemoved, deviceRenamed, deviceMoved, statusChanged, statusChanged)
 	switch change {
 	case deviceAdded:

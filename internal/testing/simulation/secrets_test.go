@@ -25,7 +25,8 @@ var decompressor, _ = zstd.NewReader(nil) // fails only on bad options
 // searchState looks inside a stored item, since compression would hide a secret from a search but not from a reader.
 func (w *world) searchState(item []byte) {
 	var err error
-	if w.table.unpacked, err = decompressor.DecodeAll(item, w.table.unpacked[:0]); err != nil {
+	w.table.unpacked, err = decompressor.DecodeAll(item, w.table.unpacked[:0])
+	if err != nil {
 		w.violate(noSecrets, "an item of state could not be searched: %v", err)
 	}
 	w.searchForSecrets("state", w.table.unpacked)

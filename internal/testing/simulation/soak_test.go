@@ -53,7 +53,8 @@ func (h history) report(t *testing.T) {
 	t.Helper()
 	counts := map[promise]int{}
 	for _, v := range h.violations {
-		if counts[v.promise]++; counts[v.promise] <= 2 {
+		counts[v.promise]++
+		if counts[v.promise] <= 2 {
 			t.Errorf("%s: %s", v.promise, v.detail)
 		}
 	}
@@ -68,12 +69,16 @@ func (h history) report(t *testing.T) {
 }
 
 func TestSoak(t *testing.T) {
-	first, count := *firstSeed, *seeds
+	first := *firstSeed
+	count := *seeds
 	if *onlySeed != 0 {
-		first, count = *onlySeed, 1
+		first = *onlySeed
+		count = 1
 	}
 	var mu sync.Mutex
-	struck, ticks, polls := map[fault]int{}, 0, 0
+	struck := map[fault]int{}
+	ticks := 0
+	polls := 0
 	t.Cleanup(func() {
 		t.Logf("%d seeds of 6 hours: %d invocations, %d traced polls", count, ticks, polls)
 		for _, f := range slices.Sorted(maps.Keys(struck)) {
@@ -91,7 +96,8 @@ func TestSoak(t *testing.T) {
 			h.report(t)
 			mu.Lock()
 			defer mu.Unlock()
-			ticks, polls = ticks+len(h.invocations), polls+len(h.polls)
+			ticks = ticks + len(h.invocations)
+			polls = polls + len(h.polls)
 			for f, n := range h.struck {
 				struck[f] += n
 			}

@@ -59,7 +59,8 @@ func TestChecksFailWithoutTheFence(t *testing.T) {
 	t.Parallel()
 	caught := false
 	everyStep(t, frozen, func(w *world, step int) {
-		if w.table.unfenced = true; !caught {
+		w.table.unfenced = true
+		if !caught {
 			w.interrupt(mishap{freezeAt: step, freezeFor: pastTakeover})
 		}
 	}, func(_ int, h history) { caught = h.broke(oneWriter) })

@@ -142,13 +142,15 @@ func TestLostChunkIsPolledAgainAtOnce(t *testing.T) {
 				w.running.Wait()
 				w.api.slowest = time.Second
 				before := w.live()
-				if more = nth < len(w.table.chunks); more {
+				more = nth < len(w.table.chunks)
+				if more {
 					w.locked(func() { w.table.damage(chunkMissing, nth) })
 				}
 				w.quiet(6)
 				w.running.Wait()
 				after := w.live()
-				if maps.DeleteFunc(before, func(id string, _ float64) bool { _, ok := after[id]; return ok }); len(before) > 0 {
+				maps.DeleteFunc(before, func(id string, _ float64) bool { _, ok := after[id]; return ok })
+				if len(before) > 0 {
 					t.Errorf("%d series are gone, such as %s", len(before), slices.Min(slices.Collect(maps.Keys(before))))
 				}
 			})
@@ -166,7 +168,8 @@ func TestMovedDeviceIsNeverInTwoNetworks(t *testing.T) {
 		w.quiet(1)
 		w.locked(func() {
 			// Two access points change places, so that one of them moves against the order of polling.
-			a, b := w.org.Devices()[0], w.org.Devices()[1]
+			a := w.org.Devices()[0]
+			b := w.org.Devices()[1]
 			w.org.Edit(a.Serial, func(d *fixture.Device) { d.Network = b.Network })
 			w.org.Edit(b.Serial, func(d *fixture.Device) { d.Network = a.Network })
 			w.recordDevices()

@@ -33,8 +33,12 @@ func newTable(w *world) *table {
 var always = context.Background()
 
 func (t *table) wipe() {
-	t.memory, t.chunks, t.newer, t.lastWriter = state.NewMemory(), map[string][]byte{}, false, 0
-	t.wipes, t.stateLosses = append(t.wipes, t.now()), append(t.stateLosses, t.now())
+	t.memory = state.NewMemory()
+	t.chunks = map[string][]byte{}
+	t.newer = false
+	t.lastWriter = 0
+	t.wipes = append(t.wipes, t.now())
+	t.stateLosses = append(t.stateLosses, t.now())
 	t.happened(tableEmptied, "")
 }
 
@@ -47,7 +51,8 @@ func (t *table) damage(f fault, nth int) {
 	// A key starts with a random token and ends with its timestamp.
 	slices.SortFunc(keys, func(a, b string) int { return bytes.Compare([]byte(a[len(a)-8:]), []byte(b[len(b)-8:])) })
 	key := keys[nth%len(keys)]
-	if t.damaged[key] = true; f == chunkMissing {
+	t.damaged[key] = true
+	if f == chunkMissing {
 		_ = t.memory.Prune(always, func(k string) bool { return k != key })
 	} else {
 		data := bytes.Clone(t.chunks[key])
@@ -92,7 +97,8 @@ func (s toTable) call(ctx context.Context, name string, apply func() error) (err
 	ctx = s.patient(ctx)
 	var f fault
 	s.locked(func() { f = s.strike(name, storeThrottles, storeTimesOut) })
-	givesUp, wait := s.chance(name+" gives up") < 0.4, s.latency(name, 3*time.Millisecond, 30*time.Millisecond)
+	givesUp := s.chance(name+" gives up") < 0.4
+	wait := s.latency(name, 3*time.Millisecond, 30*time.Millisecond)
 	if f == storeThrottles {
 		wait *= 200
 	}
@@ -101,7 +107,8 @@ func (s toTable) call(ctx context.Context, name string, apply func() error) (err
 	} else if f == storeThrottles && givesUp {
 		return errThrottled
 	}
-	if s.locked(func() { err = apply() }); f == storeTimesOut {
+	s.locked(func() { err = apply() })
+	if f == storeTimesOut {
 		if sleep(ctx, 5*time.Second) != nil || givesUp || s.awake() != nil {
 			return errTimedOut
 		}
@@ -112,7 +119,8 @@ func (s toTable) call(ctx context.Context, name string, apply func() error) (err
 
 func (s toTable) Acquire(ctx context.Context, token string, now, until time.Time) (tookOver bool, err error) {
 	err = s.call(ctx, "Acquire", func() (err error) {
-		if tookOver, err = s.table.memory.Acquire(always, token, now, until); err == nil && s.lease == 0 {
+		tookOver, err = s.table.memory.Acquire(always, token, now, until)
+		if err == nil && s.lease == 0 {
 			s.table.leases++
 			s.lease = s.table.leases
 		}
@@ -158,7 +166,10 @@ func (s toTable) Commit(ctx context.Context, previous, next string, data []byte)
 
 func (s toTable) PutChunks(ctx context.Context, chunks map[string][]byte, expires time.Time) error {
 	var f fault
-	s.locked(func() { s.commitBegan, f = time.Now(), s.strike("PutChunks", itemsUnprocessed) })
+	s.locked(func() {
+		s.commitBegan = time.Now()
+		f = s.strike("PutChunks", itemsUnprocessed)
+	})
 	return s.call(ctx, "PutChunks", func() error {
 		for i, key := range slices.Sorted(maps.Keys(chunks)) {
 			if f != "" && i == len(chunks)/2 {

@@ -62,7 +62,9 @@ func newWorld(t *testing.T, seed uint64, settings map[string]string) *world {
 		history: history{struck: map[fault]int{}, devices: map[string][]deviceState{}, statuses: map[string][]*poll{}, events: map[int]eventArrival{}},
 	}
 	maps.Copy(w.settings, settings)
-	w.api, w.table, w.receiver = newAPI(w), newTable(w), newReceiver(w)
+	w.api = newAPI(w)
+	w.table = newTable(w)
+	w.receiver = newReceiver(w)
 	w.recordDevices()
 	return w
 }

@@ -46,7 +46,8 @@ func StartDynamoDB(t T) *DynamoDB {
 	db.Server = serve(t, addr, "/", nil,
 		node(t), Tool(t, "node/node_modules/dynalite/cli.js"), "--host", host, "--port", port, "--createTableMs", "0")
 
-	ctx, client := context.Background(), db.Client()
+	ctx := context.Background()
+	client := db.Client()
 	_, err = client.CreateTable(ctx, &dynamodb.CreateTableInput{
 		TableName:            &db.Table,
 		BillingMode:          types.BillingModePayPerRequest,
@@ -55,7 +56,8 @@ func StartDynamoDB(t T) *DynamoDB {
 	})
 	check(t, err)
 	waiter := dynamodb.NewTableExistsWaiter(client, func(o *dynamodb.TableExistsWaiterOptions) {
-		o.MinDelay, o.MaxDelay = 10*time.Millisecond, 100*time.Millisecond
+		o.MinDelay = 10 * time.Millisecond
+		o.MaxDelay = 100 * time.Millisecond
 	})
 	check(t, waiter.Wait(ctx, &dynamodb.DescribeTableInput{TableName: &db.Table}, time.Minute))
 	return db

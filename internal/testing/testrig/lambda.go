@@ -31,7 +31,8 @@ func goCommand(t T, args ...string) string {
 	t.Helper()
 	var stderr strings.Builder
 	cmd := exec.Command("go", args...)
-	cmd.Dir, cmd.Stderr = Root(t), &stderr
+	cmd.Dir = Root(t)
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("%s: %v\n%s", cmd, err, &stderr)

@@ -47,11 +47,16 @@ func (s *Server) Start() {
 	check(s.t, err)
 	defer log.Close()
 
-	cmd, exited := exec.Command(s.argv[0], s.argv[1:]...), make(chan struct{})
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = s.dir, s.env, log, log
+	cmd := exec.Command(s.argv[0], s.argv[1:]...)
+	exited := make(chan struct{})
+	cmd.Dir = s.dir
+	cmd.Env = s.env
+	cmd.Stdout = log
+	cmd.Stderr = log
 	dieWithParent(cmd)
 	check(s.t, cmd.Start())
-	s.cmd, s.exited = cmd, exited
+	s.cmd = cmd
+	s.exited = exited
 	go func() {
 		_ = cmd.Wait() // being killed is the usual end
 		close(exited)

@@ -61,7 +61,8 @@ func Transform(t T, template string, sets ...Parameters) []Stack {
 	var stderr bytes.Buffer
 	cmd := exec.Command(Tool(t, "python/bin/python"), "-c", stackScript, filepath.Join(Root(t), template))
 	cmd.Env = append(AWSEnv("http://127.0.0.1:0"), "AWS_DEFAULT_REGION="+Region) // the translator loads boto3 but calls nothing
-	cmd.Stdin, cmd.Stderr = bytes.NewReader(input), &stderr
+	cmd.Stdin = bytes.NewReader(input)
+	cmd.Stderr = &stderr
 	output, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("transform %s: %v\n%s", template, err, &stderr)

@@ -74,7 +74,8 @@ func (r *Rig) Restart(settings ...string) {
 	fixture.Configure(cfg)
 	log := slog.New(slog.NewTextHandler(logWriter{r}, &slog.HandlerOptions{Level: slog.LevelWarn}))
 	a := &app.App{Config: cfg, Clock: r.clock, Log: log, MerakiTransport: fixture.Dated(r), ReceiverTransport: r.ReceiverTransport}
-	if r.Collector, err = a.Collector(r.t.Context()); err != nil {
+	r.Collector, err = a.Collector(r.t.Context())
+	if err != nil {
 		r.t.Fatal(err)
 	}
 	r.Store = r.store
@@ -90,7 +91,8 @@ func (r *Rig) Answer(suffix string, status int, body string) {
 func (r *Rig) AnswerFunc(suffix string, answer func(*http.Request) (status int, body string)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.answers[suffix] = answer; answer == nil {
+	r.answers[suffix] = answer
+	if answer == nil {
 		delete(r.answers, suffix)
 	}
 }
@@ -130,7 +132,8 @@ func (r *Rig) Ticks(n int) (summary tick.Summary) {
 	r.t.Helper()
 	for range n {
 		var err error
-		if summary, err = r.TryTick(); err != nil {
+		summary, err = r.TryTick()
+		if err != nil {
 			r.t.Fatalf("tick at %s: %v", summary.Time.Format(time.TimeOnly), err)
 		}
 	}
