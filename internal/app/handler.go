@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -54,7 +55,9 @@ func scheduledTime(payload []byte) (time.Time, error) {
 		return event.Time, fmt.Errorf("the event is %d bytes long; the limit is %d", len(payload), MaxEventBytes)
 	}
 	if len(payload) > 0 {
-		if err := json.Unmarshal(payload, &event); err != nil || !event.Time.IsZero() && event.Time.Unix() < 0 {
+		err := json.Unmarshal(payload, &event)
+		before1970 := !event.Time.IsZero() && event.Time.Unix() < 0
+		if err != nil || before1970 {
 			return time.Time{}, errors.New(`the event must be {} or {"time": "2030-01-01T00:00:00Z"}, with an RFC 3339 time`)
 		}
 	}
@@ -67,31 +70,39 @@ func (h *Handler) newCollector(ctx context.Context) (*tick.Collector, error) {
 		return nil, err
 	}
 	a := New(cfg, notices, os.Stderr, h.OpenFixture)
-	// Every deployed stack has a table, and `make invoke` has none.
-	if cfg.Fixture != "" && cfg.State.Table != "" {
-		return nil, errors.New("MERAKI_EXPORTER_FIXTURE is set beside MERAKI_EXPORTER_STATE__TABLE: a deployed function must not send invented series, so remove FIXTURE")
-	}
 	if cfg.Fixture != "" {
-		c, err := a.Collector(ctx)
-		if err == nil {
-			c.Store = state.NewMemory()
-		}
-		return c, err
+		return a.trialFunctionCollector(ctx)
 	}
-	if err := cfg.RequireKey(); err != nil {
+	return a.deployedCollector(ctx)
+}
+
+// trialFunctionCollector is for `make invoke`, which keeps no state.
+func (a *App) trialFunctionCollector(ctx context.Context) (*tick.Collector, error) {
+	// Every deployed stack has a table, and `make invoke` has none.
+	if a.Config.State.Table != "" {
+		return nil, errors.New("MERAKI_EXPORTER_FIXTURE is set beside MERAKI_EXPORTER_STATE__TABLE: " +
+			"a deployed function must not send invented series, so remove FIXTURE")
+	}
+	c, err := a.Collector(ctx)
+	if err != nil {
 		return nil, err
 	}
-	if err := cfg.RequireReceiver(); err != nil {
+	c.Store = state.NewMemory()
+	return c, nil
+}
+
+func (a *App) deployedCollector(ctx context.Context) (*tick.Collector, error) {
+	if err := cmp.Or(a.Config.RequireKey(), a.Config.RequireReceiver()); err != nil {
 		return nil, err
 	}
-	if cfg.State.Table == "" {
+	if a.Config.State.Table == "" {
 		return nil, errors.New("MERAKI_EXPORTER_STATE__TABLE is not set: the function keeps its state in a DynamoDB table")
 	}
 	c, err := a.Collector(ctx)
-	if err == nil {
-		err = a.UseTable(ctx, c)
-	}
 	if err != nil {
+		return nil, err
+	}
+	if err := a.UseTable(ctx, c); err != nil {
 		return nil, err
 	}
 	// The stack's alarms are made from this line, so no logging setting may hide it.

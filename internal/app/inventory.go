@@ -20,7 +20,7 @@ func (a *App) Inventory(ctx context.Context, client *meraki.Client) (*inventory.
 		return nil, err
 	}
 	c := &tick.Collector{
-		Config: a.Config, Groups: []*group.Group{group.OrgNote.Jobs()[0].Group}, Store: state.NewMemory(),
+		Config: a.Config, Groups: []*group.Group{group.InventoryGroup()}, Store: state.NewMemory(),
 		API: client, Clock: a.Clock, Log: slog.New(slog.DiscardHandler),
 	}
 	_, err := c.Once(ctx)

@@ -28,7 +28,7 @@ var ErrNoTime = errors.New("no request fits before the deadline")
 type State struct {
 	// EmptyAt is when the bucket held no token. In the future, it is a Retry-After.
 	EmptyAt   time.Time
-	Rate      float64   // what AIMD allows; 0 before the first tick
+	Rate      float64   // what is allowed after any 429s; 0 before the first tick
 	RateAt    time.Time // when Rate was last raised or cut
 	BackedOff time.Time `json:",omitzero"`
 }
@@ -78,6 +78,7 @@ func Open(cfg *config.Config, clk clock.Clock, saved State, limits Limits) *Buck
 
 func (b *Bucket) adapts() bool { return b.cfg.Scheduler.AIMDEnabled && b.cfg.Scheduler.Mode != "fixed" }
 
+// drainAt starts a new limiter that is empty at a time, or full if that is zero.
 func (b *Bucket) drainAt(t time.Time) {
 	b.state.EmptyAt = t
 	b.limiter = rate.NewLimiter(rate.Limit(min(b.state.Rate, b.limits.Rate)), b.limits.Burst)
@@ -95,7 +96,11 @@ func (b *Bucket) TryTake() (ok bool, at time.Time) {
 	switch {
 	case now.Before(b.state.EmptyAt):
 		return false, b.state.EmptyAt
-	case !b.cfg.API.RateLimitEnabled || b.limiter.AllowN(now, 1):
+	case !b.cfg.API.RateLimitEnabled:
+		return true, now
+	}
+	taken := b.limiter.AllowN(now, 1)
+	if taken {
 		return true, now
 	}
 	return false, now.Add(b.jittered(b.refillTime(1 - b.limiter.TokensAt(now))))
@@ -161,22 +166,20 @@ func (b *Bucket) Throttled(pause time.Duration) {
 	defer b.mu.Unlock()
 	now := b.clock.Now()
 	if b.adapts() && now.Sub(b.state.BackedOff).Abs() >= backoffSpacing {
-		b.state.Rate = min(b.state.Rate, max(slowestRate, min(b.state.Rate, b.limits.Rate)*b.cfg.Scheduler.AIMDBackoff))
+		lowered := min(b.state.Rate, b.limits.Rate) * b.cfg.Scheduler.AIMDBackoff
+		b.state.Rate = min(b.state.Rate, max(slowestRate, lowered))
 		b.state.RateAt = now
 		b.state.BackedOff = now
 		b.backoffs++
 	}
 	until := now.Add(min(pause, b.cfg.API.RetryAfterMax))
-	if until.Before(b.state.EmptyAt) {
-		until = b.state.EmptyAt
-	}
-	b.drainAt(until)
+	b.drainAt(clock.Later(until, b.state.EmptyAt))
 }
 
 // A Reading is a bucket's condition at one moment.
 type Reading struct {
 	State    State
-	Limits   Limits // after AIMD
+	Limits   Limits // after any 429s
 	Tokens   float64
 	Backoffs int // since Open
 }

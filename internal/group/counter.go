@@ -59,9 +59,9 @@ func (c Counters[K]) Add(now time.Time, counts map[K]int, exists func(K) bool) C
 	return next
 }
 
-// SortedKeys returns the keys of a tally in a fixed order.
-func SortedKeys[K comparable, V any](tally map[K]V) []K {
-	return slices.SortedFunc(maps.Keys(tally), func(a, b K) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
+// SortedKeys returns a map's keys in a fixed order.
+func SortedKeys[K comparable, V any](counts map[K]V) []K {
+	return slices.SortedFunc(maps.Keys(counts), func(a, b K) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
 }
 
 // zeroTime is how long a new counter shows 0. A tick commits more often, so the 0 is sent.

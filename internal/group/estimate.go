@@ -28,7 +28,7 @@ func (j *Job) AllFills() Fills {
 		return j.Fills
 	}
 	if total == nil {
-		total = About(1) // a job that leaves no note can only be there for its series
+		total = About(1) // a job that writes no note can only be there for its series
 	}
 	var families []*Family
 	for _, g := range j.Groups() {

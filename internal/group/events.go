@@ -14,7 +14,7 @@ import (
 
 // Events collects what happened to one target since its last poll.
 type Events struct {
-	// Wanted says that they have somewhere to go. Without it, Add does nothing.
+	// Wanted says that they have somewhere to go. Without it, AddEvent does nothing.
 	Wanted bool
 	// MaxKept is how many are kept. Those past it are only counted, so a job adds the newest first.
 	MaxKept int

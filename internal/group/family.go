@@ -66,7 +66,7 @@ func (m Metric[L]) Add(out *Out, labels L, value wire.Num) {
 	if !value.Known() || !m.wanted(out, labels) {
 		return
 	}
-	set, fresh := m.claim(out, labels)
+	set, fresh := m.addSeries(out, labels)
 	if fresh {
 		out.Samples = append(out.Samples, series.Sample{Name: m.Name, Labels: set, Value: value.Float()})
 	}
@@ -74,11 +74,11 @@ func (m Metric[L]) Add(out *Out, labels L, value wire.Num) {
 
 // wanted reports whether the family is wanted and, if the series is about a port, whether that is.
 func (m Metric[L]) wanted(out *Out, labels L) bool {
-	reach := out.wanted[m.Family]
-	if !reach.Narrowed() {
-		return reach == AllPorts
+	ports := out.wanted[m.Family]
+	if !ports.Narrowed() {
+		return ports == AllPorts
 	}
-	return out.Ports.Within(reach, reflect.ValueOf(labels).FieldByIndex(m.portField).String())
+	return out.Ports.Within(ports, reflect.ValueOf(labels).FieldByIndex(m.portField).String())
 }
 
 // AddAll emits values[i] for metrics[i], all with the same labels. It looks the
@@ -92,7 +92,7 @@ func AddAll[L comparable](out *Out, labels L, metrics []Metric[L], values []wire
 		}
 		if set == "" {
 			var fresh bool
-			set, fresh = metrics[0].claim(out, labels)
+			set, fresh = metrics[0].addSeries(out, labels)
 			if !fresh {
 				return
 			}
@@ -101,8 +101,8 @@ func AddAll[L comparable](out *Out, labels L, metrics []Metric[L], values []wire
 	}
 }
 
-// claim packs the labels, and reports whether the series is new to the target.
-func (m Metric[L]) claim(out *Out, labels L) (series.Labels, bool) {
+// addSeries packs the labels, and reports whether the series is new to the target.
+func (m Metric[L]) addSeries(out *Out, labels L) (series.Labels, bool) {
 	if len(out.Samples) >= out.MaxSeries {
 		out.Err = ErrTooManySeries
 		return "", false
@@ -119,12 +119,12 @@ func (m Metric[L]) claim(out *Out, labels L) (series.Labels, bool) {
 // Info emits a 1: a series that exists for its labels.
 func (m Metric[L]) Info(out *Out, labels L) { m.Add(out, labels, wire.Known(1)) }
 
-// AddCounts emits a tally.
+// AddCounts emits a series for each count.
 func (m Metric[L]) AddCounts(out *Out, counts map[L]int) {
 	m.AddScaledCounts(out, counts, func(n wire.Num) wire.Num { return n })
 }
 
-// AddScaledCounts emits a tally, scaled as by Period.PerSpan. The order is fixed, so that it compresses and compares well.
+// AddScaledCounts is AddCounts, scaled as by Period.PerSpan. The order is fixed, so that it compresses and compares well.
 func (m Metric[L]) AddScaledCounts(out *Out, counts map[L]int, scale func(wire.Num) wire.Num) {
 	first := len(out.Samples)
 	for labels, n := range counts {

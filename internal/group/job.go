@@ -36,8 +36,8 @@ type Job struct {
 	// ReadOnChange reports whether a target's answer holds until its configuration
 	// changes. Such a target is read when the change log names it, and daily.
 	ReadOnChange func(In) bool
-	// BasicCall marks the organization's basic calls: a refusal of one is an
-	// access failure, and an empty body is never an empty organization.
+	// BasicCall marks the organization's basic calls: a denial of one may be
+	// a lockout, and an empty body is never an empty organization.
 	BasicCall bool
 	// NeverAbsent marks a feed that every device in its scope has, so that "not
 	// found" is a failure. Jobs of priority 1 are so without saying.
@@ -48,7 +48,7 @@ type Job struct {
 	// KeepsPrivate reports whether the settings ask for the wire.Private text of its rows.
 	KeepsPrivate func(*config.Config) bool
 
-	WritesNote NoteKind   // the note that it leaves, if any
+	WritesNote NoteKind   // the note that it writes, if any
 	ReadsNotes []NoteKind // the notes that it reads; their jobs run for it, and run first
 
 	// Series predicts a target's series, for a job that fills all the families of its
@@ -57,8 +57,8 @@ type Job struct {
 	Fills  Fills
 	// Rows predicts the rows of a request, where those can fill more than a page.
 	Rows Estimate
-	// OnChangeShare is the share of targets that sizing assumes to be steady or
-	// without the feature, where that depends on the answers.
+	// OnChangeShare is the share of targets that sizing assumes to be read on change
+	// or without the feature, where that depends on the answers.
 	OnChangeShare float64
 
 	Name    string       // set on declaration, and stored in state
@@ -70,7 +70,7 @@ type Job struct {
 	derive func(In, *Out)
 }
 
-// Always is the Steady of a job that reads only configuration.
+// Always is the ReadOnChange of a job that reads only configuration.
 func Always(In) bool { return true }
 
 // Poll declares a job that makes one request for each target, and emits from

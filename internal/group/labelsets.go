@@ -16,7 +16,7 @@ const MaxLabelBytes = 2048
 type labelSets struct {
 	all       []labelSet
 	positions map[series.Labels]int // in all
-	mostSets  int                   // that positions has held
+	maxSets   int                   // that positions has held
 
 	// Neighbouring samples mostly share their labels, which then need no packing.
 	recent [4]recentLabels
@@ -39,11 +39,11 @@ type recentLabels struct {
 
 func (s *labelSets) reset() {
 	// Clearing a map costs as much as it once held, which is too much for thousands of small targets.
-	if s.positions == nil || s.mostSets > 64+16*len(s.all) {
+	if s.positions == nil || s.maxSets > 64+16*len(s.all) {
 		s.positions = map[series.Labels]int{}
-		s.mostSets = 0
+		s.maxSets = 0
 	}
-	s.mostSets = max(s.mostSets, len(s.all))
+	s.maxSets = max(s.maxSets, len(s.all))
 	clear(s.positions)
 	s.all = s.all[:0]
 	for i := range s.recent {

@@ -51,7 +51,7 @@ func LogDigest(at time.Time, fields ...string) uint64 {
 	return h.Sum64()
 }
 
-// NewRows is what one read found, oldest first.
+// NewRows is what one read of a log found, oldest first.
 type NewRows[Row any] struct {
 	// New holds each row once over all reads.
 	New []Row
@@ -110,7 +110,7 @@ func (l Log[Row]) ReadNew(cursor LogCursor, now time.Time, rows []Row) (NewRows[
 	if from.Before(start) {
 		from = start
 	}
-	verdicts, tallies := matchLog(cursor.Seen, entries)
+	verdicts, slots := matchLog(cursor.Seen, entries)
 
 	// Rows that were seen before have the first places, so a late one cannot take the place of one of them.
 	placesTaken := map[int64]int{}
@@ -130,11 +130,11 @@ func (l Log[Row]) ReadNew(cursor LogCursor, now time.Time, rows []Row) (NewRows[
 			news.Unsure = append(news.Unsure, rows[entry.row])
 		}
 	}
-	return news, LogCursor{Read: now, From: from, Seen: seenSince(tallies, from)}
+	return news, LogCursor{Read: now, From: from, Seen: seenSince(slots, from)}
 }
 
 // nextWindow returns where the window after a read starts. That is a whole
-// minute, so that the window holds all of a tally's rows.
+// minute, so that the window holds all of a minute's rows.
 func nextWindow(previousRead, now time.Time, empty bool) time.Time {
 	read := now
 	// An empty answer can be a stray one, so its time is read once more.

@@ -31,7 +31,7 @@ type logSlot struct {
 	Kind   string `json:",omitempty"`
 }
 
-// A seenRows is the rows seen in a slot. Half a digest is enough: since rows are
+// seenRows is the rows seen in a slot. Half a digest is enough: since rows are
 // matched by their number, two that collide still count as two.
 type seenRows struct {
 	logSlot
@@ -44,25 +44,25 @@ func (t seenRows) countOnly() bool { return len(t.Digests) < t.Rows }
 type seenBySlot map[logSlot]seenRows
 
 func (t seenBySlot) add(slot logSlot, digest uint32) {
-	tally := t[slot]
-	tally.logSlot = slot
-	if !tally.countOnly() {
-		tally.Digests = append(tally.Digests, digest)
+	known := t[slot]
+	known.logSlot = slot
+	if !known.countOnly() {
+		known.Digests = append(known.Digests, digest)
 	}
-	tally.Rows++
-	t[slot] = tally
+	known.Rows++
+	t[slot] = known
 }
 
-// seenSince returns the tallies that a window starting at from can meet. If
-// their digests do not all fit, the busiest tallies give theirs up.
-func seenSince(tallies seenBySlot, from time.Time) []seenRows {
+// seenSince returns the slots that a window starting at from can meet. If
+// their digests do not all fit, the busiest slots keep only their counts.
+func seenSince(slots seenBySlot, from time.Time) []seenRows {
 	var kept []seenRows
-	for slot, tally := range tallies {
+	for slot, known := range slots {
 		if slot.Minute == undated || slot.Minute >= minuteOf(from) {
-			kept = append(kept, tally)
+			kept = append(kept, known)
 		}
 	}
-	// Of tallies that are equally busy the newest come first, as late rows are likeliest there.
+	// Of slots that are equally busy the newest come first, as late rows are likeliest there.
 	slices.SortFunc(kept, func(a, b seenRows) int {
 		return cmp.Or(cmp.Compare(a.Rows, b.Rows), cmp.Compare(b.Minute, a.Minute), strings.Compare(a.Kind, b.Kind))
 	})

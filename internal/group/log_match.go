@@ -22,22 +22,22 @@ const (
 )
 
 // matchLog judges each entry, given oldest first, against the rows seen so far.
-// It also returns the tallies of all the rows that are now known.
+// It also returns the slots of all the rows that are now known.
 func matchLog(seen []seenRows, entries []placedEntry) ([]logVerdict, seenBySlot) {
 	unmatched := map[uint32]int{} // by digest; identical rows are matched by their number
-	counted := map[logSlot]int{}  // the tallies that have no digests
-	for _, tally := range seen {
-		for _, digest := range tally.Digests {
+	counted := map[logSlot]int{}  // the slots that have no digests
+	for _, known := range seen {
+		for _, digest := range known.Digests {
 			unmatched[digest]++
 		}
-		if tally.countOnly() {
-			counted[tally.logSlot] = tally.Rows
+		if known.countOnly() {
+			counted[known.logSlot] = known.Rows
 		}
 	}
 
-	tallies := seenBySlot{}
+	slots := seenBySlot{}
 	for _, entry := range entries {
-		tallies.add(entry.slot(), uint32(entry.Digest))
+		slots.add(entry.slot(), uint32(entry.Digest))
 	}
 
 	verdicts := make([]logVerdict, len(entries))
@@ -50,7 +50,7 @@ func matchLog(seen []seenRows, entries []placedEntry) ([]logVerdict, seenBySlot)
 		switch {
 		case countOnly && passed[slot] > before:
 			verdicts[i] = rowIsNew
-		case countOnly && tallies[slot].Rows > before:
+		case countOnly && slots[slot].Rows > before:
 			verdicts[i] = rowMayBeNew
 		case countOnly:
 		case unmatched[digest] > 0:
@@ -59,8 +59,8 @@ func matchLog(seen []seenRows, entries []placedEntry) ([]logVerdict, seenBySlot)
 			verdicts[i] = rowIsNew
 		}
 	}
-	tallies.keepMissing(seen, unmatched)
-	return verdicts, tallies
+	slots.keepMissing(seen, unmatched)
+	return verdicts, slots
 }
 
 // keepMissing adds the rows that were seen before and that this answer lacks.

@@ -42,7 +42,8 @@ func randomRows(random *rand.Rand, n int) []testRow {
 func follow(t *testing.T, random *rand.Rand, rows []testRow) (all group.NewRows[testRow], largest int) {
 	t.Helper()
 	var cursor group.LogCursor
-	for now, read := testStart, 0; now.Before(testStart.Add(2 * time.Hour)); read++ {
+	now := testStart
+	for read := 0; now.Before(testStart.Add(2 * time.Hour)); read++ {
 		t0, err := time.Parse(time.RFC3339, testLog.Query(cursor, now).Get("t0"))
 		if err != nil {
 			t.Fatal(err)

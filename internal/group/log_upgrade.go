@@ -11,7 +11,7 @@ import (
 // digests, those of the rows from firstOverlap before Read. This file opens it.
 const firstOverlap = 15 * time.Minute
 
-// UnmarshalJSON takes a bare digest as a tally of one row.
+// UnmarshalJSON takes a bare digest as a slot of one row.
 func (t *seenRows) UnmarshalJSON(raw []byte) error {
 	if raw[0] == '{' {
 		type fields seenRows // without this method

@@ -1,29 +1,27 @@
 package group
 
 import (
-	"time"
-
 	"github.com/go-json-experiment/json"
 
 	"meraki-collector/internal/inventory"
 )
 
-// A Note is a small fact that a job leaves with each of its targets, for its
+// A Note is a small fact that a job stores with each of its targets, for its
 // own next poll or for other jobs. It is stored as JSON with the target's series.
 type Note[T any] struct{ NoteKind }
 
-// A NoteKind is a Note without its type, for listing in Leaves and Needs.
+// A NoteKind is a Note without its type, for listing in WritesNote and ReadsNotes.
 type NoteKind struct{ *noteKind }
 
 type noteKind struct{ jobs []*Job }
 
-// NewNote declares a note. One job names it in Leaves.
+// NewNote declares a note. One job names it in WritesNote.
 func NewNote[T any]() Note[T] { return Note[T]{NoteKind{&noteKind{}}} }
 
-// Job returns the name of the job that leaves the note.
+// Job returns the name of the job that writes the note.
 func (t NoteKind) Job() string { return t.jobs[0].Name }
 
-// Jobs returns the job that leaves the note, in each of its variants.
+// Jobs returns the job that writes the note, in each of its variants.
 func (t NoteKind) Jobs() []*Job { return t.jobs }
 
 // A StoredNote is a note's JSON, and its value once someone has read it.
@@ -41,7 +39,7 @@ func (n Note[T]) Write(out *Out, value T) {
 	out.Note = &StoredNote{JSON: encoded}
 }
 
-// Get returns the last note left with a target, however old; callers must not
+// Get returns the last note written for a target, however old; callers must not
 // change it. A derivation that reads an expired note yields nothing.
 func (n Note[T]) Get(in In, key string) (T, bool) {
 	value, ok, expired := n.lookUp(in.View, key)
@@ -72,7 +70,7 @@ func (n Note[T]) lookUp(v *View, key string) (value T, ok, expired bool) {
 	if stored.value == nil {
 		var decoded T
 		if err := json.Unmarshal(stored.JSON, &decoded); err != nil {
-			return value, false, false // left by a version that shaped it differently; the next poll replaces it
+			return value, false, false // written by a version with another type for it; the next poll replaces it
 		}
 		stored.value = decoded
 	}
@@ -83,6 +81,9 @@ func (n Note[T]) lookUp(v *View, key string) (value T, ok, expired bool) {
 // OrgKey is the key of the organization as a target.
 const OrgKey = "org"
 
+// InventoryGroup returns the group that reads the organization, its networks and its devices.
+func InventoryGroup() *Group { return OrgNote.Jobs()[0].Group }
+
 // The notes that scheduling itself reads.
 var (
 	OrgNote      = NewNote[inventory.Organization]()
@@ -91,43 +92,3 @@ var (
 	StatusNote   = NewNote[string]() // by serial: online, alerting, offline or dormant
 	ChangesNote  = NewNote[Changes]()
 )
-
-// Changes is what the organization's change log has shown. The cursor and the
-// marks are one note, so that they are committed together.
-type Changes struct {
-	LogCursor
-
-	// Marks are the times at which a change was noticed, by our clock.
-	Networks   map[string]time.Time
-	Templates  time.Time // a template, and so perhaps any bound network
-	Org        time.Time // a setting of the organization itself
-	AnyNetwork time.Time // a change that names no network, but can touch any
-
-	Recent   []RecentChange // the last day's rows
-	Counters Counters[ChangedPage]
-}
-
-// A ChangedPage is a page of the dashboard in a network, or in none.
-type ChangedPage struct{ Network, Page string }
-
-// A RecentChange counts a network's rows with one timestamp.
-type RecentChange struct {
-	At      int64 // Unix seconds
-	Network string
-	Rows    int
-}
-
-// LastChange returns when a change that concerns the target was last noticed.
-func (c Changes) LastChange(t Target) time.Time {
-	if t.Network == nil {
-		return c.Org
-	}
-	mark := c.Networks[t.Network.ID]
-	if t.Network.Bound && c.Templates.After(mark) {
-		mark = c.Templates
-	}
-	if c.AnyNetwork.After(mark) {
-		mark = c.AnyNetwork
-	}
-	return mark
-}

@@ -9,7 +9,7 @@ import (
 	"meraki-collector/internal/ledger/series"
 )
 
-// ErrTooManySeries means that a target has more series than Out.Room.
+// ErrTooManySeries means that a target has more series than Out.MaxSeries.
 var ErrTooManySeries = errors.New("the answer gives too many series")
 
 // Out collects what one target yields.

@@ -10,7 +10,7 @@ import (
 // each switch port can be wanted in part.
 type PortSelection int
 
-// The reaches, from the narrowest.
+// The selections, from the narrowest.
 const (
 	Unwanted PortSelection = iota
 	UplinksOnly
@@ -42,17 +42,17 @@ type Ports struct {
 	Uplinks   PortSet `json:"uplinks,omitzero"`
 }
 
-// Within reports whether a reach includes a port. Until the status is known, p is nil.
+// Within reports whether a selection includes a port. Until the status is known, p is nil.
 // Every port then counts as connected, so that a failing status call blinds nothing else;
 // but none counts as an uplink, since that would multiply the series.
-func (p *Ports) Within(reach PortSelection, id string) bool {
-	switch reach {
+func (p *Ports) Within(selection PortSelection, id string) bool {
+	switch selection {
 	case UplinksOnly:
 		return p != nil && p.Uplinks.Has(id)
 	case ConnectedOnly:
 		return p == nil || p.Connected.Has(id)
 	}
-	return reach == AllPorts
+	return selection == AllPorts
 }
 
 // PortsOf returns the last known ports of a switch, or nil.

@@ -139,7 +139,9 @@ func (r Request) Pack(targets []Target) [][]Target {
 	length := fixed
 	for i, t := range targets {
 		grows := perID + len(url.QueryEscape(t.ID()))
-		if i > first && (i-first == r.Batch.Size || length+grows > MaxQueryBytes || perNetwork && t.Network != targets[first].Network) {
+		full := i-first == r.Batch.Size || length+grows > MaxQueryBytes
+		otherNetwork := perNetwork && t.Network != targets[first].Network
+		if i > first && (full || otherNetwork) {
 			batches = append(batches, targets[first:i:i])
 			first = i
 			length = fixed

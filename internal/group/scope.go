@@ -124,7 +124,7 @@ func (s Scope) Where(keep func(In) bool) Scope {
 	return s
 }
 
-// WhereNoted narrows the scope by notes, which the job must list in Needs.
+// WhereNoted narrows the scope by notes, which the job must list in ReadsNotes.
 // Sizing assumes that the given share of targets is kept.
 func (s Scope) WhereNoted(share float64, keep func(In) bool) Scope {
 	list := s.list

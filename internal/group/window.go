@@ -47,8 +47,8 @@ type Window struct {
 const (
 	// LongestStretch is how far the solver takes a group whose windows lose nothing.
 	LongestStretch = 4 * time.Hour
-	// mostBuckets bounds the size of an answer. A longer window takes larger buckets.
-	mostBuckets = 60
+	// maxBuckets bounds the size of an answer. A longer window takes larger buckets.
+	maxBuckets = 60
 	// jitter is how much further apart than their interval two punctual polls can be.
 	jitter = time.Minute
 	// lateness is the room that a stretched poll is given to come late.
@@ -150,23 +150,24 @@ func (p *Period) coverSummed(since, tick time.Time) {
 		p.From = clock.Earlier(since.Add(-w.Lag), p.To.Add(-w.Span)).Truncate(p.bucket)
 		return
 	}
-	if !p.trailIfEnough(since) {
+	p.trailIfEnough(since)
+	if !p.trailing {
 		p.To = tick
 		p.From = clock.Earlier(since.Truncate(time.Minute), tick.Add(-w.Span))
 	}
 }
 
 func (p *Period) coverDistinct(since time.Time) {
-	if !p.trailIfEnough(since) {
+	p.trailIfEnough(since)
+	if !p.trailing {
 		p.From = clock.Earlier(since, p.To.Add(-p.window.Span)).Truncate(time.Second)
 	}
 }
 
 // trailIfEnough asks for the last Span if that reaches back far enough, even for a request that is retried.
-func (p *Period) trailIfEnough(since time.Time) bool {
+func (p *Period) trailIfEnough(since time.Time) {
 	p.From = p.To.Add(-p.window.Span)
 	p.trailing = !p.From.Add(jitter).After(since)
-	return p.trailing
 }
 
 // coverPreset allows for jitter whether or not there was any, so that the length does not flip from poll to poll.
@@ -184,10 +185,11 @@ func (p *Period) coverPreset(since time.Time, interval time.Duration) {
 // coverSampled reaches back to a Span of published buckets at least, so that there is always a value.
 func (p *Period) coverSampled(since time.Time) {
 	w := p.window
-	for _, p.bucket = range w.Buckets {
+	for _, bucket := range w.Buckets {
+		p.bucket = bucket
 		published := p.To.Add(-w.Lag - p.bucket)
 		p.From = clock.Earlier(since.Truncate(p.bucket), published.Add(-max(w.Span, p.bucket)))
-		if p.Length() <= mostBuckets*p.bucket {
+		if p.Length() <= maxBuckets*p.bucket {
 			break
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"meraki-collector/internal/config"
-	"meraki-collector/internal/group"
 	"meraki-collector/internal/groups"
 	"meraki-collector/internal/ledger/series"
 	"meraki-collector/internal/testing/ticktest"
@@ -121,15 +120,6 @@ func TestNoRequestForSeriesThatAreAllLeftOut(t *testing.T) {
 			if saved, kept := len(rig.Requests(c.saved)), len(rig.Requests(c.kept)); (saved == 0) != (settings != nil) || kept == 0 || len(summary.Problems) > 0 {
 				t.Errorf("%s: %d requests for %s, %d for %s, problems %v", strings.Join(settings, ""), saved, c.saved, kept, c.kept, summary.Problems)
 			}
-		}
-	}
-}
-
-func TestTheOrderOfWorthNamesRealFamilies(t *testing.T) {
-	families := groups.Known().Families
-	for _, name := range group.NamedByWorth() {
-		if !slices.Contains(families, name) {
-			t.Errorf("there is no family %s", name)
 		}
 	}
 }

@@ -76,7 +76,7 @@ func (c *Chunk) open(items map[string][]byte, known *countsCache) (blocks []bloc
 	return blocks, err
 }
 
-// weight returns how much of the chunk is live, and its whole size, in blocks and series.
+// weight returns the size of the chunk's live blocks, and of all its blocks. A block counts 1, and 1 for each series.
 func (c *Chunk) weight() (live, whole int) {
 	for i, s := range c.spans {
 		size := 1 + int(s.markers-s.start)

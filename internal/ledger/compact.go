@@ -11,9 +11,9 @@ const (
 	// A chunk is rewritten at this age, so that its TTL never takes live data.
 	renewalAge = 24 * time.Hour
 
-	sparseWeight = 2000 // live blocks and series below which a chunk is worth merging
-	mergeAtLeast = 8
-	carryAtMost  = 100_000 // in one tick
+	sparseWeight  = 2000 // live blocks and series below which a chunk is worth merging
+	mergeAtLeast  = 8
+	rewriteAtMost = 100_000 // in one tick
 )
 
 // Compact stages the live blocks of old, sparse chunks for the next commit, which
@@ -24,14 +24,16 @@ func (l *Ledger) Compact(now time.Time) error {
 	for _, c := range l.Chunks.chunks {
 		live, whole := c.weight()
 		sparse := live < sparseWeight || live < whole/4
-		if live > 0 && !l.needed(c) && (older(c, renewalAge) || older(c, settledAge) && sparse) {
+		wantsRewrite := older(c, renewalAge) || older(c, settledAge) && sparse
+		if live > 0 && !l.needed(c) && wantsRewrite {
 			chunks = append(chunks, c)
 		}
 	}
-	if len(chunks) < mergeAtLeast && !slices.ContainsFunc(chunks, func(c *Chunk) bool { return older(c, renewalAge) }) {
+	needsRenewal := slices.ContainsFunc(chunks, func(c *Chunk) bool { return older(c, renewalAge) })
+	if len(chunks) < mergeAtLeast && !needsRenewal {
 		return nil
 	}
-	carried := 0
+	rewritten := 0
 	for _, c := range chunks {
 		live, _ := c.weight()
 		blocks, _, err := decodeBlocks(c.data, l.countsCache)
@@ -43,8 +45,8 @@ func (l *Ledger) Compact(now time.Time) error {
 				l.stage(b.job, b.key, c.Queue)
 			}
 		}
-		carried += live
-		if carried > carryAtMost {
+		rewritten += live
+		if rewritten > rewriteAtMost {
 			break
 		}
 	}

@@ -14,7 +14,7 @@ const (
 	OTLP        = "otlp"
 )
 
-// A DestinationState is what is kept about one place that series are sent to. Package output works it.
+// A DestinationState is what is kept about one place that series are sent to. Package output maintains it.
 type DestinationState struct {
 	Cursor SendCursor
 	Limits Limits `json:",omitzero"`
@@ -30,16 +30,16 @@ func (d DestinationState) Clone() DestinationState {
 	return d
 }
 
-// A SendCursor is a destination's place in the log. It names chunks by their Stamp.
+// A SendCursor is a destination's place in the log. It names chunks by their Timestamp.
 type SendCursor struct {
-	// Delivered is the chunk up to which each lane has been sent. Those after it are the outbox.
+	// Delivered is the chunk up to which each queue has been sent. Those after it are the outbox.
 	Delivered [Queues]int64
 	// Resent has the timestamp that a chunk's live series were last sent again with.
 	Resent  map[int64]int64 `json:",omitempty"`
 	Refused []int64         `json:",omitempty"` // chunks whose stale markers get a second try
 	// Sliced has the chunks that are partly sent, to a receiver that cannot take one in a tick.
 	Sliced map[int64]Slice `json:",omitempty"`
-	// Stuck counts the ticks in a row in which a lane's oldest chunk failed while other requests did not.
+	// Stuck counts the ticks in a row in which a queue's oldest chunk failed while other requests did not.
 	Stuck [Queues]int `json:",omitzero"`
 
 	Labels  []series.Label // job, instance and the extra labels that the receiver knows the series by
@@ -57,7 +57,7 @@ type Slice struct {
 	Refused bool  `json:",omitzero"`
 }
 
-// A Relabel is a move to new labels that is under way, if it has Endings.
+// A Relabel is a move to new labels that is under way, if any markers are Owed.
 type Relabel struct {
 	From      []series.Label
 	Timestamp int64         `json:"Stamp"`   // the chunks up to it belong to the old labels
@@ -69,7 +69,7 @@ func (c SendCursor) Undelivered(chunk *Chunk) bool {
 	return chunk.Timestamp > c.Delivered[chunk.Queue] && chunk.Size() > 0
 }
 
-// OwedIndex returns the index of a chunk's Ending, or -1 if it has none.
+// OwedIndex returns the index of a chunk's OwedMarkers, or -1 if it has none.
 func (c SendCursor) OwedIndex(chunk *Chunk) int {
 	return slices.IndexFunc(c.Relabel.Owed, func(e OwedMarkers) bool { return e.Chunk == chunk.Timestamp })
 }
@@ -105,14 +105,14 @@ type Probe struct {
 	Failures int `json:",omitzero"` // in a row
 }
 
-// A Cutoff is the point in the order of worth from which series are left out. The zero Cut leaves none out.
+// A Cutoff is the point in the order of importance from which series are left out. The zero Cutoff leaves none out.
 type Cutoff struct {
 	Family string    // the most valuable one that is not sent whole
 	Share  float64   // of its series that are sent
 	Moved  time.Time // when more was last left out
 }
 
-// Health is a receiver's latest trouble.
+// Health is what last went wrong with a receiver.
 type Health struct {
 	Error string `json:",omitempty"` // why the last tick could not send everything
 	// Notice is what the last tick has to tell the user that lost no sample.

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -53,7 +52,7 @@ type EventOutbox struct {
 	batches      []*EventBatch // oldest first
 }
 
-// EventHealth is the latest trouble with events.
+// EventHealth is the latest failure to deliver events.
 type EventHealth struct {
 	Errors  map[string]string    `json:",omitempty"` // by destination, why the last tick could not send them all
 	RetryAt map[string]time.Time `json:",omitempty"` // by destination, the end of a Retry-After
@@ -130,9 +129,9 @@ func (o *EventOutbox) encodeStaged(token string, log *ChunkLog, now time.Time, i
 			return err
 		}
 		events = events[count:]
-		stamp := log.NextTimestamp(now)
+		timestamp := log.NextTimestamp(now)
 		batch := &EventBatch{
-			Key: token + "-" + strconv.FormatInt(stamp, 36), CommittedAt: stamp, Count: count, Awaiting: slices.Clone(o.destinations),
+			Key: itemKey(token, timestamp), CommittedAt: timestamp, Count: count, Awaiting: slices.Clone(o.destinations),
 			data: compressor.EncodeAll(document, nil),
 		}
 		o.batches = append(o.batches, batch)

@@ -58,7 +58,9 @@ func TestEventsWaitForEveryDestination(t *testing.T) {
 func TestOldAndLostEventsAreCounted(t *testing.T) {
 	l := commitEvents(t, openEvents(t, state.NewMemory()), 3, eventTime)
 	l = commitEvents(t, l, 5, eventTime.Add(time.Hour))
-	if early, late := l.Events.Expire(eventTime.Add(MaxEventAge)), l.Events.Expire(eventTime.Add(MaxEventAge+time.Minute)); early != 0 || late != 3 {
+	early := l.Events.Expire(eventTime.Add(MaxEventAge))
+	late := l.Events.Expire(eventTime.Add(MaxEventAge + time.Minute))
+	if early != 0 || late != 3 {
 		t.Errorf("%d expired in time, and %d after", early, late)
 	}
 	l = commitEvents(t, l, 0, eventTime.Add(time.Hour))

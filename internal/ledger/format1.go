@@ -24,8 +24,8 @@ func (m *manifest) migrateFormat1(document []byte) error {
 		return err
 	}
 	cursor := SendCursor{Labels: old.Labels, Resent: map[int64]int64{}, OwnSeriesSent: true}
-	for lane := range cursor.Delivered {
-		cursor.Delivered[lane] = m.LastTimestamp
+	for queue := range cursor.Delivered {
+		cursor.Delivered[queue] = m.LastTimestamp
 	}
 	for i, flags := range old.Chunks {
 		c := m.Chunks[i]

@@ -1,6 +1,6 @@
 // Package ledger is an organization's state, in four parts: the Index of every
-// target's record and latest series, the Log of chunks that stores them, the
-// EventOutbox, and what is Carried from tick to tick besides.
+// target's record and latest series, the ChunkLog that stores them, the
+// EventOutbox, and the TickState with all else that one tick tells the next.
 //
 // A commit writes what changed as new chunks, and the manifest marks the blocks
 // that they supersede; nothing is rewritten in place. A chunk stays until none of
@@ -48,7 +48,10 @@ func Open(ctx context.Context, store state.Store, previous *Ledger) (*Ledger, er
 		return previous, nil
 	}
 	log := &ChunkLog{}
-	l := &Ledger{Index: newIndex(log), TickState: &TickState{}, Chunks: log, Events: &EventOutbox{}, store: store, revision: revision, manifestBytes: len(data)}
+	l := &Ledger{
+		Index: newIndex(log), TickState: &TickState{}, Chunks: log, Events: &EventOutbox{},
+		store: store, revision: revision, manifestBytes: len(data),
+	}
 	if revision == "" {
 		return l, nil
 	}
@@ -94,9 +97,6 @@ func (l *Ledger) load(ctx context.Context, chunks []*Chunk) error {
 	return nil
 }
 
-// Empty reports whether nothing has been committed yet.
-func (l *Ledger) Empty() bool { return l.revision == "" }
-
 // ManifestBytes returns the size of the stored manifest.
 func (l *Ledger) ManifestBytes() int { return l.manifestBytes }
 
@@ -121,18 +121,24 @@ func (l *Ledger) Commit(ctx context.Context, token string, now time.Time) (units
 		return units, fmt.Errorf("writing state: %w", err)
 	}
 
-	next := token + "-" + strconv.FormatInt(l.Chunks.NextTimestamp(now), 36)
+	next := itemKey(token, l.Chunks.NextTimestamp(now))
 	l.Chunks.add(chunks, l.needed)
-	encoded, err := manifest{Chunks: l.Chunks.chunks, Events: l.Events.batches, LastTimestamp: l.Chunks.lastTimestamp, TickState: *l.TickState}.encode()
-	if err == nil {
-		err = l.store.Commit(ctx, previous, next, encoded)
-	}
+	root := manifest{Chunks: l.Chunks.chunks, Events: l.Events.batches, LastTimestamp: l.Chunks.lastTimestamp, TickState: *l.TickState}
+	encoded, err := root.encode()
 	if err != nil {
+		return units, fmt.Errorf("encoding state: %w", err)
+	}
+	if err := l.store.Commit(ctx, previous, next, encoded); err != nil {
 		return units, fmt.Errorf("committing state: %w", err)
 	}
 	l.revision = next
 	l.manifestBytes = len(encoded)
 	return units + writeUnits(next, encoded), nil
+}
+
+// itemKey names what a tick stores. No other tick has its lease token.
+func itemKey(token string, timestamp int64) string {
+	return token + "-" + strconv.FormatInt(timestamp, 36)
 }
 
 // needed reports whether some destination has yet to send something from a chunk.

@@ -101,11 +101,13 @@ func runsOf(flags []bool) []int {
 	return runs
 }
 
+// flagsOf undoes runsOf.
 func flagsOf(runs []int, count int) []bool {
 	flags := make([]bool, count)
 	at := 0
 	for i, length := range runs {
-		for end := at + min(length, count-at); at < end; at++ {
+		end := at + min(length, count-at)
+		for ; at < end; at++ {
 			flags[at] = i%2 == 1
 		}
 	}

@@ -97,20 +97,20 @@ func (c *Chunk) MayRecur() bool { return slices.Contains(c.superseded, true) || 
 // CommitID returns a number that the chunks of one commit share. No series is in two of them.
 func (c *Chunk) CommitID() int64 { return c.Timestamp - int64(c.Nth) }
 
-// An OwedMarkers says which of a chunk's series a destination must end, when its labels change.
+// OwedMarkers says which of a chunk's series a destination must end, when its labels change.
 type OwedMarkers struct {
-	Chunk   int64 // its Stamp
+	Chunk   int64 // its Timestamp
 	Runs    []int `json:",omitempty"` // the blocks that were superseded by then, as run lengths
 	Markers bool  `json:",omitzero"`  // the receiver may lack the chunk's own stale markers too
 	Retried bool  `json:",omitzero"`  // it has been refused once
 }
 
-// OwedMarkers returns the Ending of the series that are live now.
-func (c *Chunk) OwedMarkers(markers bool) OwedMarkers {
-	return OwedMarkers{Chunk: c.Timestamp, Runs: runsOf(c.superseded), Markers: markers}
+// OwedMarkers returns those of the series that are live now.
+func (c *Chunk) OwedMarkers(withOwnMarkers bool) OwedMarkers {
+	return OwedMarkers{Chunk: c.Timestamp, Runs: runsOf(c.superseded), Markers: withOwnMarkers}
 }
 
-// StaleMarkersFor returns a stale marker for each series of an Ending.
+// StaleMarkersFor returns a stale marker for each series of an OwedMarkers.
 func (c *Chunk) StaleMarkersFor(e OwedMarkers) ([]series.Sample, error) {
 	var ranges []series.Range
 	for i, superseded := range flagsOf(e.Runs, len(c.spans)) {

@@ -10,17 +10,13 @@ import (
 func link(headers []string, relation string) string {
 	rest := strings.Join(headers, ",")
 	for {
-		var target, parameters string
-		var found bool
-		_, rest, found = strings.Cut(rest, "<")
-		if !found {
+		_, opened, _ := strings.Cut(rest, "<")
+		target, after, closed := strings.Cut(opened, ">")
+		if !closed {
 			return ""
 		}
-		target, rest, found = strings.Cut(rest, ">")
-		if !found {
-			return ""
-		}
-		parameters, _, _ = strings.Cut(rest, "<")
+		rest = after
+		parameters, _, _ := strings.Cut(rest, "<")
 		for parameter := range strings.SplitSeq(parameters, ";") {
 			name, value, _ := strings.Cut(parameter, "=")
 			relations := strings.Fields(strings.ToLower(strings.Trim(value, `", `)))

@@ -22,7 +22,7 @@ type batch struct {
 	accepted int // samples, once it has been sent
 }
 
-// A part is the samples that share a timestamp and a fate. No request spans two.
+// A part is samples with one timestamp, which move the cursor together. No request spans two.
 type part struct {
 	Request
 	replay bool               // the receiver may have it already, and so refuse it
@@ -33,10 +33,10 @@ type part struct {
 	refused bool
 }
 
-func (d *Delivery) newBatch(lane ledger.Queue, urgent bool) *batch {
+func (d *Delivery) newBatch(queue ledger.Queue, cannotWait bool) *batch {
 	d.reclaimBuffer()
-	b := &batch{queue: lane, cannotWait: urgent, lastPause: d.tick.Deadline, lastStart: d.tick.Deadline}
-	if !urgent {
+	b := &batch{queue: queue, cannotWait: cannotWait, lastPause: d.tick.Deadline, lastStart: d.tick.Deadline}
+	if !cannotWait {
 		b.lastPause = d.tick.Due
 		b.lastStart = clock.Earlier(d.tick.Due.Add(overrun), d.tick.Deadline)
 	}
@@ -79,18 +79,18 @@ func (d *Delivery) hasRoom(b *batch, samples int) bool {
 }
 
 // withoutLeftOut removes the series that this receiver does not get. It works in place.
-func (d *Delivery) withoutLeftOut(lane ledger.Queue, samples []series.Sample) []series.Sample {
-	if lane != ledger.BulkQueue || d.filter == nil {
+func (d *Delivery) withoutLeftOut(queue ledger.Queue, samples []series.Sample) []series.Sample {
+	if queue != ledger.BulkQueue || d.filter == nil {
 		return samples
 	}
 	return slices.DeleteFunc(samples, d.filter.leavesOut)
 }
 
-// outboxBatch takes the oldest of a lane's undelivered chunks. Each has requests of its
+// outboxBatch takes the oldest of a queue's undelivered chunks. Each has requests of its
 // own, so that the refusal of a replay takes no new sample with it.
-func (d *Delivery) outboxBatch(waiting []*ledger.Chunk, urgent bool) (*batch, error) {
+func (d *Delivery) outboxBatch(waiting []*ledger.Chunk, cannotWait bool) (*batch, error) {
 	cursor := d.state.Cursor
-	b := d.newBatch(waiting[0].Queue, urgent)
+	b := d.newBatch(waiting[0].Queue, cannotWait)
 	b.fromOutbox = true
 	lastCommit := int64(-1) // after a chunk whose series may come again, only its own commit can join
 	for _, c := range waiting {
@@ -130,15 +130,15 @@ func (d *Delivery) outboxBatch(waiting []*ledger.Chunk, urgent bool) (*batch, er
 func (d *Delivery) markDelivered(c *ledger.Chunk, refused bool) {
 	cursor := &d.state.Cursor
 	cursor.Delivered[c.Queue] = c.Timestamp
-	// An ending sends the chunk's markers again by itself.
+	// A move to new labels sends the chunk's markers again by itself.
 	if refused && c.Markers() > 0 && cursor.OwedIndex(c) < 0 {
 		cursor.Refused = append(cursor.Refused, c.Timestamp)
 	}
 }
 
 // resendBatch takes the live series of as many of the chunks as make a batch. Small chunks share requests.
-func (d *Delivery) resendBatch(due []*ledger.Chunk, urgent bool) (*batch, error) {
-	b := d.newBatch(due[0].Queue, urgent)
+func (d *Delivery) resendBatch(due []*ledger.Chunk, cannotWait bool) (*batch, error) {
+	b := d.newBatch(due[0].Queue, cannotWait)
 	for len(due) > 0 {
 		chunks, size := d.sharingAPart(due)
 		if !d.hasRoom(b, size) {
@@ -192,9 +192,9 @@ func (d *Delivery) resendPart(chunks []*ledger.Chunk, size int) (*part, error) {
 }
 
 // relabelBatch ends some chunks' series under the old labels.
-func (d *Delivery) relabelBatch(chunks []*ledger.Chunk, urgent bool) (*batch, error) {
+func (d *Delivery) relabelBatch(chunks []*ledger.Chunk, cannotWait bool) (*batch, error) {
 	cursor := d.state.Cursor
-	b := d.newBatch(chunks[0].Queue, urgent)
+	b := d.newBatch(chunks[0].Queue, cannotWait)
 	for _, c := range chunks {
 		if !d.hasRoom(b, c.LiveSize()) {
 			break

@@ -32,8 +32,8 @@ type tickChoices struct {
 	widened bool           // all are, since some series that were left out no longer are
 	probed  bool           // the tick began by probing; a 429 ends that
 
-	blocked         [ledger.Queues]bool // the lane's oldest chunk has just failed
-	lastFailedTried int64               // the stamp of the last suspect chunk that was tried
+	blocked         [ledger.Queues]bool // the queue's oldest chunk has just failed
+	lastFailedTried int64               // the timestamp of the last failedAlone chunk that was tried
 	ranOutOfTime    bool                // for the work that can wait
 	pastDeadline    bool                // for any
 }
@@ -50,12 +50,12 @@ func (d *Delivery) nextBatch() (*batch, error) {
 	if d.choices.pastDeadline {
 		return nil, nil
 	}
-	for _, lane := range []ledger.Queue{ledger.Priority1Queue, ledger.OwnQueue} {
-		if b, err := d.newValues(lane, true); b != nil || err != nil {
+	for _, queue := range []ledger.Queue{ledger.Priority1Queue, ledger.OwnQueue} {
+		if b, err := d.newValues(queue, true); b != nil || err != nil {
 			return b, err
 		}
-		due := d.resendable(lane, func(c *ledger.Chunk, age time.Duration) bool {
-			return lane == ledger.Priority1Queue && age > 0 || d.lastSent(c) < 0 // each tick replaces the collector's own
+		due := d.resendable(queue, func(c *ledger.Chunk, age time.Duration) bool {
+			return queue == ledger.Priority1Queue && age > 0 || d.lastSent(c) < 0 // each tick replaces the collector's own
 		})
 		if len(due) > 0 {
 			return d.resendBatch(due, true)
@@ -66,9 +66,9 @@ func (d *Delivery) nextBatch() (*batch, error) {
 	if !d.state.Cursor.OwnSeriesSent && d.clock.Now().Sub(d.began) < ownSeriesPatience {
 		return nil, nil
 	}
-	fading := d.resendable(ledger.BulkQueue, func(_ *ledger.Chunk, age time.Duration) bool { return age >= nearLookbackAge })
-	if len(fading) > 0 {
-		return d.resendBatch(fading, true)
+	nearLookback := d.resendable(ledger.BulkQueue, func(_ *ledger.Chunk, age time.Duration) bool { return age >= nearLookbackAge })
+	if len(nearLookback) > 0 {
+		return d.resendBatch(nearLookback, true)
 	}
 	if d.choices.ranOutOfTime {
 		return nil, nil
@@ -85,7 +85,7 @@ func (d *Delivery) nextBatch() (*batch, error) {
 	return d.failedChunkBatch()
 }
 
-// failedChunkBatch gives a suspect chunk its one try of the tick: last, and alone, so that it takes nothing with it.
+// failedChunkBatch gives a chunk that failed alone its one try of the tick: last, and alone, so that it takes nothing with it.
 func (d *Delivery) failedChunkBatch() (*batch, error) {
 	for _, c := range d.snapshot.Chunks {
 		if d.lastSent(c) == failedAlone && c.Timestamp > d.choices.lastFailedTried && c.LiveSize() > 0 && d.state.Cursor.OwedIndex(c) < 0 {
@@ -96,36 +96,36 @@ func (d *Delivery) failedChunkBatch() (*batch, error) {
 	return nil, nil
 }
 
-// newValues returns a batch of a lane's outbox. Under new labels, that waits until the lane's series are ended under the old.
-func (d *Delivery) newValues(lane ledger.Queue, urgent bool) (*batch, error) {
-	if d.choices.blocked[lane] {
+// newValues returns a batch of a queue's outbox. Under new labels, that waits until the queue's series are ended under the old.
+func (d *Delivery) newValues(queue ledger.Queue, cannotWait bool) (*batch, error) {
+	if d.choices.blocked[queue] {
 		return nil, nil
 	}
 	cursor := d.state.Cursor
-	waiting := d.outbox(lane)
-	var ending []*ledger.Chunk
+	waiting := d.outbox(queue)
+	var owing []*ledger.Chunk
 	for _, c := range d.snapshot.Chunks {
-		if c.Queue == lane && cursor.OwedIndex(c) >= 0 {
-			ending = append(ending, c)
+		if c.Queue == queue && cursor.OwedIndex(c) >= 0 {
+			owing = append(owing, c)
 		}
 	}
-	if len(ending) > 0 {
+	if len(owing) > 0 {
 		waiting = slices.DeleteFunc(waiting, func(c *ledger.Chunk) bool { return c.Timestamp > cursor.Relabel.Timestamp })
 	}
 	switch {
 	case len(waiting) > 0:
-		return d.outboxBatch(waiting, urgent)
-	case len(ending) > 0:
-		return d.relabelBatch(ending, urgent)
+		return d.outboxBatch(waiting, cannotWait)
+	case len(owing) > 0:
+		return d.relabelBatch(owing, cannotWait)
 	}
 	return nil, nil
 }
 
-// outbox returns a lane's undelivered chunks, oldest first.
-func (d *Delivery) outbox(lane ledger.Queue) []*ledger.Chunk {
+// outbox returns a queue's undelivered chunks, oldest first.
+func (d *Delivery) outbox(queue ledger.Queue) []*ledger.Chunk {
 	var waiting []*ledger.Chunk
 	for _, c := range d.snapshot.Chunks {
-		if c.Queue == lane && d.state.Cursor.Undelivered(c) {
+		if c.Queue == queue && d.state.Cursor.Undelivered(c) {
 			waiting = append(waiting, c)
 		}
 	}
@@ -142,12 +142,12 @@ func (d *Delivery) age(c *ledger.Chunk) time.Duration {
 	return time.Duration(d.tick.Timestamp-d.lastSent(c)) * time.Millisecond
 }
 
-// resendable returns a lane's delivered chunks that have live series and pass a test, the longest unsent first.
-func (d *Delivery) resendable(lane ledger.Queue, wanted func(c *ledger.Chunk, age time.Duration) bool) []*ledger.Chunk {
+// resendable returns a queue's delivered chunks that have live series and pass a test, the longest unsent first.
+func (d *Delivery) resendable(queue ledger.Queue, wanted func(c *ledger.Chunk, age time.Duration) bool) []*ledger.Chunk {
 	cursor := d.state.Cursor
 	var chunks []*ledger.Chunk
 	for _, c := range d.snapshot.Chunks {
-		if c.Queue != lane || cursor.Undelivered(c) || d.lastSent(c) == failedAlone {
+		if c.Queue != queue || cursor.Undelivered(c) || d.lastSent(c) == failedAlone {
 			continue
 		}
 		if wanted(c, d.age(c)) && cursor.OwedIndex(c) < 0 && c.LiveSize() > 0 {

@@ -3,9 +3,6 @@ package output
 import (
 	"context"
 	"errors"
-	"fmt"
-	"maps"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -29,7 +26,7 @@ type Tick struct {
 	Catalogue Catalogue
 	// Timestamp is the timestamp of the re-sends. It is later than every chunk so far, and earlier than any to come.
 	Timestamp int64
-	// Interrupted is ledger.Carried's.
+	// Interrupted is the timestamp up to which the receiver may have chunks although the cursor does not say so.
 	Interrupted int64
 	// The work is paced to be done by Due. What cannot wait for the next tick goes on until Deadline.
 	Due, Deadline time.Time
@@ -121,8 +118,7 @@ func (d *Delivery) Finish() Result {
 func (d *Delivery) run(ctx context.Context) {
 	defer close(d.done)
 	for {
-		resting := d.sender.result.Err != nil && d.sender.result.Accepted == d.acceptedBefore && d.clock.Now().Sub(d.failedAt) < restAfterFailure
-		if !resting {
+		if !d.leavesReceiverAlone() {
 			d.acceptedBefore = d.sender.result.Accepted
 			d.drain(ctx)
 		}
@@ -137,7 +133,13 @@ func (d *Delivery) run(ctx context.Context) {
 	d.publish()
 }
 
-// drain sends until nothing is owed, looking for more urgent work after each batch.
+// leavesReceiverAlone reports whether the receiver has just failed, and taken nothing.
+func (d *Delivery) leavesReceiverAlone() bool {
+	result := d.sender.result
+	return result.Err != nil && result.Accepted == d.acceptedBefore && d.clock.Now().Sub(d.failedAt) < restAfterFailure
+}
+
+// drain sends until nothing is owed, looking for more important work after each batch.
 func (d *Delivery) drain(ctx context.Context) {
 	result := &d.sender.result
 	result.Err = nil
@@ -209,83 +211,4 @@ func (d *Delivery) advanceCursor(b *batch) {
 	}
 	cursor.OwnSeriesSent = cursor.OwnSeriesSent || b.queue == ledger.OwnQueue && b.parts[0].unsent == 0
 	d.publish()
-}
-
-// conclude learns from the tick, and sums up the receiver's health.
-func (d *Delivery) conclude(cancelled bool) {
-	now := d.clock.Now()
-	result := &d.sender.result
-	health := &d.state.Health
-	d.state.Cursor.FreshSamples = d.freshSamples()
-	d.passStuckChunks()
-	if !cancelled && !d.tick.Once {
-		d.learnCapacity(now)
-	}
-	if result.Err == nil && result.Accepted == 0 {
-		result.Err = d.sender.lastFailure // the tick ended during the pause that it asked for
-	}
-	if result.Err == nil && !cancelled {
-		result.Err = d.lag(now)
-	}
-
-	health.Notice = result.Notice
-	health.Error = ""
-	if result.Err != nil {
-		health.Error = result.Err.Error()
-	}
-	switch {
-	case result.Refusal != nil:
-		health.RefusedAt = now
-		health.Refusal = result.Refusal.Error()
-		health.Families = slices.Sorted(maps.Keys(d.sender.refusedFamilies))
-	case now.Sub(health.RefusedAt) > refusalRemembered:
-		health.RefusedAt = time.Time{}
-		health.Refusal = ""
-		health.Families = nil
-	}
-}
-
-// passStuckChunks gives up on a chunk that keeps failing alone, so that it does not block its lane.
-func (d *Delivery) passStuckChunks() {
-	cursor := &d.state.Cursor
-	result := &d.sender.result
-	for lane := range ledger.Queues {
-		waiting := d.outbox(lane)
-		if !d.stuck[lane] || !d.choices.blocked[lane] || len(waiting) == 0 {
-			cursor.Stuck[lane] = 0
-			continue
-		}
-		cursor.Stuck[lane]++
-		if cursor.Stuck[lane] < ticksStuck {
-			continue
-		}
-		d.markDelivered(waiting[0], true)
-		cursor.Resent[waiting[0].Timestamp] = failedAlone
-		delete(cursor.Sliced, waiting[0].Timestamp)
-		result.Refused += waiting[0].Size()
-		result.Refusal = result.Err
-		cursor.Stuck[lane] = ticksStuck - 1 // the next goes after one tick, unless it gets through
-	}
-}
-
-// lag returns an error if the receiver, without failing, is too slow to keep every series queryable.
-func (d *Delivery) lag(now time.Time) error {
-	oldest := now.UnixMilli()
-	for _, c := range d.snapshot.Chunks {
-		if d.state.Cursor.Undelivered(c) {
-			oldest = min(oldest, c.Timestamp-nearLookbackAge.Milliseconds()/2) // what it replaces is older still
-		} else if c.Queue == ledger.BulkQueue && c.LiveSize() > 0 {
-			oldest = min(oldest, d.lastSent(c))
-		}
-	}
-	if !d.choices.ranOutOfTime || now.UnixMilli()-oldest < nearLookbackAge.Milliseconds() {
-		return nil
-	}
-	s := &d.sender
-	rate := float64(s.result.Accepted) / max(1, now.Sub(d.began).Seconds())
-	if s.pacer.throttled || s.pacer.holdsBack() {
-		return fmt.Errorf("the receiver's rate limit lets through only %.0f samples a second; if this lasts, raise it or send fewer series", rate)
-	}
-	return fmt.Errorf("the tick had time for only %.0f samples a second, with %d requests in flight that took %s each; "+
-		"if this lasts, use a faster or nearer receiver, or send fewer series", rate, s.inFlightLimit(), s.latency.Round(time.Millisecond))
 }

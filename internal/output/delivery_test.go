@@ -102,7 +102,7 @@ func TestNewLabelsAreReachedThroughARateLimit(t *testing.T) {
 		r.rate = rate.NewLimiter(285, 2000) // 85% of the series a minute
 		r.destinations[0].Labels = []series.Label{{Name: "job", Value: "new"}}
 		r.ticks(4)
-		for _, family := range []string{own, urgent, useful, detail} {
+		for _, family := range []string{own, cannotWait, useful, detail} {
 			r.wantQueryable(family, 0)
 		}
 		if got := r.queryable(useful, "new") + r.queryable(detail, "new"); got != 20_000 {

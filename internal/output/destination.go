@@ -52,7 +52,7 @@ func (d *Destination) Resume(stored ledger.DestinationState, known bool, s *ledg
 	}
 	state.Cursor.Resent = resent
 	state.Cursor.Sliced = sliced
-	// An ending whose chunk is lost can never be made.
+	// The markers of a chunk that is lost can never be sent.
 	state.Cursor.Relabel.Owed = slices.DeleteFunc(state.Cursor.Relabel.Owed, func(e ledger.OwedMarkers) bool {
 		return !slices.ContainsFunc(s.Chunks, func(c *ledger.Chunk) bool { return c.Timestamp == e.Chunk })
 	})

@@ -25,7 +25,7 @@ const (
 	forgetTime = time.Hour
 )
 
-// reviewLimits starts any probe that is due, and sets the cut for the tick.
+// reviewLimits starts any probe that is due, and sets the cutoff for the tick.
 func (d *Delivery) reviewLimits() {
 	limits := &d.state.Limits
 	now := d.began
@@ -55,9 +55,12 @@ func (d *Delivery) reviewLimits() {
 	d.setCutoff()
 }
 
-// binds reports whether a ceiling is known, and not everything fits under it.
+// binds reports whether a limit is known, and not everything fits under it.
 func (d *Delivery) binds(c receiverLimit) bool {
-	return c.most > 0 && d.state.Limits.Cutoff.Family != "" && rank(d.tick.Catalogue, d.snapshot.Totals).load(ledger.Cutoff{}, c) > c.most
+	if c.most == 0 || d.state.Limits.Cutoff.Family == "" {
+		return false
+	}
+	return rank(d.tick.Catalogue, d.snapshot.Totals).load(ledger.Cutoff{}, c) > c.most
 }
 
 // seriesLimit leaves room for the series that priority 1 will gain, such as a device's next status.
@@ -79,7 +82,7 @@ func (d *Delivery) rateLimit() receiverLimit {
 		least:       0.7 * capacity, target: 0.85 * capacity, most: 0.96 * capacity,
 		cost: func(f Family) float64 {
 			interval := max(f.Interval, schedule.TickPeriod)
-			if f.Interval == 0 { // all the essential families together, most of which are only re-sent in any one tick
+			if f.Interval == 0 { // all the families that are sent on every tick together, most of which are only re-sent in any one tick
 				interval = 5 * time.Minute
 			}
 			return d.destination.ResendPeriod.SamplesPerSecond(f.EveryTick, interval, schedule.TickPeriod/2)
@@ -87,7 +90,7 @@ func (d *Delivery) rateLimit() receiverLimit {
 	}
 }
 
-// setCutoff moves the cut if the series that it sends are too many for a limit, or far fewer than all of them allow.
+// setCutoff moves the cutoff if the series that it sends are too many for a limit, or far fewer than all of them allow.
 func (d *Delivery) setCutoff() {
 	limits := &d.state.Limits
 	r := rank(d.tick.Catalogue, d.snapshot.Totals)
@@ -102,8 +105,8 @@ func (d *Delivery) setCutoff() {
 		load := r.load(limits.Cutoff, c)
 		tooMany = tooMany || load > c.most
 		tooFew = tooFew && load < c.least
-		if cut := r.fit(c); r.position(cut) < r.position(fitting) {
-			fitting = cut
+		if cutoff := r.fit(c); r.position(cutoff) < r.position(fitting) {
+			fitting = cutoff
 			why = c.description
 		}
 	}
@@ -197,7 +200,11 @@ func (d *Delivery) behind() bool {
 	recent := d.tick.Due.Add(-lastCommits).UnixMilli()
 	for _, c := range d.snapshot.Chunks {
 		undelivered := d.state.Cursor.Undelivered(c)
-		if undelivered && c.Timestamp < recent || !undelivered && c.Queue == ledger.BulkQueue && d.destination.ResendPeriod.due(d.age(c)) && c.LiveSize() > 0 {
+		if undelivered && c.Timestamp < recent {
+			return true
+		}
+		resendDue := c.Queue == ledger.BulkQueue && d.destination.ResendPeriod.due(d.age(c))
+		if !undelivered && resendDue && c.LiveSize() > 0 {
 			return true
 		}
 	}

@@ -48,7 +48,7 @@ func TestOwnSeriesAndPriorityOneAreTheFirstEverSent(t *testing.T) {
 		r.mostSeries = 101
 		r.tick(r.fleet(5000, 1))
 		r.wantQueryable(own, 1)
-		r.wantQueryable(urgent, 100)
+		r.wantQueryable(cannotWait, 100)
 	})
 }
 
@@ -64,7 +64,7 @@ func TestARateLimitLeavesOutASteadySubsetUntilItIsLifted(t *testing.T) {
 		}
 		for range 20 {
 			r.tick()
-			r.wantQueryable(urgent, 100)
+			r.wantQueryable(cannotWait, 100)
 			r.wantQueryable(useful, 10_000)
 			r.wantQueryable(detail, sent)
 		}

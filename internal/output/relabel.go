@@ -21,13 +21,13 @@ func (d *Destination) WantsRelabel(cursor ledger.SendCursor) bool {
 
 // BeginRelabel starts the move, at a timestamp later than every chunk's. The cursor
 // must be committed before anything more is sent.
-func (d *Destination) BeginRelabel(cursor *ledger.SendCursor, s *ledger.Snapshot, stamp int64) {
-	cursor.Relabel = ledger.Relabel{From: cursor.Labels, Timestamp: stamp}
+func (d *Destination) BeginRelabel(cursor *ledger.SendCursor, s *ledger.Snapshot, timestamp int64) {
+	cursor.Relabel = ledger.Relabel{From: cursor.Labels, Timestamp: timestamp}
 	cursor.Labels = d.Labels
 	cursor.DescribedAt = time.Time{}
 	for _, c := range s.Chunks {
 		undelivered := cursor.Undelivered(c)
-		if !undelivered { // a re-send that was under way is now an ending
+		if !undelivered { // a re-send that was under way is now replaced by stale markers
 			delete(cursor.Sliced, c.Timestamp)
 		}
 		if undelivered || c.LiveSize() > 0 {
@@ -39,11 +39,11 @@ func (d *Destination) BeginRelabel(cursor *ledger.SendCursor, s *ledger.Snapshot
 // markerTimestamp returns the markers' timestamp. After a long outage the old series
 // have faded anyway, and the receiver would refuse the original as too old.
 func (d *Delivery) markerTimestamp() int64 {
-	stamp := d.state.Cursor.Relabel.Timestamp
-	if d.tick.Timestamp-stamp > d.destination.OutboxMaxAge.Milliseconds() {
+	timestamp := d.state.Cursor.Relabel.Timestamp
+	if d.tick.Timestamp-timestamp > d.destination.OutboxMaxAge.Milliseconds() {
 		return d.tick.Timestamp - 1
 	}
-	return stamp
+	return timestamp
 }
 
 // markersSent takes note that a chunk's series are ended. As with any stale marker, refused ones get a second try.

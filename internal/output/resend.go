@@ -6,7 +6,7 @@ import (
 	"meraki-collector/internal/schedule"
 )
 
-// A ResendPeriod is how often a held value is sent again. Its methods are the
+// A ResendPeriod is how often a value is sent again between polls. Its methods are the
 // whole rule, for delivering and for predicting.
 type ResendPeriod time.Duration
 
@@ -16,7 +16,7 @@ const (
 	// for 90 s more; the longest period allowed is what still fits in the lookback.
 	resendTolerance = 45 * time.Second
 
-	// A series that was last sent fadingAge ago may leave PromQL's lookback before the next tick gets to it.
+	// A series that was last sent nearLookbackAge ago may leave PromQL's lookback before the next tick gets to it.
 	nearLookbackAge = 200 * time.Second
 )
 
@@ -25,11 +25,11 @@ func (p ResendPeriod) due(age time.Duration) bool { return age > time.Duration(p
 
 // SamplesPerSecond predicts the traffic of one series that is polled at an interval, the given
 // time into its tick. Each tick re-sends before it polls.
-func (p ResendPeriod) SamplesPerSecond(essential bool, interval, into time.Duration) float64 {
+func (p ResendPeriod) SamplesPerSecond(everyTick bool, interval, into time.Duration) float64 {
 	samples := 1 // the poll's own
 	sent := into
 	for tick := schedule.TickPeriod; tick <= interval; tick += schedule.TickPeriod {
-		if essential || p.due(tick-sent) {
+		if everyTick || p.due(tick-sent) {
 			samples++
 			sent = tick
 		}

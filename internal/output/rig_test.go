@@ -22,14 +22,14 @@ import (
 
 // The families of these tests, the most valuable first.
 const (
-	own    = "up"
-	urgent = "device_up"
-	useful = "useful"
-	detail = "detail"
+	own        = "up"
+	cannotWait = "device_up"
+	useful     = "useful"
+	detail     = "detail"
 )
 
 var catalogue = Catalogue{
-	{Name: own, EveryTick: true}, {Name: urgent, EveryTick: true, Interval: time.Minute},
+	{Name: own, EveryTick: true}, {Name: cannotWait, EveryTick: true, Interval: time.Minute},
 	{Name: useful, Interval: time.Hour}, {Name: detail, Interval: time.Hour},
 }
 
@@ -60,8 +60,8 @@ type heldID struct {
 }
 
 type heldSample struct {
-	value float64
-	stamp int64
+	value     float64
+	timestamp int64
 }
 
 func (r *receiver) Send(_ context.Context, request Request) Reply {
@@ -100,7 +100,7 @@ func (r *receiver) take(request Request) Reply {
 		switch {
 		case !known && r.mostSeries > 0 && len(r.held) >= r.mostSeries:
 			reply = Reply{Outcome: SeriesLimit, Err: errors.New("series limit"), Bytes: 1}
-		case request.Timestamp < last.stamp:
+		case request.Timestamp < last.timestamp:
 			r.outOfOrder++
 		default:
 			r.held[id] = heldSample{s.Value, request.Timestamp}
@@ -115,7 +115,7 @@ func (r *receiver) queryable(family, job string) int {
 	oldest := time.Now().Add(-5 * time.Minute).UnixMilli()
 	count := 0
 	for id, s := range r.held {
-		if id.Name == family && id.job == job && s.stamp > oldest && !series.IsStale(s.value) {
+		if id.Name == family && id.job == job && s.timestamp > oldest && !series.IsStale(s.value) {
 			count++
 		}
 	}
@@ -167,13 +167,13 @@ func (r *rig) addDestination(name string) *receiver {
 
 // put stages a family's series, a hundred to a target.
 func (r *rig) put(family string, count int, value float64) {
-	lane := map[string]ledger.Queue{own: ledger.OwnQueue, urgent: ledger.Priority1Queue, useful: ledger.BulkQueue, detail: ledger.BulkQueue}[family]
+	queue := map[string]ledger.Queue{own: ledger.OwnQueue, cannotWait: ledger.Priority1Queue, useful: ledger.BulkQueue, detail: ledger.BulkQueue}[family]
 	samples := make([]series.Sample, count)
 	for i := range samples {
 		samples[i] = series.Sample{Name: family, Labels: series.NewLabels(series.Label{Name: "n", Value: strconv.Itoa(i)}), Value: value}
 	}
 	for i, some := range slices.Collect(slices.Chunk(samples, 100)) {
-		r.ledger.Put(family, fmt.Sprint(i), lane, schedule.Record{PolledAt: time.Now().UnixMilli()}, some)
+		r.ledger.Put(family, fmt.Sprint(i), queue, schedule.Record{PolledAt: time.Now().UnixMilli()}, some)
 	}
 }
 
@@ -229,7 +229,7 @@ func (r *rig) fleet(each int, value float64) func() {
 	return func() {
 		r.put(detail, each, value)
 		r.put(useful, each, value)
-		r.put(urgent, 100, value)
+		r.put(cannotWait, 100, value)
 	}
 }
 

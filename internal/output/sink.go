@@ -2,8 +2,8 @@
 // that is down delays no other, and it reads only snapshots, so it never holds up polling.
 //
 // Each tick has a Delivery for each destination. It chooses what goes next (choose.go,
-// resend.go, relabel.go), sends it (transmit.go) at a pace that the receiver takes (pace.go),
-// and leaves out the least valuable series if it cannot take them all (limits.go, cut.go).
+// resend.go, relabel.go), sends it (transmit.go, answers.go) at a pace that the receiver takes (pace.go),
+// and leaves out the least valuable series if it cannot take them all (limits.go, cutoff.go).
 // A Sink only makes one request, and says what the answer means.
 package output
 

@@ -34,7 +34,7 @@ func TestAStaleConnectionIsTriedAgainAtOnce(t *testing.T) {
 		if result.Err != nil || result.Failures != 0 || r.requests[1].Sub(r.requests[0]) != r.latency {
 			t.Errorf("got %+v, with requests at %v", result, r.requests)
 		}
-		r.wantQueryable(urgent, 100)
+		r.wantQueryable(cannotWait, 100)
 	})
 }
 
@@ -143,8 +143,8 @@ func TestAChunkThatAlwaysFailsBlocksNoOther(t *testing.T) {
 		}
 		r.tick(func() { r.put(useful, 5, 1) })
 		r.tick(func() { r.put(detail, 10, 1) })
-		r.tick(func() { r.put(urgent, 100, 1) })
-		r.wantQueryable(urgent, 100)
+		r.tick(func() { r.put(cannotWait, 100, 1) })
+		r.wantQueryable(cannotWait, 100)
 		r.ticks(6)
 		r.wantQueryable(useful, 5)
 		if outbox := r.ledger.Outbox(); outbox.Samples != 0 || r.health().Refusal == "" {
@@ -157,7 +157,7 @@ func TestAPartlyStoredRequestIsCountedAndNotSentAgain(t *testing.T) {
 	withRig(t, func(r *rig) {
 		tries := 0
 		r.refuse = func(request Request) Reply {
-			if !has(request, urgent) {
+			if !has(request, cannotWait) {
 				return Reply{}
 			}
 			tries++

@@ -11,7 +11,7 @@ import (
 	"meraki-collector/internal/schedule"
 )
 
-// An organization that refuses us is asked once a tick, and from the fifth tick
+// An organization that locks us out is asked once a tick, and from the fifth tick
 // on after pauses that double. The longest is short enough to notice a new key.
 const (
 	lockoutsBeforePause = 5
@@ -32,13 +32,13 @@ type access struct {
 // so that a wrong key or organization costs few requests and gives one message.
 func newAccess(setup *Setup, work *workList) *access {
 	a := &access{setup: setup, orgRecord: work.jobs[slices.IndexFunc(work.jobs, (*activeJob).readsOrgRecord)]}
-	refusal := setup.Ledger.Lockout
-	left := refusal.Until.Sub(setup.Clock.Now())
+	lockout := setup.Ledger.Lockout
+	left := lockout.Until.Sub(setup.Clock.Now())
 	switch {
-	case refusal.Ticks > 0 && left > 0 && left <= longestPause:
-		a.lockout = fmt.Errorf("%s; not asking again for %s", refusal.Reason, left.Round(time.Second))
+	case lockout.Ticks > 0 && left > 0 && left <= longestPause:
+		a.lockout = fmt.Errorf("%s; not asking again for %s", lockout.Reason, left.Round(time.Second))
 		a.backingOff = true
-	case refusal.Ticks > 0 || setup.Ledger.Record(group.OrgNote.Job(), group.OrgKey) == nil:
+	case lockout.Ticks > 0 || setup.Ledger.Record(group.OrgNote.Job(), group.OrgKey) == nil:
 		a.probe()
 	}
 	return a
@@ -57,7 +57,7 @@ func (a *access) probe() {
 	}
 }
 
-// observe takes note of a read that has ended without a refusal.
+// observe takes note of a read that has ended without a lockout.
 func (a *access) observe(j *activeJob, err error) {
 	switch {
 	case j.readsOrgRecord():
@@ -76,9 +76,9 @@ func (a *access) lockOut(err error) {
 		return
 	}
 	a.lockout = meraki.Explain(err, a.setup.Config.Meraki.OrgID)
-	refusal := ledger.Lockout{Ticks: a.setup.Ledger.Lockout.Ticks + 1, Reason: a.lockout.Error()}
-	if over := refusal.Ticks - lockoutsBeforePause; over >= 0 {
-		refusal.Until = a.setup.Started.Add(min(time.Minute<<min(over, 10), longestPause))
+	lockout := ledger.Lockout{Ticks: a.setup.Ledger.Lockout.Ticks + 1, Reason: a.lockout.Error()}
+	if over := lockout.Ticks - lockoutsBeforePause; over >= 0 {
+		lockout.Until = a.setup.Started.Add(min(time.Minute<<min(over, 10), longestPause))
 	}
-	a.setup.Ledger.Lockout = refusal
+	a.setup.Ledger.Lockout = lockout
 }

@@ -36,8 +36,8 @@ type dispatcher struct {
 	closed       bool                   // the window is over
 }
 
-func newDispatcher(setup *Setup, work *workList, gate *access) *dispatcher {
-	return &dispatcher{setup: setup, work: work, access: gate, answers: make(chan fetchResult), largeAnswers: make(chan struct{}, 1)}
+func newDispatcher(setup *Setup, work *workList, access *access) *dispatcher {
+	return &dispatcher{setup: setup, work: work, access: access, answers: make(chan fetchResult), largeAnswers: make(chan struct{}, 1)}
 }
 
 // advance starts a request, or waits a moment for its token. It returns false if there is nothing to start.
@@ -70,8 +70,8 @@ func (d *dispatcher) advance(ctx context.Context) bool {
 		if d.waitingSince.IsZero() {
 			d.waitingSince = now
 		}
-		const glance = 250 * time.Millisecond // answers are recorded during a long pause too
-		err := d.setup.Clock.SleepUntil(ctx, now.Add(min(at.Sub(now), glance)))
+		const longestSleep = 250 * time.Millisecond // answers are recorded during a long pause too
+		err := d.setup.Clock.SleepUntil(ctx, now.Add(min(at.Sub(now), longestSleep)))
 		d.closed = err != nil
 	}
 	return true
@@ -79,22 +79,31 @@ func (d *dispatcher) advance(ctx context.Context) bool {
 
 // answerWithin returns an answer, if one comes in that time.
 func (d *dispatcher) answerWithin(wait time.Duration) (answered fetchResult, ok bool) {
-	if wait == 0 {
+	select {
+	case answered = <-d.answers:
+	case <-time.After(wait):
+		return fetchResult{}, false
+	}
+	d.countAnswer(answered)
+	return answered, true
+}
+
+// receiveWaiting hands on the answers that are in, and does not wait for more.
+func (d *dispatcher) receiveWaiting(receive func(fetchResult)) {
+	for {
 		select {
-		case answered = <-d.answers:
+		case answered := <-d.answers:
+			d.countAnswer(answered)
+			receive(answered)
 		default:
-			return fetchResult{}, false
-		}
-	} else {
-		select {
-		case answered = <-d.answers:
-		case <-time.After(wait):
-			return fetchResult{}, false
+			return
 		}
 	}
+}
+
+func (d *dispatcher) countAnswer(answered fetchResult) {
 	d.inFlight--
 	answered.read.job.running--
-	return answered, true
 }
 
 // discardAnswers waits for the fetches that are still running.
@@ -104,6 +113,7 @@ func (d *dispatcher) discardAnswers() {
 	}
 }
 
+// class returns the priority that a job's next request is chosen by.
 func (d *dispatcher) class(j *activeJob) group.Priority {
 	switch {
 	case j.next().First && j.FirstPriority < j.ScheduledAs.Priority:
@@ -131,7 +141,8 @@ func (d *dispatcher) choose(now time.Time) *activeJob {
 	}
 	performance := float64(d.started[group.Performance])
 	configuration := float64(d.started[group.Configuration])
-	if best[group.Configuration] != nil && configuration+1 <= configurationShare*(performance+configuration+1) {
+	belowItsShare := configuration+1 <= configurationShare*(performance+configuration+1)
+	if best[group.Configuration] != nil && belowItsShare {
 		best[group.Performance] = nil
 	}
 	for _, j := range best {
@@ -146,7 +157,7 @@ func (d *dispatcher) mayStart(j *activeJob, now time.Time) bool {
 	if !d.access.admits(j) || d.runningFor(j.ScheduledAs) >= d.setup.Config.API.ConcurrencyLimit {
 		return false
 	}
-	// A slow request started late would hold up the next tick. A job's first goes all the same, or it might never.
+	// A slow request started late would hold up the next tick. A job's first request is started anyway, or the job might never run.
 	const overrun = time.Second
 	return j.firstRequest.IsZero() || !now.Add(d.usualTime(j)).After(d.setup.LastRequest.Add(overrun))
 }
@@ -188,13 +199,13 @@ func (d *dispatcher) start(ctx context.Context, j *activeJob, granted time.Time)
 
 	uri, err := r.uri(d.work)
 	if err != nil {
-		failed := fetchResult{read: r, asked: granted, err: answerError(j.SelectedJob.Job, meraki.Invalid, err.Error())}
+		failed := fetchResult{read: r, asked: granted, err: answerError(j.Job, meraki.Invalid, err.Error())}
 		go func() { d.answers <- failed }()
 		return
 	}
 	const leastPatience = 10 * time.Second
 	f := fetch{
-		job: j.SelectedJob.Job, uri: uri, granted: granted, session: d.setup.Session, largeAnswers: d.largeAnswers,
+		job: j.Job, uri: uri, granted: granted, session: d.setup.Session, largeAnswers: d.largeAnswers,
 		expectedRows: j.lastRows, keepPrivate: r.keepPrivate,
 		limit: d.setup.Config.API.PerFetchDeadline, patience: max(leastPatience, 2*d.usualTime(j)),
 	}

@@ -45,12 +45,17 @@ func (e *emitter) fromRows(j *activeJob, in group.In, rows group.Page) bool {
 	if j.NarrowestPorts.Narrowed() {
 		e.out.Ports = in.PortsOf(in.Key)
 	}
-	if rows == nil || !rows.Emit(in, e.out) {
+	if rows == nil {
+		return false
+	}
+	listed := rows.Emit(in, e.out)
+	if !listed {
 		return false
 	}
 	e.room -= len(e.out.Samples)
 	e.setup.Metrics.DropRows(j.ScheduledAs, telemetry.Duplicate, e.out.Duplicates)
-	e.setup.Metrics.DropRows(j.ScheduledAs, telemetry.NoOwner, e.check(j, in))
+	ownerless := e.check(j, in)
+	e.setup.Metrics.DropRows(j.ScheduledAs, telemetry.NoOwner, ownerless)
 	if e.out.Unreadable > 0 {
 		e.setup.Log.Warn("rows of a log could not be read, so its counters are too low", "group", j.ScheduledAs.Name, "target", in.Key, "rows", e.out.Unreadable)
 	}

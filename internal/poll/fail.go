@@ -48,27 +48,27 @@ func (rec *recorder) countError(j *activeJob, t group.Target, err error) {
 func (rec *recorder) addFailure(r *read, t group.Target, err error, saidAbsent bool) {
 	j := r.job
 	rec.amend(j, t.Key, func(record *schedule.Record) {
-		trouble := schedule.FailureStreak{Since: j.lastAnswer.UnixMilli()}
+		streak := schedule.FailureStreak{Since: j.lastAnswer.UnixMilli()}
 		if record.Failing != nil {
-			trouble = *record.Failing
+			streak = *record.Failing
 		}
-		trouble.Failures++
-		trouble.Error = err.Error()
-		trouble.ReadMinute = r.cursor.Minute
-		trouble.Denied = meraki.AsError(err).Denied()
-		trouble.SaidAbsent++
+		streak.Failures++
+		streak.Error = err.Error()
+		streak.ReadMinute = r.cursor.Minute
+		streak.Denied = meraki.AsError(err).Denied()
+		streak.SaidAbsent++
 		if !saidAbsent {
-			trouble.SaidAbsent = 0
+			streak.SaidAbsent = 0
 		}
-		record.Failing = &trouble
+		record.Failing = &streak
 		record.Cursor = nil
 
 		var life time.Duration
 		if record.PolledAt > 0 && !record.Expired && !record.Absent {
 			life = rec.work.scheduler.Expiry(j.SelectedJob, t, record).Sub(j.lastAnswer)
 		}
-		pause := retryPause(j.NeverAbsent, trouble.Failures, life, rec.work.interval(j), rec.setup.Config.Scheduler.FailureRetry)
-		trouble.RetryMinute = rec.minuteAfter(pause)
+		pause := retryPause(j.NeverAbsent, streak.Failures, life, rec.work.interval(j), rec.setup.Config.Scheduler.FailureRetry)
+		streak.RetryMinute = rec.minuteAfter(pause)
 	})
 }
 

@@ -59,7 +59,9 @@ func newPager(t *testing.T, path string) *pager {
 
 func wantEveryDeviceUp(t *testing.T, rig *ticktest.Rig) {
 	t.Helper()
-	if got, want := len(rig.Series("meraki_device_up")), len(rig.Org.Devices()); got != want {
+	got := len(rig.Series("meraki_device_up"))
+	want := len(rig.Org.Devices())
+	if got != want {
 		t.Errorf("meraki_device_up has %d of %d devices", got, want)
 	}
 }

@@ -15,7 +15,8 @@ func (w *workList) updatePlan() bool {
 	l := w.ledger
 	sweep := &w.ledger.FirstSweep
 	now := w.scheduler.Now
-	if sweep.Follow(w.firstCalls(), l.Plan.Budget, now) && !replanned {
+	needsNewPlan := sweep.Follow(w.firstCalls(), l.Plan.Budget, now)
+	if needsNewPlan && !replanned {
 		l.PlanInputs.SettingsDigest = 0 // no settings match this, so the plan is solved again
 		replanned = w.replan()
 	}

@@ -19,8 +19,8 @@ func (c *InventoryCache) Get() *inventory.Inventory { return c.current }
 // update rebuilds the inventory if its notes have changed, and reports whether they had.
 func (c *InventoryCache) update(v *group.View) bool {
 	var notes [3]*group.StoredNote
-	for i, topic := range []group.NoteKind{group.OrgNote.NoteKind, group.NetworksNote.NoteKind, group.DevicesNote.NoteKind} {
-		notes[i], _ = v.Notes(topic.Job(), group.OrgKey)
+	for i, note := range []group.NoteKind{group.OrgNote.NoteKind, group.NetworksNote.NoteKind, group.DevicesNote.NoteKind} {
+		notes[i], _ = v.Notes(note.Job(), group.OrgKey)
 	}
 	if notes == c.notes {
 		return false

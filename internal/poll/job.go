@@ -10,7 +10,7 @@ import (
 	"meraki-collector/internal/schedule"
 )
 
-// A job whose fetches keep failing rests for the tick, so that its retries do not eat the budget.
+// A job whose fetches keep failing stops for the tick, so that its retries do not eat the budget.
 const failuresToStop = 8
 
 // An activeJob is a selected job's part in one tick.
@@ -22,7 +22,7 @@ type activeJob struct {
 	blocked  bool               // waiting for the first polls of a job that it requires
 
 	queue        []schedule.Task
-	unqueued     int              // due requests beyond the queue, which is refilled when it runs dry
+	unqueued     int              // due requests beyond the queue, which is refilled when it is empty
 	reads        map[string]*read // those under way, by the key of each of their targets
 	paused       []*read          // those of them that wait for a token
 	running      int              // and the number that wait for an answer

@@ -14,7 +14,9 @@ import (
 
 // newRecord returns the record of a target whose rows were asked for at a time.
 func (rec *recorder) newRecord(r *read, asked time.Time) schedule.Record {
-	return schedule.Record{PolledAt: asked.UnixMilli(), Minute: r.cursor.Minute, IntervalSeconds: int32(rec.work.interval(r.job).Seconds())}
+	return schedule.Record{
+		PolledAt: asked.UnixMilli(), Minute: r.cursor.Minute, IntervalSeconds: int32(rec.work.interval(r.job).Seconds()),
+	}
 }
 
 // finalRecord returns the record of the read's nth target, now that the read is over.
@@ -39,7 +41,7 @@ func (rec *recorder) keepAnswer(r *read, nth int, size schedule.AnswerSize) {
 	t := r.task.Targets[nth]
 	record := rec.finalRecord(r, nth, size)
 	old := rec.setup.Ledger.Record(j.Name, t.Key)
-	// An empty answer may be a stray, and a steady target would keep it for a day.
+	// An empty answer may be a stray, and a target that is read on change would keep it for a day.
 	if size.Values() == 0 && j.ReadOnChange != nil && rec.isFirstOrAfterChange(j, t, old) {
 		record.EarlyPoll.Minute = rec.minuteAfter(rec.work.interval(j))
 	}
@@ -77,7 +79,8 @@ func (rec *recorder) keepListed(r *read, rows group.Page, asked time.Time) {
 	record := rec.newRecord(r, asked)
 	emitter.beginAnswer()
 	for _, t := range j.workload.Targets {
-		if emitter.fromRows(j, r.input(rec.work, t, asked), rows) {
+		listed := emitter.fromRows(j, r.input(rec.work, t, asked), rows)
+		if listed {
 			rec.keepEmitted(r, t, record)
 		}
 	}
@@ -112,7 +115,7 @@ func (rec *recorder) keepEmitted(r *read, t group.Target, record schedule.Record
 	l := rec.setup.Ledger
 	out := rec.work.emitter.out
 	if out.Err != nil {
-		rec.failTarget(r, t, answerError(j.SelectedJob.Job, meraki.Invalid, out.Err.Error()))
+		rec.failTarget(r, t, answerError(j.Job, meraki.Invalid, out.Err.Error()))
 		return
 	}
 	before, expired := l.Note(j.Name, t.Key)
@@ -141,52 +144,6 @@ func (rec *recorder) awaitConfirmation(j *activeJob, t group.Target) {
 			record.EarlyPoll.Minute = rec.work.scheduler.Minute + 1
 		}
 	})
-}
-
-// keepAbsence records that the read's nth target lacks the feature, and when to ask again.
-func (rec *recorder) keepAbsence(r *read, nth int, h history, said error) {
-	j := r.job
-	t := r.task.Targets[nth]
-	l := rec.setup.Ledger
-	if h.lostData {
-		rec.setup.Log.Warn("Meraki kept saying that a feature is gone until its series expired, so that is now believed",
-			"group", j.ScheduledAs.Name, "target", t.Key, "error", said)
-	}
-	old := l.Record(j.Name, t.Key)
-	record := rec.finalRecord(r, nth, schedule.NoRows)
-	record.Absent = true
-	record.EarlyPoll.Absences = 1
-	if h.absent {
-		record.EarlyPoll.Absences += old.EarlyPoll.Absences
-	}
-	pause := absencePause(rec.work.interval(j), record.EarlyPoll.Absences)
-	switch {
-	case rec.setup.Once && !h.absent:
-		record.EarlyPoll.Minute = rec.work.scheduler.Minute
-	case rec.isFirstOrAfterChange(j, t, old):
-		record.EarlyPoll.Minute = rec.minuteAfter(rec.work.interval(j))
-	case pause < schedule.RecheckPeriod: // after that, the daily sweep asks
-		record.EarlyPoll.Minute = rec.minuteAfter(pause)
-	}
-
-	if j.Kind == group.Listing {
-		rec.finishListing(r, record)
-		return
-	}
-	if old != nil && old.Note != nil {
-		j.notesChanged = true
-	}
-	// If Meraki was wrong, a log must go on from its cursor, and its counters from their totals.
-	if old != nil && j.Events != nil {
-		record.Note = old.Note
-	}
-	l.Put(j.Name, t.Key, j.sendQueue(), record, nil)
-}
-
-// absencePause is the interval after the first two absences in a row, since strays come in pairs too, and then doubles.
-func absencePause(interval time.Duration, absences int32) time.Duration {
-	const mostDoublings = 11 // a minute is then over a day
-	return interval << min(max(absences-2, 0), mostDoublings)
 }
 
 // countUnusedRows counts the rows of a shared answer that give no series, though nothing is meant to leave them out.

@@ -55,9 +55,9 @@ type expectation struct {
 	rows        bool // the inventory has a device that must be in the answer
 }
 
-// absentClaims is how often in a row Meraki must have said "no such feature"
-// before the next one is believed of a target that is in trouble.
-const absentClaims = 2
+// absentInARow is how often in a row Meraki must have said "no such feature"
+// before the next one is believed of a target that is failing.
+const absentInARow = 2
 
 // meaningOf is the one place that says what an answer means. Meraki sends stray
 // 400s, 404s and empty lists, and a key with narrow permissions looks the same.
@@ -73,7 +73,7 @@ func meaningOf(a answer, h history, e expectation) meaning {
 		return data
 	case !saysAbsent(a, e) || h.hasData:
 		return failure
-	case (h.lostData || h.failing && !h.absent) && h.saidAbsent < absentClaims:
+	case (h.lostData || h.failing && !h.absent) && h.saidAbsent < absentInARow:
 		return failure
 	}
 	return featureAbsent

@@ -63,7 +63,7 @@ type estimateKey struct {
 	changeLog bool
 }
 
-// estimate is kept, as it lists the job's targets and is asked for each time that another job runs dry.
+// estimate is kept, as it lists the job's targets and is asked for each time that another job finishes.
 func (w *workList) estimate(j *activeJob) schedule.Load {
 	key := estimateKey{j.SelectedJob, w.inventory(), w.scheduler.ChangeLogReadable()}
 	if j.estimated != key {

@@ -51,29 +51,28 @@ type Poller struct {
 // New ends the series that have expired or are no longer wanted, and lists what is due.
 func New(setup Setup) *Poller {
 	work := newWorkList(&setup)
-	gate := newAccess(&setup, work)
+	access := newAccess(&setup, work)
 	return &Poller{
-		setup: &setup, work: work, access: gate,
-		dispatcher: newDispatcher(&setup, work, gate),
-		recorder:   &recorder{setup: &setup, work: work, access: gate},
+		setup: &setup, work: work, access: access,
+		dispatcher: newDispatcher(&setup, work, access),
+		recorder:   &recorder{setup: &setup, work: work, access: access},
 	}
 }
 
 // Run polls until nothing is due, the window has closed or ctx ends. It calls
-// checkpoint whenever the ledger is fit to be committed, and stops if that fails.
+// checkpoint whenever the ledger can be committed, and stops if that fails.
 func (p *Poller) Run(ctx context.Context, checkpoint func() error) error {
 	d := p.dispatcher
 	fetching, cancel := context.WithTimeout(ctx, p.setup.LastAnswer.Sub(p.setup.Clock.Now()))
 	defer d.discardAnswers()
 	defer cancel()
 	for {
-		for answered, ok := d.answerWithin(0); ok; answered, ok = d.answerWithin(0) {
-			p.recorder.receive(answered)
-		}
+		d.receiveWaiting(p.recorder.receive)
 		if err := checkpoint(); err != nil {
 			return err
 		}
-		if d.advance(fetching) {
+		advanced := d.advance(fetching)
+		if advanced {
 			continue
 		}
 		if d.inFlight == 0 {
@@ -82,7 +81,8 @@ func (p *Poller) Run(ctx context.Context, checkpoint func() error) error {
 			return nil
 		}
 		// A slow answer must not hold up a commit.
-		if answered, ok := d.answerWithin(time.Second); ok {
+		answered, ok := d.answerWithin(time.Second)
+		if ok {
 			p.recorder.receive(answered)
 		}
 	}
@@ -95,8 +95,8 @@ func (p *Poller) Priority1Answers() int { return p.recorder.priority1Answers }
 // retry may yet save series that have just expired.
 func (p *Poller) Priority1Pending() bool {
 	for _, j := range p.work.jobs {
-		urgent := j.ScheduledAs.Priority == group.Availability && j.Kind != group.Derived
-		if urgent && j.blocked || (urgent || j.retryMaySave) && j.busy() {
+		priority1 := j.ScheduledAs.Priority == group.Availability && j.Kind != group.Derived
+		if priority1 && j.blocked || (priority1 || j.retryMaySave) && j.busy() {
 			return true
 		}
 	}

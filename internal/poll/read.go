@@ -46,8 +46,9 @@ func startRead(w *workList, j *activeJob, task schedule.Task, now time.Time) *re
 		j.reads[t.Key] = r
 	}
 	stored := w.ledger.Record(j.Name, task.Targets[0].Key)
-	if stored == nil || stored.Cursor == nil || !r.resume(*stored.Cursor) {
-		r.cursor = schedule.PageCursor{Minute: w.scheduler.Minute, Asked: now.UnixMilli(), Began: w.ledger.Chunks.LastTimestamp()}
+	r.cursor = schedule.PageCursor{Minute: w.scheduler.Minute, Asked: now.UnixMilli(), Began: w.ledger.Chunks.LastTimestamp()}
+	if stored != nil && stored.Cursor != nil {
+		r.resume(*stored.Cursor)
 	}
 	r.openWindow(w)
 	if j.Request.BackTo != nil {
@@ -57,20 +58,19 @@ func startRead(w *workList, j *activeJob, task schedule.Task, now time.Time) *re
 }
 
 // resume takes up a stored cursor, unless its rows are of no use to the job as it is now.
-func (r *read) resume(stored schedule.PageCursor) bool {
+func (r *read) resume(stored schedule.PageCursor) {
 	if !r.job.usesPagesAtOnce() {
 		if r.job.Kind == group.Batched || stored.Layout != r.layout() {
-			return false
+			return
 		}
 		rows := r.job.EmptyPage()
 		if err := rows.Restore(stored.Rows); err != nil {
-			return false
+			return
 		}
 		r.rows = rows
 	}
 	r.cursor = stored
 	r.cursor.Rows = nil
-	return true
 }
 
 // layout digests what saved rows depend on, since settings can give a job's name another request.
@@ -138,7 +138,8 @@ func (r *read) addPage(page group.Page, next string) error {
 
 	// Where there is always a link, a short page is the end. So is a 204 in either direction.
 	alwaysLinks := j.Request.Backwards || j.Request.AlwaysLinks
-	if page == nil || next == "" || j.Request.FirstPageOnly || alwaysLinks && rows < j.Request.PerPage || page.ReachesBack(r.backTo) {
+	short := alwaysLinks && rows < j.Request.PerPage
+	if page == nil || next == "" || short || j.Request.FirstPageOnly || page.ReachesBack(r.backTo) {
 		c.Next = ""
 		r.finished = true
 		return nil
@@ -170,7 +171,7 @@ func (r *read) gather(page group.Page) {
 }
 
 func (r *read) incomplete(why string) error {
-	return answerError(r.job.SelectedJob.Job, meraki.Invalid, "the listing is incomplete: "+why)
+	return answerError(r.job.Job, meraki.Invalid, "the listing is incomplete: "+why)
 }
 
 // memory estimates the bytes that the gathered rows take.

@@ -26,7 +26,7 @@ type recorder struct {
 	priority1Answers int
 }
 
-// receive moves a read on by one fetch, and settles it if that was its last.
+// receive moves a read on by one fetch, and records its outcome if that was its last.
 func (rec *recorder) receive(f fetchResult) {
 	r := f.read
 	j := f.read.job
@@ -55,7 +55,8 @@ func (rec *recorder) receive(f fetchResult) {
 	}
 
 	r.close()
-	if !rec.recordOutcome(r, err) {
+	recorded := rec.recordOutcome(r, err)
+	if !recorded {
 		return
 	}
 	rec.access.observe(j, err)
@@ -81,7 +82,7 @@ func (rec *recorder) addPage(r *read, f fetchResult) error {
 		return err
 	}
 	if r.cursor.Pages > 1 && rec.holdsTooMuch(r) {
-		return answerError(j.SelectedJob.Job, meraki.Invalid, wire.ErrTooMuchMemory.Error())
+		return answerError(j.Job, meraki.Invalid, wire.ErrTooMuchMemory.Error())
 	}
 	j.answered++
 	j.failedInARow = 0
@@ -144,12 +145,12 @@ func (rec *recorder) worthRepeating(r *read, err error) bool {
 		return false
 	}
 	record := l.Record(r.job.Name, r.task.Targets[0].Key)
-	known := l.Lockout.Ticks > 0 || record != nil && record.Failing != nil && !r.job.readsOrgRecord()
-	return r.job.NeverAbsent && r.repeats < repeatsAtOnce && !known
+	failedBefore := record != nil && record.Failing != nil && !r.job.readsOrgRecord()
+	return r.job.NeverAbsent && r.repeats < repeatsAtOnce && l.Lockout.Ticks == 0 && !failedBefore
 }
 
 // recordOutcome records what a finished or failed read means for each of its targets.
-// It returns false if the organization refuses us: the targets then just stay due.
+// It returns false in a lockout: the targets then just stay due.
 func (rec *recorder) recordOutcome(r *read, err error) bool {
 	j := r.job
 	expected := rec.expectationOf(r)
@@ -183,7 +184,7 @@ func (rec *recorder) recordOutcome(r *read, err error) bool {
 
 	if len(failed) > 0 {
 		if err == nil {
-			err = answerError(j.SelectedJob.Job, meraki.Parsing, "the answer is empty although the inventory has such devices; the key's permissions may not cover them")
+			err = answerError(j.Job, meraki.Parsing, "the answer is empty although the inventory has such devices; the key's permissions may not cover them")
 		}
 		rec.failRead(r, failed, err, saysAbsent(r.answerFor(failed[0], err), expected))
 	} else if err != nil { // "no such feature" is an answer too

@@ -57,16 +57,16 @@ func (w *workList) report() telemetry.Report {
 // including adds a job's condition to the report of one of its groups.
 func (w *workList) including(report telemetry.GroupReport, g *group.Group, j *activeJob, condition telemetry.GroupReport) telemetry.GroupReport {
 	plan := w.ledger.Plan.Groups[j.ScheduledAs.Name]
-	leadInterval := cmp.Or(plan.Interval(), j.ScheduledAs.Floor)
+	groupInterval := cmp.Or(plan.Interval(), j.ScheduledAs.Floor)
 	seconds := int(w.interval(j).Seconds())
 
 	report.Merge(condition)
 	report.Seconds = min(seconds, cmp.Or(report.Seconds, seconds))
 	report.Unfinished = report.Unfinished || j.backlog() > 0
 	report.Deferred = report.Deferred || plan.Deferred
-	report.Stretch = max(report.Stretch, leadInterval.Seconds()/j.ScheduledAs.Floor.Seconds())
+	report.Stretch = max(report.Stretch, groupInterval.Seconds()/j.ScheduledAs.Floor.Seconds())
 	if g == j.ScheduledAs && j.workload != nil {
-		report.Demand += j.workload.Load.Rate(leadInterval)
+		report.Demand += j.workload.Load.Rate(groupInterval)
 	}
 	return report
 }

@@ -102,7 +102,9 @@ func TestSavedRowsGiveTheSameSeries(t *testing.T) {
 			p.Emit(in, out)
 			return fmt.Sprintf("%d %v %v", p.Values(), out.Samples, out.Note)
 		}
-		if got, want := emitted(restored), emitted(page); got != want {
+		got := emitted(restored)
+		want := emitted(page)
+		if got != want {
 			t.Errorf("%s: restored rows give\n%s\nnot\n%s", j.Name, got, want)
 		}
 		checked++

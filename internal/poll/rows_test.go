@@ -102,9 +102,9 @@ func TestAPanicInAGroupFailsOnlyItsTarget(t *testing.T) {
 	if !problems.Has(telemetry.FetchesFailing) || !strings.Contains(fmt.Sprint(problems), "has a bug") {
 		t.Errorf("problems: %v", problems)
 	}
-	trouble := rig.Ledger().Record("buggy/each", "QFMS-0000-0002").Failing
-	if !strings.Contains(trouble.Error, "in decoding") || rig.Ledger().Record("buggy/listed", "QFMS-0000-0002").Failing == nil {
-		t.Errorf("trouble: %v", trouble)
+	streak := rig.Ledger().Record("buggy/each", "QFMS-0000-0002").Failing
+	if !strings.Contains(streak.Error, "in decoding") || rig.Ledger().Record("buggy/listed", "QFMS-0000-0002").Failing == nil {
+		t.Errorf("trouble: %v", streak)
 	}
 }
 

@@ -194,7 +194,9 @@ func TestFailuresAreSpacedAndSeriesExpire(t *testing.T) {
 	rig.Ticks(9)
 	rig.Want("meraki_mt_temperature_celsius", nil)
 	// On every tick while its series live, and then once an interval, as it cannot be absent.
-	if failing, neighbour := len(rig.Requests("/readings/latest")), len(rig.Requests("/connections/latest")); failing != 12 || neighbour != 12 {
+	failing := len(rig.Requests("/readings/latest"))
+	neighbour := len(rig.Requests("/connections/latest"))
+	if failing != 12 || neighbour != 12 {
 		t.Errorf("in 12 minutes: %d requests for the failing operation and %d for its neighbour, want 12 of each", failing, neighbour)
 	}
 }

@@ -208,7 +208,7 @@ func TestAFeatureThatGoesAwayIsBelievedOnceItsSeriesExpire(t *testing.T) {
 	if strings.Count(rig.Logs(), "\n") != 1 || !strings.Contains(rig.Logs(), "now believed") || len(believed.Problems) > 0 {
 		t.Errorf("problems %v; log: %s", believed.Problems, rig.Logs())
 	}
-	// The last retry, the one that is believed, and then after 5, 5, 10, 20, 40 and 80 minutes; the daily sweep may add one.
+	// The last retry, the one that is believed, and then after 5, 5, 10, 20, 40 and 80 minutes; the daily recheck may add one.
 	if asked := len(rig.Requests(path)); asked < 8 || asked > 9 {
 		t.Errorf("asked %d times in five hours", asked)
 	}

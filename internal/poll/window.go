@@ -32,7 +32,7 @@ func (r *read) input(w *workList, t group.Target, asked time.Time) group.In {
 	return in
 }
 
-// bucketsUsedAfter returns a target's Through, given how far its new answer reached. One with no readings leaves it as it was.
+// bucketsUsedAfter returns a target's BucketsUsedUntil, given how far its new answer reached. One with no readings leaves it as it was.
 func bucketsUsedAfter(old *schedule.Record, reached time.Time) int64 {
 	switch {
 	case !reached.IsZero():

@@ -153,12 +153,13 @@ func (w *workList) requeue(j *activeJob) {
 	}
 }
 
-// refreshDependants refreshes a job that has run dry, and those that depend on what it found.
+// refreshDependants refreshes a job that has no request left, and those that depend on what it found.
 func (w *workList) refreshDependants(done *activeJob) {
 	affected := []*activeJob{done}
 	for _, j := range w.jobs {
 		concerns := func(need *activeJob) bool {
-			return slices.Contains(affected, need) && (j.blocked || j.Kind == group.Derived || need.notesChanged || need.Kind == group.Derived)
+			mayChange := j.blocked || j.Kind == group.Derived || need.notesChanged || need.Kind == group.Derived
+			return mayChange && slices.Contains(affected, need)
 		}
 		if slices.ContainsFunc(j.requires, concerns) {
 			affected = append(affected, j)
@@ -182,61 +183,4 @@ func (w *workList) deriveFromLateResults() {
 		}
 	}
 	w.refresh(stale)
-}
-
-// endExpired ends the series of targets that have been held too long or have left the scope.
-func (w *workList) endExpired(j *activeJob) {
-	expire := func(t group.Target, e *ledger.Entry) {
-		if w.setup.Once || !w.scheduler.PastHoldTime(j.SelectedJob, t, &e.Record) {
-			return
-		}
-		record := e.Record
-		record.Expired = true
-		if record.Failing != nil {
-			j.retryMaySave = true
-		}
-		w.ledger.Put(j.Name, t.Key, j.sendQueue(), record, nil)
-	}
-	for _, key := range w.visit(j, expire) {
-		if j.workload == nil || j.blocked { // its scope cannot be trusted yet
-			expire(group.Target{Key: key}, w.ledger.Get(j.Name, key))
-		} else {
-			w.ledger.End(j.Name, key)
-		}
-	}
-}
-
-// visit calls each for the targets in a job's scope that have an entry, and returns the keys of its other entries.
-func (w *workList) visit(j *activeJob, each func(group.Target, *ledger.Entry)) (outOfScope []string) {
-	var targets []group.Target
-	if j.workload != nil {
-		targets = j.workload.Targets
-	}
-	var listing []group.Target
-	if j.Kind == group.Listing && len(targets) > 0 {
-		listing = []group.Target{{Key: schedule.ListingKey}}
-	}
-	entries := w.ledger.Entries(j.Name)
-	found := 0
-	for _, some := range [][]group.Target{targets, listing} {
-		for _, t := range some {
-			if e := entries[t.Key]; e != nil {
-				found++
-				each(t, e)
-			}
-		}
-	}
-	if found == len(entries) {
-		return nil
-	}
-	inScope := make(map[string]bool, len(targets))
-	for _, t := range slices.Concat(targets, listing) {
-		inScope[t.Key] = true
-	}
-	for key := range entries {
-		if !inScope[key] {
-			outOfScope = append(outOfScope, key)
-		}
-	}
-	return outOfScope
 }

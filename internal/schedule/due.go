@@ -38,11 +38,11 @@ type dueTarget struct {
 
 // Due returns the job's due work in full requests, the most overdue first, and
 // how many more requests are due behind those.
-func (a *Scheduler) Due(s *Workload, underWay func(key string) bool) (tasks []Task, more int) {
-	j := s.Job
-	interval := a.Plan.Interval(s.Job)
-	due := a.appendDue(nil, j, s.scheduledWhere(false), interval, underWay)
-	due = a.appendDue(due, j, s.scheduledWhere(true), max(interval, RecheckPeriod), underWay)
+func (s *Scheduler) Due(w *Workload, underWay func(key string) bool) (tasks []Task, more int) {
+	j := w.Job
+	interval := s.Plan.Interval(j)
+	due := s.newDueCheck(j, interval, underWay).appendDue(nil, w.eachInterval)
+	due = s.newDueCheck(j, max(interval, RecheckPeriod), underWay).appendDue(due, w.daily)
 	slices.SortStableFunc(due, func(a, b dueTarget) int { return cmp.Compare(b.overdue, a.overdue) })
 
 	size := max(1, j.Request.Batch.Size)
@@ -60,47 +60,36 @@ func (a *Scheduler) Due(s *Workload, underWay func(key string) bool) (tasks []Ta
 	return tasks, (len(due) + size - 1) / size
 }
 
-func (a *Scheduler) appendDue(due []dueTarget, j *SelectedJob, targets []group.Target, interval time.Duration, underWay func(key string) bool) []dueTarget {
-	var changes group.Changes
-	if interval >= RecheckPeriod { // these are the targets that wait for a change
-		changes, _ = group.ChangesNote.Get(group.In{View: a.View}, group.OrgKey)
+// A dueCheck tells which of a job's targets are due, among those that are polled at one interval.
+type dueCheck struct {
+	*Scheduler
+	job      *SelectedJob
+	interval time.Duration
+	underWay func(key string) bool
+
+	changes  group.Changes // empty unless the targets wait for a change
+	unpolled float32       // the rank of a target with no usable answer
+}
+
+func (s *Scheduler) newDueCheck(j *SelectedJob, interval time.Duration, underWay func(key string) bool) *dueCheck {
+	c := &dueCheck{Scheduler: s, job: j, interval: interval, underWay: underWay, unpolled: unpolledOverdue}
+	if interval >= RecheckPeriod {
+		c.changes, _ = group.ChangesNote.Get(group.In{View: s.View}, group.OrgKey)
 	}
-	unpolled := float32(unpolledOverdue)
-	if a.Plan.Groups[j.ScheduledAs.Name].Deferred {
-		unpolled = math.MaxFloat32 // on leftovers everything is far overdue, and would always go first
+	// A deferred group's other targets are all far overdue, and would always go first.
+	if s.Plan.Groups[j.ScheduledAs.Name].Deferred {
+		c.unpolled = math.MaxFloat32
 	}
-	consider := func(t *group.Target, phase float64) {
-		r := a.Records(j.Name, t.Key)
-		d := dueTarget{target: t, overdue: unpolled}
-		switch {
-		case underWay(t.Key) || r != nil && r.waiting(a.Minute):
-			return
-		case r != nil && r.Cursor != nil: // the pages that it has are getting old
-			d.first = r.Untried()
-			d.overdue = math.MaxFloat32
-		case r == nil || r.PolledAt == 0:
-			d.first = r.Untried()
-		case r.Failing != nil && !r.Expired, r.Unconfirmed: // before its series expire
-			d.overdue = max(unpolled, float32(a.Minute-r.Minute)/float32(a.Plan.Interval(j).Minutes()))
-		case r.outdated(a.Digest(j, *t), changes.LastChange(*t)):
-			// The oldest first, or changes that come faster than a sweep would starve the last networks.
-			d.overdue = max(unpolled, unpolled+float32(a.Minute-r.Minute)/float32(10*RecheckPeriod.Minutes()))
-		case r.earlyPollDue(a.Minute):
-			d.overdue = a.earlyPollOverdue(j, *t, r)
-		case r.Failing != nil || r.Expired || gridPassed(r.Minute, a.Minute, interval, phase) && !a.yieldsToSweep(j, r, interval):
-			age := time.Duration(a.Minute-r.Minute) * time.Minute
-			d.overdue = overdue(age, interval, a.HoldInterval(j, r))
-			d.waited = int32(max(0, age-interval).Seconds())
-		default:
-			return
-		}
-		due = append(due, d)
-	}
-	// Single targets hash their phase, which no change of scope disturbs. Batches
-	// take evenly spaced ones, which keeps them full and the load level.
+	return c
+}
+
+// appendDue gives each target a phase, which spreads them over the interval. Single targets hash theirs,
+// which no change of scope disturbs. Batches take evenly spaced ones, which keeps them full and the load level.
+func (c *dueCheck) appendDue(due []dueTarget, targets []group.Target) []dueTarget {
+	j := c.job
 	if j.Kind != group.Batched {
 		for i := range targets {
-			consider(&targets[i], phaseOf(j.Name+targets[i].Key))
+			due = c.appendIfDue(due, &targets[i], phaseOf(j.Name+targets[i].Key))
 		}
 		return due
 	}
@@ -108,37 +97,65 @@ func (a *Scheduler) appendDue(due []dueTarget, j *SelectedJob, targets []group.T
 	for i, batch := range batches {
 		phase := phaseOf(j.Name) + float64(i)/float64(len(batches))
 		for k := range batch {
-			consider(&batch[k], phase)
+			due = c.appendIfDue(due, &batch[k], phase)
 		}
 	}
 	return due
 }
 
+func (c *dueCheck) appendIfDue(due []dueTarget, t *group.Target, phase float64) []dueTarget {
+	j := c.job
+	r := c.Records(j.Name, t.Key)
+	d := dueTarget{target: t, overdue: c.unpolled, first: r.Untried()}
+	switch {
+	case c.underWay(t.Key), r != nil && r.waiting(c.Minute):
+		return due
+	case r != nil && r.Cursor != nil: // the pages that it has are getting old
+		d.overdue = math.MaxFloat32
+	case r == nil || r.PolledAt == 0:
+	case r.Failing != nil && !r.Expired, r.Unconfirmed: // it must be asked again before its series expire
+		d.overdue = max(c.unpolled, float32(c.Minute-r.Minute)/float32(c.Plan.Interval(j).Minutes()))
+	case r.outdated(c.Digest(j, *t), c.changes.LastChange(*t)):
+		// The oldest go first, or changes that come faster than they can be read would starve the last networks.
+		d.overdue = max(c.unpolled, c.unpolled+float32(c.Minute-r.Minute)/float32(10*RecheckPeriod.Minutes()))
+	case r.earlyPollDue(c.Minute):
+		d.overdue = c.earlyPollOverdue(j, *t, r)
+	case r.Failing != nil, r.Expired, gridPassed(r.Minute, c.Minute, c.interval, phase) && !c.yieldsToSweep(j, r, c.interval):
+		age := time.Duration(c.Minute-r.Minute) * time.Minute
+		d.overdue = overdue(age, c.interval, c.HoldInterval(j, r))
+		d.waited = int32(max(0, age-c.interval).Seconds())
+	default:
+		return due
+	}
+	return append(due, d)
+}
+
 // yieldsToSweep reports whether a poll would come early, only to take its place on the grid,
 // while a first sweep needs the requests. Priorities 1 and 2 never wait.
-func (a *Scheduler) yieldsToSweep(j *SelectedJob, r *Record, interval time.Duration) bool {
-	age := time.Duration(a.Minute-r.Minute) * time.Minute
+func (s *Scheduler) yieldsToSweep(j *SelectedJob, r *Record, interval time.Duration) bool {
+	age := time.Duration(s.Minute-r.Minute) * time.Minute
 	early := age >= 0 && age+TickPeriod <= interval
-	return a.FirstSweep.Moving && early && j.ScheduledAs.Priority >= group.Performance
+	return s.FirstSweep.Moving && early && j.ScheduledAs.Priority >= group.Performance
 }
 
 // earlyPollOverdue ranks a second look at an answer as merely due, until its series near their expiry.
-func (a *Scheduler) earlyPollOverdue(j *SelectedJob, t group.Target, r *Record) float32 {
+func (s *Scheduler) earlyPollOverdue(j *SelectedJob, t group.Target, r *Record) float32 {
 	if r.Absent {
 		return 1
 	}
-	unconfirmed := a.Now.Sub(a.Confirmed(j, t, r))
-	return max(1, float32(unconfirmed)/float32(a.HoldInterval(j, r)))
+	unconfirmed := s.Now.Sub(s.Confirmed(j, t, r))
+	return max(1, float32(unconfirmed)/float32(s.HoldInterval(j, r)))
 }
 
 // overdue ranks a value by its age in intervals. One that is held for a longer interval, as
 // after a first sweep, goes before those merely due but not before any that is nearer to expiry.
-func overdue(age, interval, held time.Duration) float32 {
+func overdue(age, interval, holdInterval time.Duration) float32 {
 	inIntervals := float32(age) / float32(interval)
-	inHeldIntervals := float32(age) / float32(max(interval, held))
-	return max(inHeldIntervals, min(inIntervals, unpolledOverdue))
+	inHoldIntervals := float32(age) / float32(max(interval, holdInterval))
+	return max(inHoldIntervals, min(inIntervals, unpolledOverdue))
 }
 
+// phaseOf turns a name into a fraction from 0 to 1, the same in every process.
 func phaseOf(name string) float64 {
 	h := fnv.New64a()
 	h.Write([]byte(name))
@@ -148,15 +165,15 @@ func phaseOf(name string) float64 {
 
 // Digest sums up what a target's series depend on besides the answer. When it
 // changes the target is due, so that a move or a new setting shows at once.
-func (a *Scheduler) Digest(j *SelectedJob, t group.Target) uint32 {
+func (s *Scheduler) Digest(j *SelectedJob, t group.Target) uint32 {
 	switch {
 	case j.NarrowestPorts == group.UplinksOnly && j.WritesNote != group.PortsNote.NoteKind && t.Device != nil:
-		ports, _ := group.PortsNote.Get(group.In{View: a.View}, t.Key)
+		ports, _ := group.PortsNote.Get(group.In{View: s.View}, t.Key)
 		return crc32.Update(j.digest, crc32.IEEETable, fmt.Append(nil, t.Device.NetworkID, t.Device.Model, ports.Uplinks))
 	case t.Device != nil:
 		return crc32.Update(j.digest, crc32.IEEETable, []byte(t.Device.NetworkID+t.Device.Model))
 	case t.Network == nil:
-		return crc32.Update(j.digest, crc32.IEEETable, fmt.Append(nil, a.View.Config.NetworkFilter))
+		return crc32.Update(j.digest, crc32.IEEETable, fmt.Append(nil, s.View.Config.NetworkFilter))
 	case j.ReadOnChange != nil:
 		return j.digest ^ t.Network.Digest
 	}

@@ -15,7 +15,7 @@ const (
 	// PollWindow is how long after its scheduled time a tick goes on starting requests.
 	// The default bucket fills in what is left of the minute, so no budget goes unspent.
 	PollWindow = 58750 * time.Millisecond
-	// RecheckPeriod is how often steady targets, and those without a feature, are read regardless.
+	// RecheckPeriod is how often a target is polled although its configuration has not changed, or it lacks the feature.
 	RecheckPeriod = 24 * time.Hour
 )
 
@@ -23,61 +23,74 @@ const (
 type Load struct {
 	Job          *SelectedJob
 	EachInterval float64 // made every interval
-	Daily        float64 // made once a Sweep
+	Daily        float64 // made once in a RecheckPeriod
 }
 
-// interval returns the job's interval when its lead group runs at the given one.
-func (j *SelectedJob) interval(lead time.Duration) time.Duration {
+// interval returns the job's interval when the group that it is scheduled as runs at the given one.
+func (j *SelectedJob) interval(groupInterval time.Duration) time.Duration {
 	if j.shortestPin > 0 {
-		lead = min(lead, j.shortestPin)
+		groupInterval = min(groupInterval, j.shortestPin)
 	}
 	if !j.pinnedBelowFloor {
-		lead = max(lead, j.Every)
+		groupInterval = max(groupInterval, j.Every)
 	}
-	return max(lead, TickPeriod)
+	return max(groupInterval, TickPeriod)
 }
 
-// Rate returns requests a second when the lead group runs at the given interval.
-func (l Load) Rate(lead time.Duration) float64 {
-	interval := l.Job.interval(lead)
+// Rate returns requests a second when the group that it is scheduled as runs at the given interval.
+func (l Load) Rate(groupInterval time.Duration) float64 {
+	interval := l.Job.interval(groupInterval)
 	return l.EachInterval/interval.Seconds() + l.Daily/max(interval, RecheckPeriod).Seconds()
 }
 
 // Estimate predicts a job's load from the inventory alone. With changeLog false,
-// steady targets are polled like any other.
+// targets that are read on change are polled like any other.
 func Estimate(j *SelectedJob, v *group.View, changeLog bool) Load {
 	load := Load{Job: j}
-	unnoted := &group.View{Config: v.Config, Inventory: v.Inventory, ScopeCache: v.ScopeCache}
-	targets, each := j.Scope.Assume(unnoted)
+	withoutNotes := &group.View{Config: v.Config, Inventory: v.Inventory, ScopeCache: v.ScopeCache}
+	targets, each := j.Scope.Assume(withoutNotes)
 	if j.Kind == group.Derived || len(targets) == 0 {
 		return load
 	}
 	if j.Kind == group.Listing {
-		load.EachInterval = j.Pages(group.In{View: unnoted})
+		load.EachInterval = j.Pages(group.In{View: withoutNotes})
 		return load
 	}
-	calls := 0.0
-	switch size := float64(j.Request.Batch.Size); {
-	case size == 0:
-		for _, t := range targets {
-			calls += each * j.Pages(group.In{View: unnoted, Target: t})
-		}
-	case each > 1: // items, batched within each candidate
-		calls = float64(len(targets)) * math.Ceil(each/size)
-	default:
-		calls = float64(len(j.Request.Pack(targets[:int(math.Ceil(each*float64(len(targets))))])))
-	}
-	share := j.OnChangeShare
-	if j.ReadOnChange != nil {
-		if !changeLog || j.pinnedBelowFloor {
-			share = 0
-		} else if share == 0 && j.ReadOnChange(group.In{View: unnoted, Target: targets[0]}) {
-			share = 1
-		}
-	}
+	calls := estimateCalls(j, withoutNotes, targets, each)
+	share := dailyShare(j, group.In{View: withoutNotes, Target: targets[0]}, changeLog)
 	load.EachInterval = calls * (1 - share)
 	load.Daily = calls * share
 	return load
+}
+
+// estimateCalls predicts the requests for some candidates, each of which stands for a number of targets.
+func estimateCalls(j *SelectedJob, v *group.View, candidates []group.Target, each float64) float64 {
+	batchSize := float64(j.Request.Batch.Size)
+	switch {
+	case batchSize == 0:
+		calls := 0.0
+		for _, t := range candidates {
+			calls += each * j.Pages(group.In{View: v, Target: t})
+		}
+		return calls
+	case each > 1: // the targets are items, which are batched within each candidate
+		return float64(len(candidates)) * math.Ceil(each/batchSize)
+	}
+	expected := int(math.Ceil(each * float64(len(candidates))))
+	return float64(len(j.Request.Pack(candidates[:expected])))
+}
+
+// dailyShare predicts the share of a job's targets that are polled only daily, given one of them.
+func dailyShare(j *SelectedJob, typical group.In, changeLog bool) float64 {
+	switch {
+	case j.ReadOnChange == nil:
+		return j.OnChangeShare
+	case !changeLog || j.pinnedBelowFloor:
+		return 0
+	case j.OnChangeShare == 0 && j.ReadOnChange(typical):
+		return 1
+	}
+	return j.OnChangeShare
 }
 
 // ProfileThatFits returns the largest profile whose plan would be within the

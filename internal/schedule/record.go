@@ -16,7 +16,7 @@ type Record struct {
 	PolledAt         int64      // Unix milliseconds of the last good answer; 0 if there has been none
 	Minute           int64      // the scheduled minute of the tick that got it
 	IntervalSeconds  int32      // the interval in force then
-	SettingsDigest   uint32     // of the settings and inventory that shaped its series
+	SettingsDigest   uint32     // of the settings and inventory that its series depend on
 	Pages            int32      // the pages that it took
 	Size             AnswerSize // of that answer
 	BucketsUsedUntil int64      // Unix seconds at the end of the newest bucket that has been used; 0 if none has
@@ -32,7 +32,7 @@ type Record struct {
 	Cursor  *PageCursor
 }
 
-// An AnswerSize says how much an answer held. A greater one held more, and the zero Size is unknown.
+// An AnswerSize says how much an answer held. A greater one held more, and the zero value is unknown.
 type AnswerSize int32
 
 // The sizes of answers that held no value.

@@ -20,7 +20,7 @@ type SelectedJob struct {
 	ScheduledAs   *group.Group   // the group whose interval and priority it runs at
 	EnabledGroups []*group.Group // the groups that are on and get its results
 	Requires      []*SelectedJob
-	// Wanted is the part of what it yields that is wanted, and Narrowest the least reach in that.
+	// Wanted is those of its families that are wanted, and NarrowestPorts the fewest ports that any of them is wanted for.
 	Wanted         group.Fills
 	NarrowestPorts group.PortSelection
 	// WantsEvents says that it emits events, and that they have somewhere to go.
@@ -28,9 +28,9 @@ type SelectedJob struct {
 	// FirstPriority is that of its most urgent dependant, which waits for its first polls.
 	FirstPriority group.Priority
 
-	shortestPin      time.Duration // the shortest pin of a group that it feeds besides Lead
+	shortestPin      time.Duration // the shortest pin of a group that it feeds besides ScheduledAs
 	pinnedBelowFloor bool          // pinned below the floor, so polled that often whatever the change log says
-	digest           uint32        // of the settings that shape its series
+	digest           uint32        // of the settings that its series depend on
 }
 
 // IsPriority1 reports whether the job's series are sent first and on every tick. It
@@ -57,70 +57,35 @@ type Selection struct {
 	budget *SeriesBudget
 }
 
-// An OffReason says why a group is not collected, and is empty if it is. Its values are kept in state.
-type OffReason string
-
-// The reasons.
-const (
-	CollectorDisabled   OffReason = "collector"
-	GroupDisabled       OffReason = "group"
-	SwitchOff           OffReason = "switch" // one that the group's When reads
-	OutsideAvailability OffReason = "availability"
-	OutsideStandard     OffReason = "standard"
-	AllLeftOut          OffReason = "families" // none of them is wanted
-)
-
-// Profile returns the profile that leaves the group out, or "" if that is not the reason.
-func (r OffReason) Profile() string {
-	return map[OffReason]string{OutsideAvailability: "availability", OutsideStandard: "standard"}[r]
-}
-
-// Explain puts the reason into words, as a clause about the group.
-func (r OffReason) Explain(g *group.Group) string {
-	switch r {
-	case CollectorDisabled:
-		return fmt.Sprintf("the %s collector is disabled", g.Collector.Name)
-	case GroupDisabled:
-		return "MERAKI_EXPORTER_COLLECTORS__DISABLE_COLLECTORS names it"
-	case SwitchOff:
-		return "its setting is off"
-	case OutsideAvailability, OutsideStandard:
-		return fmt.Sprintf("it is not in the %s profile", r.Profile())
-	case AllLeftOut:
-		return "all of its metrics are left out"
-	}
-	return string(r)
-}
-
 // Profiles are the profile names, from the smallest.
 var Profiles = []string{"availability", "standard", "full"}
 
 var portSelections = map[string]group.PortSelection{"uplinks": group.UplinksOnly, "connected": group.ConnectedOnly, "all": group.AllPorts}
 
 // Select applies the settings to all groups. A job runs if it fills a family that
-// is wanted, emits events that are, or leaves a note that such a job needs.
+// is wanted, emits events that are, or writes a note that such a job reads.
 func Select(cfg *config.Config, all []*group.Group) *Selection {
 	return selectWithin(cfg, all, &SeriesBudget{})
 }
 
-// Within returns what a fit to the series budget leaves of the selection.
-func (s *Selection) Within(fit *SeriesBudget) *Selection {
-	if len(fit.Parts) == 0 {
+// Within returns what the series budget leaves of the selection.
+func (s *Selection) Within(budget *SeriesBudget) *Selection {
+	if len(budget.Parts) == 0 {
 		return s
 	}
-	return selectWithin(s.Config, s.groups, fit)
+	return selectWithin(s.Config, s.groups, budget)
 }
 
-func selectWithin(cfg *config.Config, all []*group.Group, fit *SeriesBudget) *Selection {
-	s := &Selection{Config: cfg, Families: map[*group.Family]group.PortSelection{}, Off: map[string]OffReason{}, groups: all, budget: fit}
+func selectWithin(cfg *config.Config, all []*group.Group, budget *SeriesBudget) *Selection {
+	s := &Selection{Config: cfg, Families: map[*group.Family]group.PortSelection{}, Off: map[string]OffReason{}, groups: all, budget: budget}
 	for _, g := range all {
 		if reason := whyOff(cfg, g); reason != "" {
 			s.Off[g.Name] = reason
 			continue
 		}
 		for _, f := range g.Families {
-			if reach := fit.narrow(f, wantedPorts(cfg, f)); reach != group.Unwanted {
-				s.Families[f] = reach
+			if ports := budget.narrow(f, wantedPorts(cfg, f)); ports != group.Unwanted {
+				s.Families[f] = ports
 			}
 		}
 		if g.Collector != group.Shared && !s.wantsAnyOf(g) && !slices.ContainsFunc(g.Jobs, s.wantsEventsOf) {
@@ -141,23 +106,6 @@ func selectWithin(cfg *config.Config, all []*group.Group, fit *SeriesBudget) *Se
 		}
 	}
 	return s
-}
-
-func whyOff(cfg *config.Config, g *group.Group) OffReason {
-	switch {
-	case g.Collector == group.Shared:
-	case !slices.Contains(cfg.Collectors.Enabled, g.Collector.Name):
-		return CollectorDisabled
-	case slices.Contains(cfg.Collectors.DisabledGroups, g.Name):
-		return GroupDisabled
-	case g.When != nil && !g.When(cfg):
-		return SwitchOff
-	case cfg.Collectors.Profile == "availability" && g.Priority > group.Availability:
-		return OutsideAvailability
-	case cfg.Collectors.Profile == "standard" && g.Priority > group.Performance:
-		return OutsideStandard
-	}
-	return ""
 }
 
 func wantedPorts(cfg *config.Config, f *group.Family) group.PortSelection {
@@ -189,18 +137,18 @@ func (s *Selection) wantedOf(j *group.Job) group.Fills {
 	return wanted
 }
 
-// digestOf sums up the settings that shape a job's series. What the series budget
+// digestOf sums up the settings that a job's series depend on. What the series budget
 // leaves out is ended at once, so only what it lets back in calls for a new poll.
 func (s *Selection) digestOf(j *group.Job) uint32 {
 	cfg := s.Config
-	shaping := fmt.Sprint(cfg.Collectors.PortSeries, cfg.Clients, cfg.Monitoring.LicenseWarningDays)
+	settings := fmt.Sprint(cfg.Collectors.PortSeries, cfg.Clients, cfg.Monitoring.LicenseWarningDays)
 	for _, g := range j.Groups() {
 		for _, f := range g.Families {
 			if whyOff(cfg, g) == "" && wantedPorts(cfg, f) != group.Unwanted {
-				shaping += f.Name
+				settings += f.Name
 			}
 			if cfg.Cardinality.Lean() && len(f.Omissions) > 0 {
-				shaping += "lean"
+				settings += "lean"
 			}
 		}
 	}
@@ -209,23 +157,49 @@ func (s *Selection) digestOf(j *group.Job) uint32 {
 		letIn = max(letIn, s.budget.letIn(f))
 	}
 	if letIn > 0 {
-		shaping += fmt.Sprint(letIn)
+		settings += fmt.Sprint(letIn)
 	}
-	return crc32.ChecksumIEEE([]byte(shaping))
+	return crc32.ChecksumIEEE([]byte(settings))
 }
 
+// add selects a job after those that it requires. It returns nil for one whose own switch is off.
 func (s *Selection) add(declared *group.Job, selected map[*group.Job]*SelectedJob) *SelectedJob {
 	cfg := s.Config
-	if j, ok := selected[declared]; ok || declared.When != nil && !declared.When(cfg) {
+	if j, ok := selected[declared]; ok {
 		return j
 	}
-	j := &SelectedJob{Job: declared, ScheduledAs: declared.Group, Wanted: s.wantedOf(declared), NarrowestPorts: group.AllPorts, digest: s.digestOf(declared)}
-	j.WantsEvents = s.wantsEventsOf(declared)
+	if declared.When != nil && !declared.When(cfg) {
+		return nil
+	}
+	j := &SelectedJob{
+		Job: declared, ScheduledAs: declared.Group, Wanted: s.wantedOf(declared), WantsEvents: s.wantsEventsOf(declared),
+		NarrowestPorts: group.AllPorts, digest: s.digestOf(declared),
+	}
 	selected[declared] = j
 	for f := range j.Wanted {
 		j.NarrowestPorts = min(j.NarrowestPorts, s.Families[f])
 	}
-	for _, g := range declared.Groups() {
+	s.assignGroups(j)
+
+	needs := declared.ReadsNotes
+	if j.NarrowestPorts.Narrowed() {
+		needs = append(slices.Clip(needs), group.PortsNote.NoteKind)
+	}
+	for _, note := range needs {
+		for _, variant := range note.Jobs() {
+			need := s.add(variant, selected)
+			if need != nil && need != j && !slices.Contains(j.Requires, need) {
+				j.Requires = append(j.Requires, need)
+			}
+		}
+	}
+	s.Jobs = append(s.Jobs, j)
+	return j
+}
+
+// assignGroups works out which groups get a job's results, and whose priority and interval it runs at.
+func (s *Selection) assignGroups(j *SelectedJob) {
+	for _, g := range j.Groups() {
 		if s.Off[g.Name] == "" {
 			j.EnabledGroups = append(j.EnabledGroups, g)
 		}
@@ -237,24 +211,11 @@ func (s *Selection) add(declared *group.Job, selected map[*group.Job]*SelectedJo
 	}
 	j.FirstPriority = j.ScheduledAs.Priority
 	for _, g := range j.EnabledGroups {
-		if pin := cfg.Scheduler.Pins[g.Name]; pin > 0 {
+		if pin := s.Config.Scheduler.Pins[g.Name]; pin > 0 {
 			j.pinnedBelowFloor = j.pinnedBelowFloor || pin < g.Floor
 			if g != j.ScheduledAs && (j.shortestPin == 0 || pin < j.shortestPin) {
 				j.shortestPin = pin
 			}
 		}
 	}
-	needs := declared.ReadsNotes
-	if j.NarrowestPorts.Narrowed() {
-		needs = append(slices.Clip(needs), group.PortsNote.NoteKind)
-	}
-	for _, topic := range needs {
-		for _, variant := range topic.Jobs() {
-			if need := s.add(variant, selected); need != nil && need != j && !slices.Contains(j.Requires, need) {
-				j.Requires = append(j.Requires, need)
-			}
-		}
-	}
-	s.Jobs = append(s.Jobs, j)
-	return j
 }

@@ -13,7 +13,7 @@ import (
 
 // A Plan gives each group an interval. Rates are in requests a second.
 type Plan struct {
-	Groups map[string]GroupPlan // those that lead a job
+	Groups map[string]GroupPlan // those that a job is scheduled as
 
 	Budget          float64 // what ticks can spend
 	Target          float64 // the part of it to plan for
@@ -32,7 +32,7 @@ type GroupPlan struct {
 // Interval returns the solved interval.
 func (g GroupPlan) Interval() time.Duration { return time.Duration(g.Seconds) * time.Second }
 
-// Interval returns how often a job's targets are polled, steady ones aside.
+// Interval returns how often a job's targets are polled, but for those that are polled daily.
 func (p *Plan) Interval(j *SelectedJob) time.Duration {
 	return j.interval(cmp.Or(p.Groups[j.ScheduledAs.Name].Interval(), j.ScheduledAs.Floor))
 }
@@ -54,17 +54,17 @@ type solverGroup struct {
 	deferred          bool
 }
 
-func (it *solverGroup) rate(interval time.Duration) float64 {
+func (sg *solverGroup) rate(interval time.Duration) float64 {
 	rate := 0.0
-	for _, l := range it.loads {
+	for _, l := range sg.loads {
 		rate += l.Rate(interval)
 	}
 	return rate
 }
 
-// saving is the rate that one more tick of interval saves, for each floor's worth of delay.
-func (it *solverGroup) saving() float64 {
-	return (it.rate(it.interval) - it.rate(it.interval+TickPeriod)) * it.Floor.Minutes()
+// saving is the rate that one more tick of interval saves, weighted by the floor: a minute matters less to a slow group.
+func (sg *solverGroup) saving() float64 {
+	return (sg.rate(sg.interval) - sg.rate(sg.interval+TickPeriod)) * sg.Floor.Minutes()
 }
 
 type solver struct {
@@ -83,11 +83,11 @@ func Solve(loads []Load, spendable float64, cfg config.Scheduler) Plan {
 		s.deferGroups()
 		s.stretch() // what was deferred may have made room to spare
 	}
-	for _, it := range s.groups {
-		plan.Groups[it.Name] = GroupPlan{int(it.interval.Seconds()), it.deferred}
-		plan.Demand += it.rate(it.interval)
-		if it.Priority == group.Availability {
-			plan.Priority1Demand += it.rate(it.interval)
+	for _, sg := range s.groups {
+		plan.Groups[sg.Name] = GroupPlan{int(sg.interval.Seconds()), sg.deferred}
+		plan.Demand += sg.rate(sg.interval)
+		if sg.Priority == group.Availability {
+			plan.Priority1Demand += sg.rate(sg.interval)
 		}
 	}
 	return plan
@@ -120,28 +120,28 @@ func AtFloors(loads []Load, cfg config.Scheduler) float64 {
 }
 
 func solverGroupsOf(loads []Load, cfg config.Scheduler) []*solverGroup {
-	var items []*solverGroup
+	var groups []*solverGroup
 	byGroup := map[*group.Group]*solverGroup{}
 	for _, l := range loads {
 		g := l.Job.ScheduledAs
 		if byGroup[g] == nil {
 			byGroup[g] = &solverGroup{Group: g}
-			items = append(items, byGroup[g])
+			groups = append(groups, byGroup[g])
 		}
 		byGroup[g].loads = append(byGroup[g].loads, l)
 	}
-	for _, it := range items {
-		it.setLimits(cfg)
+	for _, sg := range groups {
+		sg.setLimits(cfg)
 	}
-	slices.SortFunc(items, func(a, b *solverGroup) int { return strings.Compare(a.Name, b.Name) })
-	return items
+	slices.SortFunc(groups, func(a, b *solverGroup) int { return strings.Compare(a.Name, b.Name) })
+	return groups
 }
 
 func (s *solver) demand() float64 {
 	demand := 0.0
-	for _, it := range s.groups {
-		if !it.deferred {
-			demand += it.rate(it.interval)
+	for _, sg := range s.groups {
+		if !sg.deferred {
+			demand += sg.rate(sg.interval)
 		}
 	}
 	return demand
@@ -152,19 +152,19 @@ func (s *solver) fits() bool { return s.demand() <= s.target+1e-9 }
 // deferGroups defers the least important and costliest groups until the rest fit, then
 // takes back any that the last, large one made room for.
 func (s *solver) deferGroups() {
-	candidates := slices.DeleteFunc(slices.Clone(s.groups), func(it *solverGroup) bool {
-		return it.Priority < group.Performance || it.rate(it.interval) == 0
+	candidates := slices.DeleteFunc(slices.Clone(s.groups), func(sg *solverGroup) bool {
+		return sg.Priority < group.Performance || sg.rate(sg.interval) == 0
 	})
 	slices.SortStableFunc(candidates, func(a, b *solverGroup) int {
 		return cmp.Or(cmp.Compare(b.Priority, a.Priority), cmp.Compare(b.rate(b.interval), a.rate(a.interval)))
 	})
-	for _, it := range candidates {
-		it.deferred = !s.fits()
+	for _, sg := range candidates {
+		sg.deferred = !s.fits()
 	}
-	for _, it := range slices.Backward(candidates) {
-		if it.deferred {
-			it.deferred = false
-			it.deferred = !s.fits()
+	for _, sg := range slices.Backward(candidates) {
+		if sg.deferred {
+			sg.deferred = false
+			sg.deferred = !s.fits()
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"reflect"
 	"testing"
 	"time"
 
@@ -121,7 +122,7 @@ func TestSolveProperties(t *testing.T) {
 			fail("a plan that fits at its floors is over budget")
 		}
 
-		rand.New(rand.NewPCG(seed, 2)).Shuffle(len(loads), func(i, j int) { loads[i], loads[j] = loads[j], loads[i] })
+		rand.New(rand.NewPCG(seed, 2)).Shuffle(len(loads), reflect.Swapper(loads))
 		if again := Solve(loads, spendable, cfg); !maps.Equal(again.Groups, plan.Groups) {
 			fail("the plan depends on the order of the loads")
 		}
@@ -225,7 +226,9 @@ func TestSpendableCountsOnlyWhatTheBucketCarries(t *testing.T) {
 	if got := Spendable(budget.Limits{Rate: 8, Burst: 10}); got != 8 {
 		t.Errorf("default budget: %v, want 8", got)
 	}
-	if got, want := Spendable(budget.Limits{Rate: 30, Burst: 1}), (30*58.75+1)/60.0; got != want {
+	got := Spendable(budget.Limits{Rate: 30, Burst: 1})
+	want := (30*58.75 + 1) / 60.0
+	if got != want {
 		t.Errorf("small bucket: %v, want %v", got, want)
 	}
 }

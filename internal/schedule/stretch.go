@@ -31,19 +31,19 @@ var stages = []stage{
 	{lastResort: true, priority: group.Performance},
 }
 
-// setLimits works out the item's range of intervals, and starts it at the shortest.
-func (it *solverGroup) setLimits(cfg config.Scheduler) {
-	it.lossFree = lossFree(it.loads)
-	it.shortest = cmp.Or(cfg.Pins[it.Name], it.Floor)
-	it.interval = it.shortest
-	it.longest = it.shortest
-	if cfg.Pins[it.Name] == 0 && it.Priority >= group.Performance && cfg.Mode != "fixed" {
-		it.longest = max(it.Floor, stretchLimit(it.Floor, it.lossFree, cfg))
+// setLimits works out the group's range of intervals, and starts it at the shortest.
+func (sg *solverGroup) setLimits(cfg config.Scheduler) {
+	sg.lossFree = lossFree(sg.loads)
+	sg.shortest = cmp.Or(cfg.Pins[sg.Name], sg.Floor)
+	sg.interval = sg.shortest
+	sg.longest = sg.shortest
+	if cfg.Pins[sg.Name] == 0 && sg.Priority >= group.Performance && cfg.Mode != "fixed" {
+		sg.longest = max(sg.Floor, stretchLimit(sg.Floor, sg.lossFree, cfg))
 	}
-	it.preferred = it.longest
-	for _, l := range it.loads {
-		if sharp := l.Job.Request.Window.LongestExactInterval(); sharp > 0 {
-			it.preferred = min(it.preferred, sharp)
+	sg.preferred = sg.longest
+	for _, l := range sg.loads {
+		if exact := l.Job.Request.Window.LongestExactInterval(); exact > 0 {
+			sg.preferred = min(sg.preferred, exact)
 		}
 	}
 }
@@ -70,47 +70,49 @@ func stretchLimit(floor time.Duration, lossFree bool, cfg config.Scheduler) time
 }
 
 func (s *solver) stretch() {
-	for _, it := range s.groups {
-		if !it.deferred {
-			it.interval = it.shortest
+	for _, sg := range s.groups {
+		if !sg.deferred {
+			sg.interval = sg.shortest
 		}
 	}
 	for _, stage := range stages {
 		// A group that a longer interval would not make cheaper is left alone.
-		candidates := slices.DeleteFunc(slices.Clone(s.groups), func(it *solverGroup) bool {
-			inStage := it.lossFree == stage.lossFree && it.Priority == stage.priority
-			return !inStage || it.deferred || it.rate(it.longest) >= it.rate(it.shortest)
+		candidates := slices.DeleteFunc(slices.Clone(s.groups), func(sg *solverGroup) bool {
+			inStage := sg.lossFree == stage.lossFree && sg.Priority == stage.priority
+			return !inStage || sg.deferred || sg.rate(sg.longest) >= sg.rate(sg.shortest)
 		})
-		if s.lengthen(slices.Clone(candidates), stage) {
+		fits := s.lengthen(slices.Clone(candidates), stage)
+		if fits {
 			s.shorten(candidates)
 			return
 		}
 	}
 }
 
-// limitIn returns how far a stage may take an item from where it is.
-func (s *solver) limitIn(stage stage, it *solverGroup) time.Duration {
+// limitIn returns how far a stage may take a group from where it is.
+func (s *solver) limitIn(stage stage, sg *solverGroup) time.Duration {
 	switch {
 	case stage.lastResort:
-		return it.longest
-	case it.rate(it.interval) <= cheapShare*s.target:
-		return it.interval
+		return sg.longest
+	case sg.rate(sg.interval) <= cheapShare*s.target:
+		return sg.interval
 	}
-	return it.preferred
+	return sg.preferred
 }
 
 // lengthen adds a tick at a time to the group where that saves most for the
 // freshness it costs. It reports whether the plan came to fit.
 func (s *solver) lengthen(candidates []*solverGroup, stage stage) bool {
-	for excess := s.demand() - s.target; excess > 1e-9; {
-		candidates = slices.DeleteFunc(candidates, func(it *solverGroup) bool { return it.interval >= s.limitIn(stage, it) })
+	excess := s.demand() - s.target
+	for excess > 1e-9 {
+		candidates = slices.DeleteFunc(candidates, func(sg *solverGroup) bool { return sg.interval >= s.limitIn(stage, sg) })
 		if len(candidates) == 0 {
 			return false
 		}
-		it := slices.MaxFunc(candidates, func(a, b *solverGroup) int { return cmp.Compare(a.saving(), b.saving()) })
-		longer := min(it.interval+TickPeriod, s.limitIn(stage, it))
-		excess -= it.rate(it.interval) - it.rate(longer)
-		it.interval = longer
+		sg := slices.MaxFunc(candidates, func(a, b *solverGroup) int { return cmp.Compare(a.saving(), b.saving()) })
+		longer := min(sg.interval+TickPeriod, s.limitIn(stage, sg))
+		excess -= sg.rate(sg.interval) - sg.rate(longer)
+		sg.interval = longer
 	}
 	return true
 }
@@ -119,14 +121,14 @@ func (s *solver) lengthen(candidates []*solverGroup, stage stage) bool {
 func (s *solver) shorten(candidates []*solverGroup) {
 	slices.SortStableFunc(candidates, func(a, b *solverGroup) int { return cmp.Compare(a.rate(a.shortest), b.rate(b.shortest)) })
 	room := s.target - s.demand()
-	for _, it := range candidates {
-		for it.interval > it.shortest {
-			shorter := max(it.interval-TickPeriod, it.shortest)
-			cost := it.rate(shorter) - it.rate(it.interval)
+	for _, sg := range candidates {
+		for sg.interval > sg.shortest {
+			shorter := max(sg.interval-TickPeriod, sg.shortest)
+			cost := sg.rate(shorter) - sg.rate(sg.interval)
 			if cost > room {
 				break
 			}
-			it.interval = shorter
+			sg.interval = shorter
 			room = room - cost
 		}
 	}

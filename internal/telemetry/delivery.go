@@ -33,7 +33,7 @@ var dropReasons = []string{"refused", "replayed", "expired", "left_out"}
 func (m *Metrics) setDestinations(s GaugeInputs) {
 	for name, destination := range s.Ledger.Destinations {
 		sentBy := SentBy(name)
-		outbox := s.Outboxes[name]
+		outbox := s.AtStart.Outboxes[name]
 		set(m.outboxSamples, outbox.Samples, sentBy)
 		set(m.outboxAge, outbox.Age(s.Now).Round(time.Second).Seconds(), sentBy)
 		set(m.leftOut, destination.Health.LeftOut, sentBy)

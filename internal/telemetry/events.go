@@ -24,7 +24,7 @@ func (m *Metrics) setEvents(s GaugeInputs) {
 	if !m.cfg.Events.On() {
 		return
 	}
-	set(m.eventsWaiting, s.EventsWaiting)
+	set(m.eventsWaiting, s.AtStart.EventsWaiting)
 	// Counters start at 0, so that increase() sees their first step.
 	for _, reason := range []string{EventsCapped, EventsExpired, EventsRefused, EventsLost} {
 		m.EventsDropped.WithLabelValues(reason)

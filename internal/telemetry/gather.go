@@ -15,53 +15,68 @@ import (
 // histograms have gained since it was last called.
 func (m *Metrics) Gather(running *[]series.Sample) (gauges []series.Sample, err error) {
 	families, err := m.registry.Gather()
-	totals := *running
-	at := make(map[series.ID]int, len(totals))
-	for i, s := range totals {
-		at[s.ID()] = i
-	}
-	add := func(name string, labels series.Labels, v float64) {
-		id := series.ID{Name: name, Labels: labels}
-		v, m.gathered[id] = max(0, v-m.gathered[id]), v // a clock that steps back gives negative durations
-		if i, ok := at[id]; ok {
-			totals[i].Value += v
-		} else {
-			totals = append(totals, series.Sample{Name: name, Labels: labels, Value: v})
-		}
-	}
+	disabled := m.cfg.Cardinality.DisabledMetrics
+	var counted []series.Sample
 	for _, family := range families {
-		name := family.GetName()
-		if slices.Contains(m.cfg.Cardinality.DisabledMetrics, name) {
+		if slices.Contains(disabled, family.GetName()) {
 			continue
 		}
-		for _, metric := range family.Metric {
-			labels := labelsOf(metric, "")
-			switch family.GetType() {
-			case dto.MetricType_COUNTER:
-				add(name, labels, metric.Counter.GetValue())
-			case dto.MetricType_HISTOGRAM:
-				h := metric.Histogram
-				for _, b := range h.Bucket {
-					add(name+"_bucket", labelsOf(metric, bound(b.GetUpperBound())), float64(b.GetCumulativeCount()))
-				}
-				add(name+"_bucket", labelsOf(metric, "+Inf"), float64(h.GetSampleCount()))
-				add(name+"_count", labels, float64(h.GetSampleCount()))
-				add(name+"_sum", labels, h.GetSampleSum())
-			default:
-				gauges = append(gauges, series.Sample{Name: name, Labels: labels, Value: metric.Gauge.GetValue()})
-			}
+		if family.GetType() == dto.MetricType_GAUGE {
+			gauges = appendSamples(gauges, family)
+		} else {
+			counted = appendSamples(counted, family)
 		}
 	}
-	totals = slices.DeleteFunc(totals, func(s series.Sample) bool {
-		return slices.Contains(m.cfg.Cardinality.DisabledMetrics, FamilyOf(s.Name))
-	})
-	if len(totals) != len(at) {
+	totals := slices.DeleteFunc(*running, func(s series.Sample) bool { return slices.Contains(disabled, FamilyOf(s.Name)) })
+	*running = m.addGains(totals, counted)
+	return gauges, err
+}
+
+// addGains adds to the totals what each counter has gained since it was last gathered.
+func (m *Metrics) addGains(totals, counted []series.Sample) []series.Sample {
+	positions := make(map[series.ID]int, len(totals))
+	for i, s := range totals {
+		positions[s.ID()] = i
+	}
+	for _, s := range counted {
+		gain := max(0, s.Value-m.gathered[s.ID()]) // a clock that steps back gives negative durations
+		m.gathered[s.ID()] = s.Value
+		if i, known := positions[s.ID()]; known {
+			totals[i].Value += gain
+		} else {
+			totals = append(totals, series.Sample{Name: s.Name, Labels: s.Labels, Value: gain})
+		}
+	}
+	if len(totals) > len(positions) {
 		slices.SortStableFunc(totals, func(a, b series.Sample) int {
 			return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(string(a.Labels), string(b.Labels)))
 		})
 	}
-	*running = totals
-	return gauges, err
+	return totals
+}
+
+// appendSamples appends a family's series as a scrape would show them.
+func appendSamples(samples []series.Sample, family *dto.MetricFamily) []series.Sample {
+	for _, metric := range family.Metric {
+		add := func(suffix, le string, value float64) {
+			samples = append(samples, series.Sample{Name: family.GetName() + suffix, Labels: labelsOf(metric, le), Value: value})
+		}
+		switch family.GetType() {
+		case dto.MetricType_COUNTER:
+			add("", "", metric.Counter.GetValue())
+		case dto.MetricType_HISTOGRAM:
+			h := metric.Histogram
+			for _, b := range h.Bucket {
+				add("_bucket", bound(b.GetUpperBound()), float64(b.GetCumulativeCount()))
+			}
+			add("_bucket", "+Inf", float64(h.GetSampleCount()))
+			add("_count", "", float64(h.GetSampleCount()))
+			add("_sum", "", h.GetSampleSum())
+		default:
+			add("", "", metric.Gauge.GetValue())
+		}
+	}
+	return samples
 }
 
 // FamilyOf returns the family of a series name: the same, but for the collector's own histograms.

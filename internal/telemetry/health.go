@@ -72,7 +72,7 @@ func FindProblems(report Report, l *ledger.Ledger, now time.Time) Problems {
 	add := func(kind ProblemKind, format string, args ...any) {
 		problems = append(problems, Problem{kind, fmt.Sprintf(format, args...)})
 	}
-	urgent := report.groupsWhere(func(g GroupReport) bool { return g.Late > 0 && g.Priority1 })
+	priority1 := report.groupsWhere(func(g GroupReport) bool { return g.Late > 0 && g.Priority1 })
 	late := report.groupsWhere(func(g GroupReport) bool { return g.Late > 0 && !g.Priority1 })
 	failing := report.groupsWhere(func(g GroupReport) bool { return g.Failing > 0 })
 	waited := l.Outbox().Priority1Age(now)
@@ -80,8 +80,8 @@ func FindProblems(report Report, l *ledger.Ledger, now time.Time) Problems {
 	if failure := cmp.Or(report.Error, l.Lockout.Reason); failure != "" {
 		add(CollectionFailed, "the last tick failed: %s", failure)
 	}
-	if len(urgent) > 0 {
-		add(Priority1Overdue, "priority 1 data is overdue: %s", FirstFew(urgent))
+	if len(priority1) > 0 {
+		add(Priority1Overdue, "priority 1 data is overdue: %s", FirstFew(priority1))
 	} else if waited > Lookback {
 		add(Priority1Overdue, "priority 1 data is overdue: it has waited %s for the receiver", waited.Round(time.Second))
 	}

@@ -18,7 +18,7 @@ var groupHealth = []string{
 	prefix + "scheduler_group_shed", prefix + "scheduler_group_data_age_seconds", prefix + "scheduler_group_late_targets",
 }
 
-// occasional is the families that have series only after some trouble.
+// occasional is the families that have series only after something has gone wrong.
 var occasional = []string{
 	prefix + "collector_errors_total", prefix + "collection_errors_total", prefix + "api_retry_total", prefix + "dropped_rows_total",
 	prefix + "scheduler_group_late_targets", prefix + "scheduler_group_failures_total", prefix + "scheduler_group_skips_total",
@@ -29,8 +29,9 @@ var occasional = []string{
 var statusLabels = map[string]int{"org_id": 1, "version": 1, "commit": 1, "set": 1, sentByLabel: 1, "kind": len(ProblemKinds), "reason": len(dropReasons)}
 
 func (f Family) importance() group.Importance {
+	grows := slices.ContainsFunc(f.Labels, func(label string) bool { return statusLabels[label] == 0 })
 	switch {
-	case f.Name == LeftOutFamily, !slices.ContainsFunc(f.Labels, func(label string) bool { return statusLabels[label] == 0 }):
+	case f.Name == LeftOutFamily, !grows:
 		return group.OwnStatus
 	case slices.Contains(groupHealth, f.Name):
 		return group.OwnHealth
@@ -46,7 +47,10 @@ func (f Family) typicalSeries(groups, operations, receivers int, events bool) in
 	case slices.Contains(f.Labels, "endpoint"), slices.Contains(f.Labels, "operation"):
 		return operations * f.seriesPerLabelSet
 	}
-	values := map[string]int{"group": groups, "collector": collectors, "metric": largeFamilies, "metric_name": largeFamilies, "profile": 3, "cache_type": 3, sentByLabel: receivers}
+	values := map[string]int{
+		"group": groups, "collector": collectors, "metric": largeFamilies, "metric_name": largeFamilies,
+		"profile": 3, "cache_type": 3, sentByLabel: receivers,
+	}
 	count := f.seriesPerLabelSet
 	for _, label := range f.Labels {
 		count *= max(1, statusLabels[label], values[label])
@@ -62,8 +66,9 @@ func OwnParts(s *schedule.Selection, loads []schedule.Load) []schedule.BudgetPar
 	var parts []schedule.BudgetPart
 	for _, f := range New(s.Config).Families {
 		if !slices.Contains(s.Config.Cardinality.DisabledMetrics, f.Name) {
+			typical := f.typicalSeries(groups, operations, len(s.Config.ReceiverURLs()), s.Config.Events.On())
 			parts = append(parts, schedule.BudgetPart{
-				Family: f.Name, Importance: f.importance(), Estimate: float64(f.typicalSeries(groups, operations, len(s.Config.ReceiverURLs()), s.Config.Events.On())), NamesLeftOut: f.Name == LeftOutFamily,
+				Family: f.Name, Importance: f.importance(), Estimate: float64(typical), NamesLeftOut: f.Name == LeftOutFamily,
 			})
 		}
 	}

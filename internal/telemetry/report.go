@@ -68,12 +68,17 @@ func (r Report) Note() (*group.StoredNote, error) {
 func StoredReport(l *ledger.Ledger) (Report, bool) {
 	var r Report
 	e := l.Get(OwnSeriesJob, group.OrgKey)
-	ok := e != nil && e.Note != nil && json.Unmarshal(e.Note.JSON, &r) == nil
+	if e == nil || e.Note == nil {
+		return Report{}, false
+	}
+	if err := json.Unmarshal(e.Note.JSON, &r); err != nil {
+		return Report{}, false
+	}
 	for name, g := range r.Groups {
 		g.Off = upgradeOffReason(g.Off)
 		r.Groups[name] = g
 	}
-	return r, ok
+	return r, true
 }
 
 // storedSentences are how the reasons end in a report that holds them as sentences, as state in formats 1 and 2 can.

@@ -13,12 +13,12 @@ import (
 
 // catalogue describes the collector's own families and those that the settings select, the most valuable first.
 func (c *Collector) catalogue() output.Catalogue {
-	urgent := map[*group.Group]bool{}
+	priority1 := map[*group.Group]bool{}
 	intervals := map[*group.Group]time.Duration{}
 	for _, j := range c.selection.Jobs {
 		interval := c.ledger.Plan.Interval(j)
 		for _, g := range j.EnabledGroups {
-			urgent[g] = urgent[g] || j.IsPriority1()
+			priority1[g] = priority1[g] || j.IsPriority1()
 			intervals[g] = min(interval, cmp.Or(intervals[g], interval))
 		}
 	}
@@ -29,7 +29,9 @@ func (c *Collector) catalogue() output.Catalogue {
 	}
 	for _, f := range group.ByImportance(c.Groups) {
 		if c.selection.Families[f] != group.Unwanted {
-			catalogue = append(catalogue, output.Family{Name: f.Name, Help: f.Help, Type: f.Type(), EveryTick: urgent[f.Group], Interval: intervals[f.Group]})
+			catalogue = append(catalogue, output.Family{
+				Name: f.Name, Help: f.Help, Type: f.Type(), EveryTick: priority1[f.Group], Interval: intervals[f.Group],
+			})
 		}
 	}
 	return catalogue

@@ -8,12 +8,10 @@
 package tick
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"log/slog"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -26,11 +24,9 @@ import (
 	"meraki-collector/internal/ledger"
 	"meraki-collector/internal/ledger/state"
 	"meraki-collector/internal/meraki"
-	"meraki-collector/internal/meraki/wire"
 	"meraki-collector/internal/output"
 	"meraki-collector/internal/poll"
 	"meraki-collector/internal/schedule"
-	"meraki-collector/internal/telemetry"
 )
 
 // A Collector runs one organization's ticks, one at a time. Set the exported
@@ -53,33 +49,6 @@ type Collector struct {
 	selection *schedule.Selection
 	ledger    *ledger.Ledger
 	inventory poll.InventoryCache
-}
-
-// A Summary says what a tick did.
-type Summary struct {
-	Time    time.Time `json:"time"`
-	Skipped string    `json:"skipped,omitempty"` // why it did not poll
-	Seconds float64   `json:"seconds"`
-	// LeaseHeld means that it was skipped because another tick, which may be dead, had the lease.
-	LeaseHeld bool `json:"-"`
-
-	Calls     int               `json:"calls"`
-	Budget    int               `json:"budget"` // the calls that a minute allows
-	Throttled int               `json:"throttled"`
-	Backlog   int               `json:"backlog"` // requests left due
-	Groups    []string          `json:"groups"`  // that were polled
-	Failed    map[string]string `json:"failed,omitempty"`
-
-	Problems telemetry.Problems `json:"problems,omitempty"`
-
-	Series           int     `json:"series"`          // live
-	Samples          int     `json:"samples"`         // sent, re-sends and stale markers included
-	Events           int     `json:"events,omitzero"` // sent, counted for each destination
-	SentBytes        int     `json:"sent_bytes"`
-	OutboxAgeSeconds float64 `json:"outbox_age_seconds"`
-
-	WriteUnits    int `json:"write_units"`
-	ManifestBytes int `json:"manifest_bytes"`
 }
 
 // Tick runs the tick scheduled for a time; the zero time means now. It returns
@@ -115,49 +84,56 @@ func (c *Collector) tick(ctx context.Context, scheduled time.Time, once bool) (S
 	if scheduled.IsZero() {
 		r.summary.Time = r.started
 	}
+	err := r.underLease(ctx, scheduled)
+	r.summary.Seconds = float64(c.Clock.Now().Sub(r.started).Milliseconds()) / 1000
+	r.logSummary()
+	return r.summary, err
+}
+
+// underLease takes the lease, does the tick's work, and gives the lease up as that work's end allows.
+func (r *run) underLease(ctx context.Context, scheduled time.Time) error {
 	tookOver, err := r.acquire(ctx)
 	if errors.Is(err, state.ErrLeaseHeld) {
 		r.summary.Skipped = "another tick held the lease for as long as this one could wait"
 		r.summary.LeaseHeld = true
-		return r.logSummary(nil)
-	} else if err != nil {
-		return r.logSummary(err)
+		return nil
+	}
+	if err != nil {
+		return err
 	}
 
 	storing, cancel := r.withGrace(ctx, storeGrace, r.deadlines.end)
 	defer cancel()
 	if err := r.open(storing, tookOver); err != nil {
-		c.ledger = nil
-		if !tookOver { // otherwise the next tick must still know to fence the old holder out
+		r.ledger = nil
+		// After a takeover the lease stays, so that the next tick too knows to shut the old holder out.
+		if !tookOver {
 			r.release(storing)
 		}
-		return r.logSummary(err)
+		return err
+	}
+	if slices.ContainsFunc(r.ledger.Ticks, scheduled.Equal) {
+		r.summary.Skipped = "this scheduled time has already run"
+		r.release(storing)
+		return nil
 	}
 	if !scheduled.IsZero() {
-		if slices.ContainsFunc(c.ledger.Ticks, scheduled.Equal) {
-			r.summary.Skipped = "this scheduled time has already run"
-			r.release(storing)
-			return r.logSummary(nil)
-		}
-		const remembered = 8
-		c.ledger.Ticks = appendKeeping(c.ledger.Ticks, scheduled, remembered)
-		r.deadlines = r.deadlines.notAfter(deadlinesFor(r.minuteStart(scheduled), r.Clock.Now()))
+		r.keepToSchedule(scheduled)
 	}
 
-	failure, err := r.work(ctx, storing)
-	if err != nil {
-		c.ledger = nil
+	if err := r.work(ctx, storing); err != nil {
+		r.ledger = nil
 		r.abandon(storing)
-		return r.logSummary(err)
+		return err
 	}
-	if c.Observer != nil {
-		c.Observer.TickFinished()
+	if r.Observer != nil {
+		r.Observer.TickFinished()
 	}
-	if err := c.ledger.Prune(storing); err != nil {
-		c.Log.Warn("old state could not be removed", "error", err)
+	if err := r.ledger.Prune(storing); err != nil {
+		r.Log.Warn("old state could not be removed", "error", err)
 	}
 	r.release(storing)
-	return r.logSummary(failure)
+	return r.failure
 }
 
 // withGrace returns a context that ends at a deadline, or a grace period after ctx does.
@@ -170,28 +146,8 @@ func (r *run) withGrace(ctx context.Context, grace time.Duration, deadline time.
 		case <-longer.Done():
 		}
 	})
-	return longer, func() { stop(); cancel() }
-}
-
-func (r *run) logSummary(err error) (Summary, error) {
-	s := r.summary
-	s.Seconds = math.Round(r.Clock.Now().Sub(r.started).Seconds()*1000) / 1000
-	attributes := []any{
-		"scheduled", s.Time, "seconds", s.Seconds, "calls", s.Calls, "throttled", s.Throttled, "backlog", s.Backlog,
-		"groups", len(s.Groups), "failed", len(s.Failed), "series", s.Series, "samples", s.Samples,
-		"outbox_age_seconds", s.OutboxAgeSeconds, "write_units", s.WriteUnits, "manifest_bytes", s.ManifestBytes,
+	return longer, func() {
+		stop()
+		cancel()
 	}
-	if s.Skipped != "" {
-		attributes = append(attributes, "skipped", s.Skipped)
-	}
-	// A tick that did not get as far as this says nothing, and the alarms take silence for trouble.
-	if r.problemsKnown {
-		overdue := wire.Flag(s.Problems.Has(telemetry.Priority1Overdue)).Float()
-		attributes = append(attributes, "priority1_overdue", overdue, "problems", len(s.Problems))
-	}
-	if len(s.Problems) > 0 {
-		attributes = append(attributes, "problem", strings.Join(s.Problems.Details(), "; "))
-	}
-	cmp.Or(r.TickLog, r.Log).Info("tick", attributes...)
-	return s, err
 }

@@ -48,7 +48,12 @@ func (d deadlines) within(ctx context.Context, now time.Time) deadlines {
 
 // notAfter brings the work forward to other's deadlines where those are sooner. The lease stays as it was taken.
 func (d deadlines) notAfter(other deadlines) deadlines {
-	return deadlines{poll: clock.Earlier(d.poll, other.poll), fetch: clock.Earlier(d.fetch, other.fetch), send: clock.Earlier(d.send, other.send), end: d.end}
+	return deadlines{
+		poll:  clock.Earlier(d.poll, other.poll),
+		fetch: clock.Earlier(d.fetch, other.fetch),
+		send:  clock.Earlier(d.send, other.send),
+		end:   d.end,
+	}
 }
 
 // delaysKept is how many ticks' delays say how late the scheduler is.
@@ -64,6 +69,14 @@ func usualDelay(delays []float64) time.Duration {
 	spread := slices.Max(delays) - least
 	seconds := min(max(0, least-2*spread), schedule.TickPeriod.Seconds())
 	return time.Duration(seconds * float64(time.Second))
+}
+
+// keepToSchedule notes that a scheduled time has run, and counts the deadlines from it.
+func (r *run) keepToSchedule(scheduled time.Time) {
+	const remembered = 8
+	r.ledger.Ticks = appendKeeping(r.ledger.Ticks, scheduled, remembered)
+	start := r.minuteStart(scheduled)
+	r.deadlines = r.deadlines.notAfter(deadlinesFor(start, r.Clock.Now()))
 }
 
 // minuteStart returns when this tick's minute began, and notes how late the tick came.

@@ -89,7 +89,7 @@ func (r *run) offerCommit() {
 	}
 }
 
-// finishDeliveries waits for them all. It returns an error if the series are left with no way out.
+// finishDeliveries waits for them all. It returns an error if no output works.
 func (r *run) finishDeliveries() error {
 	var failures []error
 	for i, delivery := range r.deliveries {
@@ -139,7 +139,7 @@ func (r *run) countDelivery(destination string, result output.Result) {
 	r.summary.SentBytes += result.Bytes
 }
 
-// reportDelivery returns an error if nothing got through, and otherwise logs any trouble.
+// reportDelivery returns an error if nothing got through, and otherwise logs whatever went wrong.
 func (r *run) reportDelivery(destination string, result output.Result) error {
 	log := r.Log.With("destination", destination)
 	lastNotice := r.ledger.Destinations[destination].Health.Notice

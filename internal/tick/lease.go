@@ -24,13 +24,15 @@ func (r *run) longestDeadlines(ctx context.Context, now time.Time) deadlines {
 	return deadlinesFor(start, now).within(ctx, now)
 }
 
+// acquire takes the lease, and waits for it if another tick has it.
 func (r *run) acquire(ctx context.Context) (tookOver bool, err error) {
 	for {
 		now := r.Clock.Now()
 		r.deadlines = r.longestDeadlines(ctx, now)
 		tookOver, err = r.Store.Acquire(ctx, r.token, now, r.deadlines.end)
 		limit, limited := ctx.Deadline()
-		if !errors.Is(err, state.ErrLeaseHeld) || now.Sub(r.started) > leasePatience || limited && time.Until(limit) < shortestWindow {
+		outOfTime := now.Sub(r.started) > leasePatience || limited && time.Until(limit) < shortestWindow
+		if !errors.Is(err, state.ErrLeaseHeld) || outOfTime {
 			return tookOver, err
 		}
 		if err := r.Clock.SleepUntil(ctx, r.Clock.Now().Add(leaseRetry)); err != nil {
@@ -58,7 +60,8 @@ func (r *run) abandon(ctx context.Context) {
 // open loads the state. After a takeover it first moves the manifest's revision
 // on, so that the old holder, should it wake, can commit nothing.
 func (r *run) open(ctx context.Context, tookOver bool) error {
-	for attempt := 0; ; attempt++ {
+	const attempts = 3 // the old holder may still be committing
+	for attempt := 1; ; attempt++ {
 		l, err := ledger.Open(ctx, r.Store, r.ledger)
 		if err != nil {
 			return err
@@ -66,22 +69,32 @@ func (r *run) open(ctx context.Context, tookOver bool) error {
 		// State from after this lease's end means that the clock has stepped back, and
 		// perhaps that this process slept through a takeover. Only the store can tell.
 		if l.Chunks.LastTimestamp() > r.deadlines.end.UnixMilli() {
-			tookOver, err = r.Store.Acquire(ctx, r.token, r.Clock.Now(), r.deadlines.end)
-			if err != nil {
-				return fmt.Errorf("confirming the lease: %w", err)
-			} else if !tookOver {
-				return errors.New("the lease was lost while this tick was frozen")
+			if err := r.confirmLease(ctx); err != nil {
+				return err
 			}
+			tookOver = true
 		}
 		r.ledger = l
 		if !tookOver {
 			return nil
 		}
 		l.Interrupted = l.Chunks.LastTimestamp()
-		if err := r.store(ctx); !errors.Is(err, state.ErrConflict) || attempt == 2 {
+		err = r.store(ctx)
+		if !errors.Is(err, state.ErrConflict) || attempt == attempts {
 			return err
 		}
 	}
+}
+
+func (r *run) confirmLease(ctx context.Context) error {
+	stillThere, err := r.Store.Acquire(ctx, r.token, r.Clock.Now(), r.deadlines.end)
+	if err != nil {
+		return fmt.Errorf("confirming the lease: %w", err)
+	}
+	if !stillThere {
+		return errors.New("the lease was lost while this tick was frozen")
+	}
+	return nil
 }
 
 // store commits the ledger as it stands.

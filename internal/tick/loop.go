@@ -21,11 +21,12 @@ func (c *Collector) Run(ctx context.Context) error {
 			c.Log.Error("the tick failed", "error", err)
 		}
 		// Minutes that a long tick or a sleeping machine missed are not made up for.
-		scheduled = scheduled.Add(max(schedule.TickPeriod, c.Clock.Now().Sub(scheduled).Truncate(schedule.TickPeriod)))
+		passed := c.Clock.Now().Sub(scheduled).Truncate(schedule.TickPeriod)
+		scheduled = scheduled.Add(max(schedule.TickPeriod, passed))
 		if scheduled.Sub(c.Clock.Now()) > schedule.TickPeriod { // the clock stepped back
 			scheduled = c.Clock.Now()
 		}
-		if c.Clock.SleepUntil(ctx, scheduled) != nil {
+		if err := c.Clock.SleepUntil(ctx, scheduled); err != nil {
 			return nil
 		}
 	}

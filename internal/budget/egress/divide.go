@@ -8,7 +8,7 @@ import (
 )
 
 // Rates are whole thousandths of a request a second, so that every member
-// computes the same division and the ledger's totals never drift.
+// computes the same division and the store's totals never drift.
 const (
 	one = 1000
 
@@ -23,25 +23,25 @@ const (
 	leastRate = one / 5
 )
 
-// Grant is a Share as the ledger records it.
+// Grant is a Share as the store records it.
 type Grant struct {
 	Rate  int64 // thousandths of a request a second
 	Burst int64
 }
 
-// Load is what some holds add up to, in thousandths of a request a second.
+// Load is what some grants add up to, in thousandths of a request a second.
 type Load struct {
 	Rate int64 // sustained
 	Peak int64 // in the worst second
 }
 
-func (h Grant) load() Load { return Load{h.Rate, h.Rate + h.Burst*one} }
+func (g Grant) load() Load { return Load{g.Rate, g.Rate + g.Burst*one} }
 
-func (h Grant) share() Share {
-	if h.Rate == 0 || h.Burst == 0 {
+func (g Grant) share() Share {
+	if g.Rate == 0 || g.Burst == 0 {
 		return Share{}
 	}
-	return Share{float64(h.Rate) / one, int(h.Burst)}
+	return Share{float64(g.Rate) / one, int(g.Burst)}
 }
 
 func lesser(a, b Grant) Grant { return Grant{min(a.Rate, b.Rate), min(a.Burst, b.Burst)} }
@@ -57,7 +57,7 @@ func thousandths(rate float64) int64 {
 }
 
 // limits returns all that the members may hold, and the part of it open to
-// demand that is not essential. The rest is kept free for newcomers, who would
+// demand that is not priority 1. The rest is kept free for newcomers, who would
 // otherwise have to wait for everyone else's next tick.
 func limits(members map[string]Member) (all, open Load) {
 	all = Load{maxPeak, maxPeak}
@@ -68,21 +68,22 @@ func limits(members map[string]Member) (all, open Load) {
 }
 
 // divide returns each member's fair part. It serves a burst of one and the
-// essential rates, then the wanted rates, then rates up to the most, and then
+// priority 1 rates, then the wanted rates, then rates up to the most, and then
 // larger bursts.
 func divide(members map[string]Member) map[string]Grant {
 	// In a group that is too large, those who are already polling stay.
 	orgs := slices.SortedFunc(maps.Keys(members), func(a, b string) int {
-		return cmp.Or(cmp.Compare(min(members[b].Granted.Burst, 1), min(members[a].Granted.Burst, 1)), cmp.Compare(a, b))
+		polling := func(org string) int64 { return min(members[org].Granted.Burst, 1) }
+		return cmp.Or(cmp.Compare(polling(b), polling(a)), cmp.Compare(a, b))
 	})
 	orgs = orgs[:min(len(orgs), maxMembers)]
 	slices.Sort(orgs)
 
 	n := int64(len(orgs))
-	var essential, wanted, most, largest []int64
+	var priority1, wanted, most, largest []int64
 	for _, org := range orgs {
 		e := members[org]
-		essential = append(essential, e.Priority1)
+		priority1 = append(priority1, e.Priority1)
 		wanted = append(wanted, e.Wanted)
 		most = append(most, e.Most)
 		largest = append(largest, e.Burst)
@@ -90,7 +91,7 @@ func divide(members map[string]Member) map[string]Grant {
 	all, open := limits(members)
 	rates := make([]int64, n)
 	bursts := slices.Repeat([]int64{1}, len(orgs))
-	fill(rates, essential, min(all.Rate, all.Peak-n*one))
+	fill(rates, priority1, min(all.Rate, all.Peak-n*one))
 	fill(rates, wanted, min(open.Rate, open.Peak-n*one))
 	fill(rates, most, min(open.Rate, open.Peak-n*one))
 	fill(bursts, largest, (open.Peak-sum(rates))/one)
@@ -126,14 +127,14 @@ func sum(values []int64) (total int64) {
 }
 
 // nextGrant returns the nearest that org can get to its fair part with what is free
-// now, and the total that the ledger must not pass in granting it. With
-// essentialOnly, it adds nothing beyond org's essential demand.
-func nextGrant(members map[string]Member, org string, essentialOnly bool) (next Grant, limit Load) {
+// now, and the total that the store must not pass in granting it. With
+// priority1Only, it adds nothing beyond org's priority 1 demand.
+func nextGrant(members map[string]Member, org string, priority1Only bool) (next Grant, limit Load) {
 	parts := divide(members)
-	essential := func(org string) Grant { return lesser(parts[org], Grant{members[org].Priority1, 1}) }
+	priority1 := func(org string) Grant { return lesser(parts[org], Grant{members[org].Priority1, 1}) }
 
-	// What others lack of their essential demand is set aside: from everyone's
-	// wants, and from the essential demand of those who joined after them.
+	// What others lack of their priority 1 demand is set aside: from everyone's
+	// wants, and from the priority 1 demand of those who joined after them.
 	all, open := limits(members)
 	var others Load
 	for other, e := range members {
@@ -141,28 +142,28 @@ func nextGrant(members map[string]Member, org string, essentialOnly bool) (next 
 			continue
 		}
 		others = others.plus(e.Granted.load())
-		lacks := essential(other).load().minus(lesser(e.Granted, essential(other)).load())
+		lacks := priority1(other).load().minus(lesser(e.Granted, priority1(other)).load())
 		open = open.minus(lacks)
 		if e.Since < members[org].Since {
 			all = all.minus(lacks)
 		}
 	}
 
-	base := grow(lesser(members[org].Granted, parts[org]), essential(org), all.minus(others))
+	base := grow(lesser(members[org].Granted, parts[org]), priority1(org), all.minus(others))
 	next = grow(base, parts[org], open.minus(others))
-	if essentialOnly || next == base {
+	if priority1Only || next == base {
 		return base, all
 	}
 	needed := others.plus(next.load())
 	return next, Load{max(open.Rate, needed.Rate), max(open.Peak, needed.Peak)}
 }
 
-// grow raises h towards goal as far as fits in room, rate before burst.
-func grow(h, goal Grant, room Load) Grant {
-	burst := max(h.Burst, 1)
-	h.Rate = max(h.Rate, min(goal.Rate, room.Rate, room.Peak-burst*one))
-	if h.Rate > 0 {
-		h.Burst = max(burst, min(goal.Burst, (room.Peak-h.Rate)/one))
+// grow raises a grant towards goal as far as fits in room, rate before burst.
+func grow(g, goal Grant, room Load) Grant {
+	burst := max(g.Burst, 1)
+	g.Rate = max(g.Rate, min(goal.Rate, room.Rate, room.Peak-burst*one))
+	if g.Rate > 0 {
+		g.Burst = max(burst, min(goal.Burst, (room.Peak-g.Rate)/one))
 	}
-	return h
+	return g
 }

@@ -29,25 +29,27 @@ type dynamoStore struct {
 	key    string
 }
 
-func (l *dynamoStore) Read(ctx context.Context) (map[string]Member, error) {
-	out, err := l.client.GetItem(ctx, &dynamodb.GetItemInput{TableName: &l.table, Key: l.pk(), ConsistentRead: aws.Bool(true)})
+func (s *dynamoStore) Read(ctx context.Context) (map[string]Member, error) {
+	out, err := s.client.GetItem(ctx, &dynamodb.GetItemInput{TableName: &s.table, Key: s.pk(), ConsistentRead: aws.Bool(true)})
 	if err != nil {
-		return nil, l.explain(err)
+		return nil, s.explain(err)
 	}
 	members := map[string]Member{}
 	for name, value := range out.Item {
 		org, isMember := strings.CutPrefix(name, memberPrefix)
-		if text, ok := value.(*types.AttributeValueMemberS); ok && isMember {
-			members[org], err = decode(text.Value)
-			if err != nil {
-				return nil, l.explain(fmt.Errorf("cannot read the entry of organization %s: %w", org, err))
-			}
+		text, isText := value.(*types.AttributeValueMemberS)
+		if !isMember || !isText {
+			continue
+		}
+		members[org], err = decode(text.Value)
+		if err != nil {
+			return nil, s.explain(fmt.Errorf("cannot read the entry of organization %s: %w", org, err))
 		}
 	}
 	return members, nil
 }
 
-func (l *dynamoStore) Swap(ctx context.Context, org string, old, next Member, limit Load) error {
+func (s *dynamoStore) Swap(ctx context.Context, org string, old, next Member, limit Load) error {
 	change := next.Granted.load().minus(old.Granted.load())
 	values := map[string]types.AttributeValue{":rate": number(change.Rate), ":peak": number(change.Peak)}
 
@@ -76,9 +78,9 @@ func (l *dynamoStore) Swap(ctx context.Context, org string, old, next Member, li
 	needRoom("total_rate", change.Rate, limit.Rate)
 	needRoom("total_peak", change.Peak, limit.Peak)
 
-	_, err := l.client.UpdateItem(ctx, &dynamodb.UpdateItemInput{
-		TableName:                 &l.table,
-		Key:                       l.pk(),
+	_, err := s.client.UpdateItem(ctx, &dynamodb.UpdateItemInput{
+		TableName:                 &s.table,
+		Key:                       s.pk(),
 		UpdateExpression:          aws.String(update + " ADD total_rate :rate, total_peak :peak"),
 		ConditionExpression:       &condition,
 		ExpressionAttributeNames:  map[string]string{"#member": memberPrefix + org},
@@ -88,17 +90,17 @@ func (l *dynamoStore) Swap(ctx context.Context, org string, old, next Member, li
 		return ErrLostRace
 	}
 	if err != nil {
-		return l.explain(err)
+		return s.explain(err)
 	}
 	return nil
 }
 
-func (l *dynamoStore) pk() map[string]types.AttributeValue {
-	return map[string]types.AttributeValue{"pk": &types.AttributeValueMemberS{Value: l.key}}
+func (s *dynamoStore) pk() map[string]types.AttributeValue {
+	return map[string]types.AttributeValue{"pk": &types.AttributeValueMemberS{Value: s.key}}
 }
 
-func (l *dynamoStore) explain(err error) error {
-	return fmt.Errorf("share the budget of MERAKI_EXPORTER_EGRESS__GROUP, item %q in DynamoDB table %q: %w", l.key, l.table, err)
+func (s *dynamoStore) explain(err error) error {
+	return fmt.Errorf("share the budget of MERAKI_EXPORTER_EGRESS__GROUP, item %q in DynamoDB table %q: %w", s.key, s.table, err)
 }
 
 func number(n int64) types.AttributeValue {
@@ -108,21 +110,21 @@ func number(n int64) types.AttributeValue {
 // fields is the stored order. An entry is a line of numbers because every write
 // is billed for the whole item. Members of different versions share that item
 // during an upgrade, so a new field needs an attribute of its own.
-func (e *Member) fields() []*int64 {
-	return []*int64{&e.Granted.Rate, &e.Granted.Burst, &e.Priority1, &e.Wanted, &e.Most, &e.Burst, &e.Budget, &e.Seen, &e.Since}
+func (m *Member) fields() []*int64 {
+	return []*int64{&m.Granted.Rate, &m.Granted.Burst, &m.Priority1, &m.Wanted, &m.Most, &m.Burst, &m.Budget, &m.Seen, &m.Since}
 }
 
-func encode(e Member) types.AttributeValue {
+func encode(m Member) types.AttributeValue {
 	var words []string
-	for _, field := range e.fields() {
+	for _, field := range m.fields() {
 		words = append(words, strconv.FormatInt(*field, 10))
 	}
 	return &types.AttributeValueMemberS{Value: strings.Join(words, " ")}
 }
 
-func decode(text string) (e Member, err error) {
+func decode(text string) (m Member, err error) {
 	words := strings.Split(text, " ")
-	fields := e.fields()
+	fields := m.fields()
 	if len(words) != len(fields) {
 		return Member{}, fmt.Errorf("it has %d fields, not %d", len(words), len(fields))
 	}
@@ -132,5 +134,5 @@ func decode(text string) (e Member, err error) {
 			return Member{}, err
 		}
 	}
-	return e, nil
+	return m, nil
 }

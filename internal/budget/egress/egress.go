@@ -1,7 +1,7 @@
 // Package egress divides the request limit of one source address among the
 // organizations behind it, with no coordinator.
 //
-// Every member records the share it holds in a common ledger, which refuses any
+// Every member records the share it holds in a common store, which refuses any
 // increase that does not fit. Each tick, a member works out the same fair
 // division as the others, gives up what it holds above its part, and takes what
 // it lacks from whatever is free.
@@ -63,32 +63,31 @@ func New(client *dynamodb.Client, table, group, orgID string, budget float64) *G
 	return NewOnStore(&dynamoStore{client: client, table: table, key: "egress/" + group}, orgID, budget)
 }
 
-// NewOnStore is New on any ledger, such as a MemoryLedger that simulated members share.
-func NewOnStore(ledger Store, orgID string, budget float64) *Group {
-	return &Group{store: ledger, org: orgID, budget: thousandths(budget)}
+// NewOnStore is New on any Store.
+func NewOnStore(store Store, orgID string, budget float64) *Group {
+	return &Group{store: store, org: orgID, budget: thousandths(budget)}
 }
 
 // Claim returns the share for the tick that starts now. The caller must have
 // stopped using its last share. On error it may go on with that one.
 //
 // Claim takes a little over a second, whatever its result. A member's first
-// claim gets only its essential demand, since others may be joining with it.
+// claim gets only its priority 1 demand, since others may be joining with it.
 func (g *Group) Claim(ctx context.Context, now time.Time, d Demand) (Share, error) {
-	held, err := g.claim(ctx, now.Unix(), d)
+	granted, err := g.claim(ctx, now.Unix(), d)
 	select {
 	case <-time.After(separation):
 	case <-ctx.Done():
 	}
-	return held.share(), err
+	return granted.share(), err
 }
 
 func (g *Group) claim(ctx context.Context, now int64, d Demand) (Grant, error) {
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
 
-	// A write that fails may still have landed. Once one would have given
-	// something up, the last share is no longer safe to fall back on, and what
-	// it left is.
+	// A write that fails may still have landed. Once one has tried to give something up,
+	// the member may fall back only on what that left it, and not on its last share.
 	var left *Grant
 	var err error
 	for try := 1; try <= maxTries; try++ {
@@ -101,10 +100,10 @@ func (g *Group) claim(ctx context.Context, now int64, d Demand) (Grant, error) {
 			g.evict(ctx, members, now)
 		}
 		old := members[g.org]
-		entry := old.renewed(now, d, g.budget)
-		members[g.org] = entry
+		member := old.renewed(now, d, g.budget)
+		members[g.org] = member
 
-		// After losing a race, ask only for what is essential, and at last for
+		// After losing a race, ask only for priority 1, and at last for
 		// nothing more, which cannot be refused for lack of room.
 		next, limit := nextGrant(members, g.org, old == Member{} || try > 1)
 		kept := lesser(old.Granted, next)
@@ -113,13 +112,13 @@ func (g *Group) claim(ctx context.Context, now int64, d Demand) (Grant, error) {
 		} else if kept != old.Granted {
 			left = &kept
 		}
-		entry.Granted = next
+		member.Granted = next
 		if try == maxTries {
-			entry.Granted = kept
+			member.Granted = kept
 		}
-		err = g.store.Swap(ctx, g.org, old, entry, limit)
+		err = g.store.Swap(ctx, g.org, old, member, limit)
 		if err == nil {
-			return entry.Granted, nil
+			return member.Granted, nil
 		}
 		if !errors.Is(err, ErrLostRace) {
 			break
@@ -131,8 +130,8 @@ func (g *Group) claim(ctx context.Context, now int64, d Demand) (Grant, error) {
 	return Grant{}, err
 }
 
-// evict removes dead members from the ledger and from members. It stops at the
-// first refusal: another member is doing the same, or one has come back.
+// evict removes dead members from the store and from members. It stops at the
+// first write that fails: another member is doing the same, or one has come back.
 func (g *Group) evict(ctx context.Context, members map[string]Member, now int64) {
 	// Silence counts only while somebody was getting through. After an outage
 	// of the table, everyone looks dead to the first one back.
@@ -143,10 +142,11 @@ func (g *Group) evict(ctx context.Context, members map[string]Member, now int64)
 		}
 	}
 	for _, org := range slices.Sorted(maps.Keys(members)) {
-		if silent := now - max(members[org].Seen, reachableSince); org == g.org || silent <= seconds(DeadAfter) {
+		silent := now - max(members[org].Seen, reachableSince)
+		if org == g.org || silent <= seconds(DeadAfter) {
 			continue
 		}
-		if g.store.Swap(ctx, org, members[org], Member{}, Load{}) != nil {
+		if err := g.store.Swap(ctx, org, members[org], Member{}, Load{}); err != nil {
 			return
 		}
 		delete(members, org)

@@ -119,9 +119,9 @@ func TestLosingEveryRaceStillRecordsTheClaim(t *testing.T) {
 	})
 }
 
-func TestMemoryLedger(t *testing.T) { ledgerRules(t, &memoryStore{}) }
+func TestMemoryStore(t *testing.T) { storeRules(t, &memoryStore{}) }
 
-func ledgerRules(t *testing.T, l Store) {
+func storeRules(t *testing.T, l Store) {
 	entry := func(rate, burst int64) Member { return Member{Grant{rate, burst}, 1, 2, 3, 4, 5, 6, 7} }
 	none := Member{}
 	limit := Load{5000, 8000}
@@ -163,7 +163,7 @@ func TestOnDynamoDB(t *testing.T) {
 	db := testrig.StartDynamoDB(t)
 	client := db.Client()
 
-	t.Run("ledger", func(t *testing.T) { ledgerRules(t, New(client, db.Table, "rules", "", 0).store) })
+	t.Run("ledger", func(t *testing.T) { storeRules(t, New(client, db.Table, "rules", "", 0).store) })
 
 	t.Run("sixty claims at once", func(t *testing.T) {
 		var total Share

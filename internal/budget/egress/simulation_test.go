@@ -31,7 +31,7 @@ type member struct {
 // fleet is a group whose ticks all start on the minute, the worst case.
 type fleet struct {
 	members []*member
-	ledger  memoryStore
+	store   memoryStore
 	writes  [simulatedMinutes]atomic.Int64
 	start   time.Time
 }
@@ -69,7 +69,7 @@ func flaky(minute int) bool { return minute >= 8 && minute < 11 || minute == 54 
 func (f *fleet) run(ctx context.Context, org int, random *rand.Rand) {
 	m := f.members[org]
 	lag := func() { time.Sleep(time.Duration(1+random.IntN(10)) * time.Millisecond) }
-	group := NewOnStore(hooked{&f.ledger, func(write bool, do func() error) error {
+	group := NewOnStore(hooked{&f.store, func(write bool, do func() error) error {
 		lag()
 		defer lag()
 		fails := func() bool { return flaky(f.minute()) && random.IntN(8) == 0 }

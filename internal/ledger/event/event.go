@@ -33,16 +33,6 @@ const (
 
 func (s Severity) String() string { return [...]string{"info", "warning", "error"}[s] }
 
-// Get returns a field's value, or "" if the event lacks it.
-func (e Event) Get(name string) string {
-	for _, f := range e.Fields {
-		if f.Name == name {
-			return f.Value
-		}
-	}
-	return ""
-}
-
 // WriteLine writes the event as one flat JSON object.
 func (e Event) WriteLine(to *jsontext.Encoder) error {
 	members := append([]Field{

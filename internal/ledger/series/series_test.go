@@ -13,7 +13,9 @@ import (
 
 func TestLabelsAreSortedValidAndNeverEmpty(t *testing.T) {
 	set := NewLabels(Label{"z", "1"}, Label{"empty", ""}, Label{"a", "x\xffy"})
-	if got, want := set.String(), "{a=\"x\uFFFDy\",z=\"1\"}"; got != want || set.Get("z") != "1" || set.Get("empty") != "" {
+	got := set.String()
+	want := "{a=\"x\uFFFDy\",z=\"1\"}"
+	if got != want || set.Get("z") != "1" || set.Get("empty") != "" {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -9,23 +9,23 @@ import (
 
 var labelEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 
-// textSpelling leaves a comma after the last label, which appendLine replaces.
-var textSpelling = labelFormat{afterName: `="`, afterValue: `",`, escape: labelEscaper.Replace}
+// textFormat leaves a comma after the last label, which appendLine replaces.
+var textFormat = labelFormat{afterName: `="`, afterValue: `",`, escape: labelEscaper.Replace}
 
-// spelledAsText returns the labels in textSpelling.
-func (l Labels) spelledAsText() (text []byte) {
+// inTextFormat returns the labels in textFormat.
+func (l Labels) inTextFormat() (text []byte) {
 	for name, value := range l.All() {
-		text = append(text, name+textSpelling.afterName+textSpelling.escape(value)+textSpelling.afterValue...)
+		text = append(text, name+textFormat.afterName+textFormat.escape(value)+textFormat.afterValue...)
 	}
 	return text
 }
 
 // String renders the set as Prometheus text, braces included, or "" if it is empty.
-func (l Labels) String() string { return string(appendBraced(nil, l.spelledAsText())) }
+func (l Labels) String() string { return string(appendBraced(nil, l.inTextFormat())) }
 
 // String renders the sample as a line of Prometheus text, without the newline.
 func (s Sample) String() string {
-	return strings.TrimSuffix(string(appendLine(nil, s.Name, s.Labels.spelledAsText(), s.Value)), "\n")
+	return strings.TrimSuffix(string(appendLine(nil, s.Name, s.Labels.inTextFormat(), s.Value)), "\n")
 }
 
 func appendBraced(text, labels []byte) []byte {
@@ -70,7 +70,7 @@ func (l *Lines) Load(data []byte, ranges []Range) error {
 	const usualSetBytes = 160
 	l.labels = slices.Grow(l.labels[:0], usualSetBytes*len(needed))
 	l.ends = append(l.ends[:0], 0)
-	p.labels.format(needed, textSpelling, func(set []byte) {
+	p.labels.format(needed, textFormat, func(set []byte) {
 		l.labels = append(l.labels, set...)
 		l.ends = append(l.ends, int32(len(l.labels)))
 	})

@@ -14,11 +14,13 @@ var divisors = []float64{1, 3, 10, 12, 100, 300, 900, 1000, 3600, 1e4, 86400, 1e
 
 const wholeValue = 1 // an odd code: the value's bits follow
 
+// numerator returns the integer that gives v when it is divided, and whether there is one.
 func numerator(v, divisor float64) (int64, bool) {
 	n := math.Round(v * divisor)
 	return int64(n), math.Abs(n) < 1<<52 && math.Float64bits(float64(int64(n))/divisor) == math.Float64bits(v)
 }
 
+// bestDivisor returns the divisor that suits most of the first fractions among the values.
 func bestDivisor(values []float64) float64 {
 	const trials = 64
 	fractions := make([]float64, 0, trials)
@@ -47,22 +49,31 @@ func bestDivisor(values []float64) float64 {
 	return best
 }
 
-// appendValues appends one family's column to w.
-func appendValues(w packed.Writer, values []float64) packed.Writer {
-	divisor := bestDivisor(values)
-	multiplier := int64(0)
+// commonFactor returns the greatest integer that divides all the values' numerators, and at least 1.
+func commonFactor(values []float64, divisor float64) int64 {
+	factor := int64(0)
 	for _, v := range values {
 		if n, ok := numerator(v, divisor); ok {
-			for n = max(n, -n); n != 0; {
-				multiplier, n = n, multiplier%n
-			}
+			factor = gcd(factor, max(n, -n))
 		}
-		if multiplier == 1 {
+		if factor == 1 {
 			break
 		}
 	}
-	multiplier = max(multiplier, 1)
+	return max(factor, 1)
+}
 
+func gcd(a, b int64) int64 {
+	if b == 0 {
+		return a
+	}
+	return gcd(b, a%b)
+}
+
+// appendValues appends one family's column to w.
+func appendValues(w packed.Writer, values []float64) packed.Writer {
+	divisor := bestDivisor(values)
+	multiplier := commonFactor(values, divisor)
 	w.Uint(uint64(divisor))
 	w.Int(multiplier)
 	for _, v := range values {

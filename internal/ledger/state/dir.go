@@ -187,7 +187,7 @@ func (d *Dir) lease() (*lease, error) {
 		return nil, err
 	}
 	var held lease
-	if json.Unmarshal(data, &held) != nil {
+	if err := json.Unmarshal(data, &held); err != nil {
 		return &lease{}, nil // long expired, or a damaged file would block every tick
 	}
 	return &held, nil

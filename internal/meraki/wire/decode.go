@@ -125,6 +125,7 @@ func (d *decoder) num(into reflect.Value) error {
 	return n.UnmarshalJSON(raw)
 }
 
+// unmarshal is for a type that decodes itself. A value that it cannot read stays unknown.
 func (d *decoder) unmarshal(into reflect.Value) error {
 	raw, err := d.whole()
 	if err != nil {
@@ -138,7 +139,7 @@ func (d *decoder) unmarshal(into reflect.Value) error {
 		}
 	}
 	target, _ := reflect.TypeAssert[json.Unmarshaler](into.Addr())
-	if target.UnmarshalJSON(raw) != nil {
+	if err := target.UnmarshalJSON(raw); err != nil {
 		into.SetZero()
 	}
 	return nil

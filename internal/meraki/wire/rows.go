@@ -224,7 +224,10 @@ func (r *rowReader) reportedErrors() error {
 	var messages []jsontext.Value
 	if raw.Kind() == '"' && len(raw) > len(`""`) {
 		messages = append(messages, raw)
-	} else if json.Unmarshal(raw, &messages, tolerant) != nil || len(messages) == 0 {
+	} else if err := json.Unmarshal(raw, &messages, tolerant); err != nil {
+		return nil // what is neither text nor a list is not Meraki's error object
+	}
+	if len(messages) == 0 {
 		return nil
 	}
 	reported := &Errors{}

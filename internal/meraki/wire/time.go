@@ -15,7 +15,7 @@ var timeLayouts = []string{time.RFC3339, "2006-01-02T15:04:05", time.DateOnly, "
 func (t *Time) UnmarshalJSON(raw []byte) error {
 	*t = Time{}
 	// Nearly every time is in this form, which the standard library reads without a copy.
-	if t.Time.UnmarshalJSON(raw) == nil {
+	if err := t.Time.UnmarshalJSON(raw); err == nil {
 		return nil
 	}
 	text := strings.Trim(string(raw), `"`)
@@ -35,15 +35,3 @@ func (t *Time) UnmarshalJSON(raw []byte) error {
 
 // Seconds returns the Unix time.
 func (t Time) Seconds() Num { return Known(t.UnixMilli()).Over(1000).If(!t.IsZero()) }
-
-// Newest returns the row with the greatest time, or the zero row if there is
-// none. Meraki does not promise an order. Of rows that tie, the last wins.
-func Newest[Row any](rows []Row, at func(Row) Time) Row {
-	var newest Row
-	for i, row := range rows {
-		if i == 0 || !at(row).Before(at(newest).Time) {
-			newest = row
-		}
-	}
-	return newest
-}

@@ -73,10 +73,3 @@ func TestTimeAsItArrives(t *testing.T) {
 		}
 	}
 }
-
-func TestNewestIgnoresOrder(t *testing.T) {
-	rows, _ := Rows[row](strings.NewReader(`[{"ts":5,"n":1},{"ts":9,"n":2},{"n":3},{"ts":7,"n":4}]`))
-	if got := Newest(rows, func(r row) Time { return r.Ts }).N; got != Known(2) {
-		t.Error(got)
-	}
-}

@@ -88,7 +88,7 @@ func (c *Client) post(ctx context.Context, header http.Header, body []byte) (Ans
 		a.timedOut = limited.Err() != nil
 	} else {
 		defer func() { _ = response.Body.Close() }()
-		// The status is the news, but reading on frees the connection for reuse.
+		// The status alone may be enough, but reading on frees the connection for reuse.
 		text, _ := io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes))
 		a.Status = response.StatusCode
 		a.Header = response.Header

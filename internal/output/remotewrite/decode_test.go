@@ -44,8 +44,8 @@ var messages = sync.OnceValue(func() protoreflect.MessageDescriptors {
 	return file.Messages()
 })
 
-func line(labels string, value float64, stamp int64) string {
-	return fmt.Sprintf("%s%016x @%d", labels, math.Float64bits(value), stamp)
+func line(labels string, value float64, timestamp int64) string {
+	return fmt.Sprintf("%s%016x @%d", labels, math.Float64bits(value), timestamp)
 }
 
 func unmarshal(body []byte, name protoreflect.Name) (protoreflect.Message, error) {

@@ -1,19 +1,14 @@
 package remotewrite
 
 import (
-	"bytes"
 	"math"
 	"sync"
 
-	"github.com/klauspost/compress/s2"
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"meraki-collector/internal/ledger/series"
 	"meraki-collector/internal/output"
 )
-
-// maxMessageBytes is Amazon Managed Prometheus's limit on a request, the lowest known.
-const maxMessageBytes = 1_000_000
 
 // An encoder builds WriteRequest messages. Its output for the last label set is
 // kept, since dense families have a dozen series in a row on each.
@@ -27,7 +22,8 @@ type encoder struct {
 	set    series.Labels
 	merged []byte
 
-	message, compressed []byte // reused
+	message    []byte // reused
+	compressor compressor
 }
 
 // Requests take turns with one encoder. Encoding is far quicker than sending, and a pool
@@ -43,12 +39,7 @@ func encode(r output.Request) (body []byte, fits bool) {
 	e.timestamp = r.Timestamp
 	e.merged = e.merged[:0]
 	e.message = appendMetadata(e.request(e.message[:0], r.Samples), r.Families)
-	if len(e.message) > maxMessageBytes {
-		return nil, false
-	}
-	// Snappy wants room for the worst case, so the body is a copy of the right size.
-	e.compressed = s2.EncodeSnappy(e.compressed[:cap(e.compressed)], e.message)
-	return bytes.Clone(e.compressed), true
+	return e.compressor.body(e.message)
 }
 
 // metricTypes are the numbers of MetricMetadata.MetricType.
@@ -100,8 +91,8 @@ func (e *encoder) labels(set series.Labels) []byte {
 
 // request appends a WriteRequest of samples to message.
 func (e *encoder) request(message []byte, samples []series.Sample) []byte {
-	stamp := protowire.AppendVarint(protowire.AppendTag(nil, 2, protowire.VarintType), uint64(e.timestamp))
-	sampleSize := 1 + protowire.SizeFixed64() + len(stamp)
+	timestamp := protowire.AppendVarint(protowire.AppendTag(nil, 2, protowire.VarintType), uint64(e.timestamp))
+	sampleSize := 1 + protowire.SizeFixed64() + len(timestamp)
 	for _, s := range samples {
 		name, ok := e.names[s.Name]
 		if !ok {
@@ -113,7 +104,7 @@ func (e *encoder) request(message []byte, samples []series.Sample) []byte {
 		message = append(append(message, name...), labels...)
 		message = append(message, field2, byte(sampleSize), 1<<3|byte(protowire.Fixed64Type))
 		message = protowire.AppendFixed64(message, math.Float64bits(s.Value))
-		message = append(message, stamp...)
+		message = append(message, timestamp...)
 	}
 	return message
 }

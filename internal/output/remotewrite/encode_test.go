@@ -19,9 +19,9 @@ func TestAnIndependentDecoderReadsWhatWasSent(t *testing.T) {
 	values := []float64{0, math.Copysign(0, -1), 1.5, math.MaxFloat64, math.Inf(-1), math.NaN(), series.StaleMarker}
 	texts := []string{"", "x", "Malmö \"A\"\n", strings.Repeat("m", 127), strings.Repeat("l", 2048)}
 
-	for _, stamp := range []int64{1, someStamp, math.MaxInt64} {
+	for _, timestamp := range []int64{1, someStamp, math.MaxInt64} {
 		b := requestOf(0)
-		b.Timestamp = stamp
+		b.Timestamp = timestamp
 		for _, name := range slices.Sorted(maps.Keys(common)) {
 			b.Labels = append(b.Labels, series.Label{Name: name, Value: common[name]})
 		}
@@ -43,7 +43,7 @@ func TestAnIndependentDecoderReadsWhatWasSent(t *testing.T) {
 				labels += name + "=" + merged[name] + " "
 			}
 			b.Samples = append(b.Samples, s)
-			want = append(want, line(labels, s.Value, stamp))
+			want = append(want, line(labels, s.Value, timestamp))
 		}
 
 		slices.Sort(want)
@@ -52,7 +52,7 @@ func TestAnIndependentDecoderReadsWhatWasSent(t *testing.T) {
 			reply := r.sink(version).Send(t.Context(), b)
 			slices.Sort(r.samples)
 			if !slices.Equal(r.samples, want) {
-				t.Errorf("%s, stamp %d: the receiver's %d samples differ from the %d sent", version, stamp, len(r.samples), len(want))
+				t.Errorf("%s, stamp %d: the receiver's %d samples differ from the %d sent", version, timestamp, len(r.samples), len(want))
 			}
 			if reply.Outcome != output.Accepted || reply.Bytes != r.bytes || reply.Notice != "" {
 				t.Errorf("%s: %+v, for %d bytes", version, reply, r.bytes)

@@ -1,11 +1,9 @@
 package remotewrite
 
 import (
-	"bytes"
 	"math"
 	"sync"
 
-	"github.com/klauspost/compress/s2"
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"meraki-collector/internal/ledger/series"
@@ -30,7 +28,8 @@ type encoderV2 struct {
 	recent    []encodedLabel           // the labels of the set before, most of which the next one shares
 
 	// Reused.
-	message, allSeries, references, compressed []byte
+	message, allSeries, references []byte
+	compressor                     compressor
 }
 
 // An encodedFamily is the part of a TimeSeries that its name decides.
@@ -55,11 +54,7 @@ func encodeV2(r output.Request) (body []byte, fits bool) {
 	e.symbol("") // the protocol wants it first
 	e.encodeSeries(r)
 	e.message = append(e.message, e.allSeries...)
-	if len(e.message) > maxMessageBytes {
-		return nil, false
-	}
-	e.compressed = s2.EncodeSnappy(e.compressed[:cap(e.compressed)], e.message)
-	return bytes.Clone(e.compressed), true
+	return e.compressor.body(e.message)
 }
 
 func (e *encoderV2) reset() {

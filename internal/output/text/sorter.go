@@ -13,8 +13,8 @@ import (
 // blockBytes of text stay in the processor's cache between being rendered and compressed.
 const blockBytes = 60 << 10
 
-// A sorter gathers lines by series name. The format wants a family in one run, and chunks are
-// cut the other way; so the lines wait compressed, in a twentieth of the room.
+// A sorter gathers lines by series name. The format wants each family in one run, and every chunk has
+// a little of many. So the lines wait for their turn, compressed to a twentieth.
 type sorter struct {
 	byName map[string][][]byte
 

@@ -1,4 +1,4 @@
-// Package version holds the build stamp, which the Makefile sets.
+// Package version identifies the build, by values that the Makefile sets.
 package version
 
 // Version and Commit identify the build.

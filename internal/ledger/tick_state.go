@@ -8,7 +8,7 @@ import (
 	"meraki-collector/internal/schedule"
 )
 
-// TickState is what goes from tick to tick besides records and series. It is stored in the manifest.
+// TickState is what one tick tells the next, besides records and series. It is stored in the manifest.
 type TickState struct {
 	Ticks    []time.Time // the latest scheduled times that were run
 	Delays   []float64   `json:",omitempty"` // how many seconds after their scheduled times the latest ticks came
@@ -21,10 +21,10 @@ type TickState struct {
 	EventHealth  EventHealth                 `json:",omitzero"`
 
 	TokenBucket  budget.State  `json:"Budget"`
-	EgressShare  budget.Limits `json:"Share,omitzero"` // of an egress address
+	EgressShare  budget.Limits `json:"Share,omitzero"` // the share of a common source address
 	Plan         schedule.Plan
 	PlanInputs   PlanInputs            `json:"Solved"`
-	SeriesBudget schedule.SeriesBudget `json:"Fit,omitzero"` // to the series budget
+	SeriesBudget schedule.SeriesBudget `json:"Fit,omitzero"` // what is left out to keep within it
 	Lockout      Lockout               `json:"Refusal,omitzero"`
 	SlowJobs     map[string]int        `json:"Slow,omitempty"` // seconds that a slow job's request last took
 
@@ -45,14 +45,14 @@ type PlanInputs struct {
 	SettingsDigest uint32 `json:"Settings"`
 }
 
-// A Lockout is the back-off from an organization that does not let us in.
+// A Lockout is the back-off from an organization that rejects the key, or does not let it in.
 type Lockout struct {
 	Ticks  int // in a row
 	Until  time.Time
 	Reason string
 }
 
-// An UnloggedChange is a change that the daily sweep found, and that the change log may yet announce.
+// An UnloggedChange is a change that the daily recheck found, and that the change log may yet announce.
 type UnloggedChange struct {
 	Group   string
 	Network string `json:",omitempty"` // empty for the organization's own settings

@@ -7,8 +7,8 @@ import (
 	"meraki-collector/internal/ledger/series"
 )
 
-// A SeriesCounts counts one target's series by family. Most targets of a job have the
-// same counts, and share one Tally.
+// SeriesCounts counts one target's series by family. Most targets of a job have the
+// same counts, and share one SeriesCounts.
 type SeriesCounts struct {
 	Families []FamilyCount
 	encoded  string
@@ -38,6 +38,7 @@ func (t *SeriesCounts) Dropped() int {
 	return dropped
 }
 
+// A countsCache makes equal SeriesCounts one.
 type countsCache struct {
 	known   map[string]*SeriesCounts
 	scratch packed.Writer

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -87,46 +86,57 @@ func (c *change) seriesBefore() int {
 
 func (c *change) seriesLost() int { return max(0, c.seriesBefore()-c.counts.Kept()) }
 
-// appendChunks encodes resolved changes.
+// appendChunks encodes changes that have been compared with what is stored.
 func (x *Index) appendChunks(chunks []*Chunk, changes []*change, token string, now time.Time) ([]*Chunk, error) {
 	for len(changes) > 0 {
-		var blocks []*block
-		size := 0
-		for _, c := range changes {
-			grown := size + max(1, len(c.samples)+len(c.markers))
-			if len(blocks) > 0 && (c.queue != changes[0].queue || grown > MaxChunkSeries) {
-				break
-			}
-			blocks = append(blocks, &c.block)
-			size = grown
-		}
+		blocks := blocksOfOneChunk(changes)
 		data, spans, err := x.encoder.encode(blocks)
 		if err != nil {
 			return nil, err
 		}
-		stamp := x.log.NextTimestamp(now)
+		timestamp := x.log.NextTimestamp(now)
 		chunk := &Chunk{
-			Key: token + "-" + strconv.FormatInt(stamp, 36), Queue: changes[0].queue, Timestamp: stamp, Nth: len(chunks),
+			Key: itemKey(token, timestamp), Queue: changes[0].queue, Timestamp: timestamp, Nth: len(chunks),
 			Parts: (len(data) - 1) / maxPartBytes,
 			data:  data, spans: spans, superseded: make([]bool, len(blocks)),
 		}
-		for i, b := range blocks {
-			chunk.superseded[i] = b.gone
-			if !b.gone {
-				e := x.Get(b.job, b.key)
-				e.chunk = chunk
-				e.block = int32(i)
-			}
-			b.markers = nil // frees them; a later batch may still look at its samples
-		}
+		x.pointAt(chunk, blocks)
 		chunks = append(chunks, chunk)
 		changes = changes[len(blocks):]
 	}
 	return chunks, nil
 }
 
-// compareWithStored compares each change with the block that it replaces, reading every
-// old chunk once: it gets the samples that it keeps, and markers for those it loses.
+// blocksOfOneChunk returns the blocks of the first changes, as many as are of one queue and fit in a chunk.
+func blocksOfOneChunk(changes []*change) []*block {
+	var blocks []*block
+	size := 0
+	for _, c := range changes {
+		size += max(1, len(c.samples)+len(c.markers))
+		if len(blocks) > 0 && (c.queue != changes[0].queue || size > MaxChunkSeries) {
+			break
+		}
+		blocks = append(blocks, &c.block)
+	}
+	return blocks
+}
+
+// pointAt tells the entries of a new chunk's targets where their series now are.
+func (x *Index) pointAt(chunk *Chunk, blocks []*block) {
+	for i, b := range blocks {
+		b.markers = nil // frees them; a later batch may still look at its samples
+		if b.gone {
+			chunk.superseded[i] = true
+			continue
+		}
+		e := x.Get(b.job, b.key)
+		e.chunk = chunk
+		e.block = int32(i)
+	}
+}
+
+// compareWithStored gives each change a stale marker for every series that its stored block has and it lacks.
+// A change of the record alone gets the stored samples. Every old chunk is read once.
 func compareWithStored(changes []*change) error {
 	byOld := map[*Chunk][]*change{}
 	for _, c := range changes {

@@ -12,7 +12,7 @@ import (
 type SeriesEstimate map[*group.Family]float64
 
 // EstimateSeries predicts, from the inventory alone, each job's series of each family that is wanted.
-// Ports are counted as far as the settings reach, or atMost if that is narrower.
+// Ports are counted as the settings select them, or as atMost does if that is fewer.
 func (s *Selection) EstimateSeries(inv *inventory.Inventory, atMost group.PortSelection) map[*SelectedJob]SeriesEstimate {
 	if inv == nil {
 		return nil
@@ -29,16 +29,17 @@ func (s *Selection) EstimateSeries(inv *inventory.Inventory, atMost group.PortSe
 
 func (s *Selection) estimateOf(j *SelectedJob, view *group.View, atMost group.PortSelection) SeriesEstimate {
 	targets, each := j.Scope.Assume(view)
-	census := make(SeriesEstimate, len(j.Wanted))
+	estimates := make(SeriesEstimate, len(j.Wanted))
 	for f, estimate := range j.Wanted {
 		in := group.In{View: view, Ports: min(atMost, s.Families[f])}
 		count := 0.0
-		for _, in.Target = range targets {
+		for _, target := range targets {
+			in.Target = target
 			count += each * estimate(in)
 		}
-		census[f] = s.capped(count)
+		estimates[f] = s.capped(count)
 	}
-	return census
+	return estimates
 }
 
 func (s *Selection) capped(series float64) float64 {
@@ -61,7 +62,7 @@ type BudgetPart struct {
 	ByJob    map[string]float64 // the same, by the jobs that fill it
 }
 
-// key is what a Fit knows the part by.
+// key is what a SeriesBudget knows the part by.
 func (p BudgetPart) key() string { return partKey(p.Family, p.Access) }
 
 func partKey(family string, access bool) string {

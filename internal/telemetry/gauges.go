@@ -3,7 +3,6 @@ package telemetry
 import (
 	"cmp"
 	"math"
-	"strconv"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -12,56 +11,12 @@ import (
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/inventory"
 	"meraki-collector/internal/ledger"
-	"meraki-collector/internal/meraki"
 	"meraki-collector/internal/meraki/wire"
 	"meraki-collector/internal/schedule"
 	"meraki-collector/internal/telemetry/version"
 )
 
-// Attempt counts an HTTP request to Meraki.
-func (m *Metrics) Attempt(a meraki.Attempt) {
-	status := strconv.Itoa(a.Status)
-	if a.Status == 0 {
-		status = string(a.Kind)
-	}
-	m.APIRequests.WithLabelValues(a.Operation, "GET", status).Inc()
-	m.APIAttempts.WithLabelValues(a.Operation, status).Inc()
-	m.TokenWait(a.Operation, a.Waited, false)
-	if e := a.RetryOf; e != nil {
-		reason := string(e.Kind)
-		if e.Kind == meraki.RateLimited {
-			reason = "http_" + strconv.Itoa(e.Status) + "_rate_limit"
-		}
-		m.APIRetries.WithLabelValues(a.Operation, reason).Inc()
-	}
-}
-
-// TokenWait counts a wait for a token, if there was one to speak of. Most are only the pace of a tick
-// that has time for everything, so a request counts as throttled only if it is late.
-func (m *Metrics) TokenWait(operation string, waited time.Duration, late bool) {
-	if waited >= time.Millisecond {
-		m.TokenWaits.WithLabelValues(m.cfg.Meraki.OrgID, operation).Add(flag(late))
-		m.TokenWaitSeconds.WithLabelValues(m.cfg.Meraki.OrgID, operation).Observe(waited.Seconds())
-	}
-}
-
-// A DropReason says why a row gave no series.
-type DropReason string
-
-// The reasons.
-const (
-	NoOwner   DropReason = "no_owner"
-	Duplicate DropReason = "duplicate"
-)
-
-// DropRows counts rows that were left out, if there were any.
-func (m *Metrics) DropRows(g *group.Group, reason DropReason, rows int) {
-	if rows > 0 {
-		m.droppedRows.WithLabelValues(g.Name, string(reason)).Add(float64(rows))
-	}
-}
-
-// A GaugeInputs is what the gauges are set from.
+// GaugeInputs is what the gauges are set from.
 type GaugeInputs struct {
 	Now       time.Time
 	Took      time.Duration
@@ -72,12 +27,14 @@ type GaugeInputs struct {
 	Ledger    *ledger.Ledger
 	Inventory *inventory.Inventory // nil if it is not known
 	Bucket    budget.Reading
+	AtStart   AtStart
+}
 
-	// As they were when the tick began.
+// AtStart holds what some gauges show as it was when the tick began.
+type AtStart struct {
 	Outboxes      map[string]ledger.Outbox // by destination
 	EventsWaiting int
-	SeriesBefore  map[string]ledger.FamilyCount
-	ManifestBytes int
+	Series        map[string]ledger.FamilyCount // by family
 }
 
 func set[T int | int64 | float64](v *prometheus.GaugeVec, value T, labels ...string) {
@@ -120,8 +77,8 @@ func (m *Metrics) Set(s GaugeInputs) {
 	m.setEvents(s)
 
 	set(m.chunks, l.Chunks.Len())
-	if s.ManifestBytes > 0 {
-		set(m.manifestBytes, s.ManifestBytes)
+	if l.ManifestBytes() > 0 {
+		set(m.manifestBytes, l.ManifestBytes())
 	}
 	// Counters that start at 0, so that increase() sees their first step.
 	m.Backoffs.WithLabelValues().Add(float64(s.Bucket.Backoffs))
@@ -170,7 +127,10 @@ func (m *Metrics) setGroups(s GaugeInputs) {
 		active[g.Collector.Label] = active[g.Collector.Label] || r.Unfinished
 		targets = targets + r.Targets
 		unpolled = unpolled + r.Unpolled
-		healthy = healthy && (r.Failing == 0 || g.Collector != group.Organization && g.Name != group.OrgNote.Jobs()[0].Group.Name)
+		aboutTheOrganization := g.Collector == group.Organization || g == group.InventoryGroup()
+		if aboutTheOrganization && r.Failing > 0 {
+			healthy = false
+		}
 	}
 	set(m.orgStatus, flag(healthy), m.cfg.Meraki.OrgID)
 	if s.Inventory != nil && targets > 0 {
@@ -189,7 +149,6 @@ func (m *Metrics) setGroups(s GaugeInputs) {
 
 func (m *Metrics) setCardinality(s GaugeInputs) {
 	totals := s.Ledger.Totals()
-	limits := m.cfg.Cardinality
 	byCollector := map[string]int{}
 	product := 0
 	families := 0
@@ -203,20 +162,8 @@ func (m *Metrics) setCardinality(s GaugeInputs) {
 		}
 	}
 	for _, g := range s.Groups {
-		crowded := limits.MaxSeriesPerCollector > 0 && byCollector[g.Collector.Label] > limits.MaxSeriesPerCollector
 		for _, f := range g.Families {
-			count := totals[f.Name]
-			if count.Dropped > 0 || count.Kept > limits.MaxSeriesPerFamily || crowded && count.Kept > 0 {
-				m.LimitReached.WithLabelValues(f.Name).Inc()
-			}
-			for severity, threshold := range map[string]int{"warning": 1000, "critical": 10000} {
-				if count.Kept >= threshold && s.SeriesBefore[f.Name].Kept < threshold {
-					m.CardinalityWarnings.WithLabelValues(f.Name, severity).Inc()
-				}
-			}
-			if count.Kept >= 1000 {
-				set(m.familySeries, count.Kept, f.Name)
-			}
+			m.setFamilySize(f.Name, totals[f.Name], s.AtStart.Series[f.Name].Kept, byCollector[g.Collector.Label])
 		}
 	}
 	for collector, count := range byCollector {
@@ -231,4 +178,23 @@ func (m *Metrics) setCardinality(s GaugeInputs) {
 	set(m.familyCount, families)
 	set(m.exposedSeries, product+own)
 	set(m.totalSeries, product+own)
+}
+
+// setFamilySize shows a large family, and counts it if it is over a limit or has grown past a threshold.
+func (m *Metrics) setFamilySize(name string, count ledger.FamilyCount, before, ofItsCollector int) {
+	const large, huge = 1000, 10_000
+	limits := m.cfg.Cardinality
+	collectorOver := limits.MaxSeriesPerCollector > 0 && ofItsCollector > limits.MaxSeriesPerCollector
+	if count.Dropped > 0 || count.Kept > limits.MaxSeriesPerFamily || collectorOver && count.Kept > 0 {
+		m.LimitReached.WithLabelValues(name).Inc()
+	}
+	if count.Kept >= large && before < large {
+		m.CardinalityWarnings.WithLabelValues(name, "warning").Inc()
+	}
+	if count.Kept >= huge && before < huge {
+		m.CardinalityWarnings.WithLabelValues(name, "critical").Inc()
+	}
+	if count.Kept >= large {
+		set(m.familySeries, count.Kept, name)
+	}
 }

@@ -9,7 +9,7 @@ import (
 	"meraki-collector/internal/telemetry"
 )
 
-// A budgetWork is one tick's part in keeping within CARDINALITY__MAX_SERIES.
+// budgetWork is one tick's part in keeping within CARDINALITY__MAX_SERIES.
 type budgetWork struct {
 	parts     []schedule.BudgetPart
 	partsOf   *inventory.Inventory // that their estimates are for
@@ -25,13 +25,13 @@ func (w *workList) reviseBudget(mayLetIn bool) {
 		return
 	}
 	b := &w.budget
-	fit := &w.ledger.SeriesBudget
+	chosen := &w.ledger.SeriesBudget
 	for {
-		b.change = fit.Revise(w.partSizes(), w.setup.Config.Cardinality, w.setup.Clock.Now(), mayLetIn, w.inventory() != nil)
+		b.change = chosen.Revise(w.partSizes(), w.setup.Config.Cardinality, w.setup.Clock.Now(), mayLetIn, w.inventory() != nil)
 		if !b.change.Changed {
 			return
 		}
-		for _, p := range b.change.Cut {
+		for _, p := range b.change.JustLeftOut {
 			if p.Access {
 				b.accessCut[p.Family] = true
 			}
@@ -44,7 +44,7 @@ func (w *workList) reviseBudget(mayLetIn bool) {
 // partSizes measures each part of the budget.
 func (w *workList) partSizes() []schedule.PartSize {
 	b := &w.budget
-	fit := &w.ledger.SeriesBudget
+	chosen := &w.ledger.SeriesBudget
 	if b.parts == nil || b.partsOf != w.inventory() {
 		b.parts = telemetry.BudgetParts(w.setup.Selection, w.inventory())
 		b.partsOf = w.inventory()
@@ -53,15 +53,15 @@ func (w *workList) partSizes() []schedule.PartSize {
 	for name, count := range w.ledger.Totals() {
 		live[telemetry.FamilyOf(name)] += count.Kept
 	}
-	// A device that has no room still has a claim to it.
+	// A device that has no room still counts, as it would take any that came free.
 	live[group.DeviceUp] += w.ledger.Totals()[group.DeviceUp].Dropped
 
 	progress := w.newProgressCache()
-	claims := make([]schedule.PartSize, len(b.parts))
+	sizes := make([]schedule.PartSize, len(b.parts))
 	byFamily := map[string]*schedule.PartSize{}
 	for i, p := range b.parts {
-		c := &claims[i]
-		state := fit.State(p)
+		c := &sizes[i]
+		state := chosen.State(p)
 		c.BudgetPart = p
 		if !p.Access {
 			c.Live = live[p.Family]
@@ -85,7 +85,7 @@ func (w *workList) partSizes() []schedule.PartSize {
 			c.Outdated = c.Outdated || done.outdated
 		}
 	}
-	return claims
+	return sizes
 }
 
 // endLeftOut ends the live series that the budget has no place for. Those that settings
@@ -124,13 +124,16 @@ func (p *Poller) EnforceLimits() (ended bool, err error) {
 		return false, err
 	}
 	// What is left of a family once its access ports are gone is known only then, and may not fit either.
-	for again := true; again; {
+	for {
 		w.reviseBudget(false)
-		again, err = w.endLeftOut()
+		endedMore, err := w.endLeftOut()
 		if err != nil {
 			return false, err
 		}
-		ended = ended || again
+		if !endedMore {
+			break
+		}
+		ended = true
 	}
 	if w.ledger.Totals()[group.DeviceUp].Kept > w.budget.change.DeviceRoom {
 		return true, w.applyCaps()

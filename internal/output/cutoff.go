@@ -9,7 +9,7 @@ import (
 	"meraki-collector/internal/ledger/series"
 )
 
-// A receiverLimit is one of a receiver's limits, in its own unit. The cut stays where it is while the
+// A receiverLimit is one of a receiver's limits, in its own unit. The cutoff stays where it is while the
 // load is between least and most, so that the same series go without from tick to tick.
 type receiverLimit struct {
 	description         string
@@ -40,18 +40,18 @@ func rank(catalogue Catalogue, totals map[string]ledger.FamilyCount) ranking {
 	return r
 }
 
-// position returns a cut's place in the catalogue, with its share as the fraction.
-func (r ranking) position(cut ledger.Cutoff) float64 {
-	i := slices.IndexFunc(r.all, func(f Family) bool { return f.Name == cut.Family })
+// position returns a cutoff's place in the catalogue, with its share as the fraction.
+func (r ranking) position(cutoff ledger.Cutoff) float64 {
+	i := slices.IndexFunc(r.all, func(f Family) bool { return f.Name == cutoff.Family })
 	if i < 0 {
 		return math.Inf(1)
 	}
-	return float64(i) + cut.Share
+	return float64(i) + cutoff.Share
 }
 
-// shares returns how much of each ranked family a cut sends.
-func (r ranking) shares(cut ledger.Cutoff) []float64 {
-	position := r.position(cut)
+// shares returns how much of each ranked family a cutoff sends.
+func (r ranking) shares(cutoff ledger.Cutoff) []float64 {
+	position := r.position(cutoff)
 	shares := make([]float64, len(r.families))
 	next := 0
 	for i, f := range r.all {
@@ -63,16 +63,16 @@ func (r ranking) shares(cut ledger.Cutoff) []float64 {
 	return shares
 }
 
-// load returns what the series that a cut sends cost.
-func (r ranking) load(cut ledger.Cutoff, c receiverLimit) float64 {
+// load returns what the series that a cutoff sends cost.
+func (r ranking) load(cutoff ledger.Cutoff, c receiverLimit) float64 {
 	load := float64(r.alwaysSent) * c.cost(Family{EveryTick: true})
-	for i, share := range r.shares(cut) {
+	for i, share := range r.shares(cutoff) {
 		load += share * float64(r.counts[i]) * c.cost(r.families[i])
 	}
 	return load
 }
 
-// fit returns the cut that brings the load to a ceiling's target.
+// fit returns the cutoff that brings the load to a limit's target.
 func (r ranking) fit(c receiverLimit) ledger.Cutoff {
 	room := c.target - float64(r.alwaysSent)*c.cost(Family{EveryTick: true})
 	for i, f := range r.families {
@@ -85,9 +85,9 @@ func (r ranking) fit(c receiverLimit) ledger.Cutoff {
 	return ledger.Cutoff{}
 }
 
-// leftOut returns how many series a cut leaves out, and of which families, the least valuable first.
-func (r ranking) leftOut(cut ledger.Cutoff) (count int, families []string) {
-	for i, share := range slices.Backward(r.shares(cut)) {
+// leftOut returns how many series a cutoff leaves out, and of which families, the least valuable first.
+func (r ranking) leftOut(cutoff ledger.Cutoff) (count int, families []string) {
+	for i, share := range slices.Backward(r.shares(cutoff)) {
 		if share < 1 {
 			count += int(math.Ceil((1 - share) * float64(r.counts[i])))
 			families = append(families, r.families[i].Name)
@@ -96,20 +96,20 @@ func (r ranking) leftOut(cut ledger.Cutoff) (count int, families []string) {
 	return count, families
 }
 
-// A filter tells the series that a cut leaves out.
+// A filter tells the series that a cutoff leaves out.
 type filter struct {
 	whole   map[string]bool // families
 	partial string
 	below   uint32 // the digest under which a series of that family is sent
 }
 
-// newFilter returns nil for a cut that leaves nothing out.
-func newFilter(catalogue Catalogue, cut ledger.Cutoff) *filter {
-	i := slices.IndexFunc(catalogue, func(f Family) bool { return f.Name == cut.Family })
+// newFilter returns nil for a cutoff that leaves nothing out.
+func newFilter(catalogue Catalogue, cutoff ledger.Cutoff) *filter {
+	i := slices.IndexFunc(catalogue, func(f Family) bool { return f.Name == cutoff.Family })
 	if i < 0 {
 		return nil
 	}
-	f := &filter{whole: map[string]bool{}, partial: cut.Family, below: uint32(cut.Share * math.MaxUint32)}
+	f := &filter{whole: map[string]bool{}, partial: cutoff.Family, below: uint32(cutoff.Share * math.MaxUint32)}
 	for _, family := range catalogue[i+1:] {
 		f.whole[family.Name] = !family.EveryTick
 	}

@@ -10,19 +10,19 @@ import (
 )
 
 const (
-	// announcementTime is how long the change log has to announce a change that the daily sweep saw first.
+	// announcementTime is how long the change log has to announce a change that the daily recheck saw first.
 	announcementTime = 20 * time.Minute
 	// maxUnloggedChanges keeps the manifest small. Past it, they are counted without that wait.
 	maxUnloggedChanges = 200
 )
 
-// compareRecheck checks what the daily sweep has just emitted for a target against
+// compareRecheck checks what the daily recheck has just emitted for a target against
 // what is stored. The change log has named no change, so they should be the same.
 func (w *workList) compareRecheck(j *activeJob, t group.Target, asked time.Time) {
 	out := w.emitter.out
 	differs, err := w.ledger.Differs(j.Name, t.Key, out.Samples)
 	if err != nil {
-		w.setup.Log.Warn("a target's stored series could not be compared with the daily sweep's", "job", j.Name, "error", err)
+		w.setup.Log.Warn("a target's stored series could not be compared with the daily recheck's", "job", j.Name, "error", err)
 		return
 	}
 	// Some targets have no series of their own, only a note that others derive theirs from.
@@ -33,14 +33,14 @@ func (w *workList) compareRecheck(j *activeJob, t group.Target, asked time.Time)
 	if !differs {
 		return
 	}
-	surprise := ledger.UnloggedChange{Group: j.ScheduledAs.Name, Found: asked}
+	change := ledger.UnloggedChange{Group: j.ScheduledAs.Name, Found: asked}
 	if t.Network != nil {
-		surprise.Network = t.Network.ID
+		change.Network = t.Network.ID
 	}
 	if len(w.ledger.UnloggedChanges) < maxUnloggedChanges {
-		w.ledger.UnloggedChanges = append(w.ledger.UnloggedChanges, surprise)
+		w.ledger.UnloggedChanges = append(w.ledger.UnloggedChanges, change)
 	} else {
-		w.countUnannounced(surprise)
+		w.countUnannounced(change)
 	}
 }
 
@@ -55,8 +55,8 @@ func (w *workList) reviewUnloggedChanges() {
 		return
 	}
 	w.ledger.UnloggedChanges = slices.DeleteFunc(w.ledger.UnloggedChanges, func(s ledger.UnloggedChange) bool {
-		mark := changes.LastChange(group.Target{Network: w.inventory().Network(s.Network)})
-		return mark.After(s.Found.Add(-announcementTime))
+		changed := changes.LastChange(group.Target{Network: w.inventory().Network(s.Network)})
+		return changed.After(s.Found.Add(-announcementTime))
 	})
 	var waiting []ledger.UnloggedChange
 	for _, s := range w.ledger.UnloggedChanges {
@@ -71,5 +71,5 @@ func (w *workList) reviewUnloggedChanges() {
 
 func (w *workList) countUnannounced(s ledger.UnloggedChange) {
 	w.setup.Metrics.UnannouncedChanges.WithLabelValues().Inc()
-	w.setup.Log.Info("the daily sweep found a change that the change log did not announce", "group", s.Group, "network", s.Network)
+	w.setup.Log.Info("the daily recheck found a change that the change log did not announce", "group", s.Group, "network", s.Network)
 }

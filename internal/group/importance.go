@@ -10,7 +10,7 @@ import (
 // budget or in a receiver's limits. The lowest is kept longest.
 type Importance int
 
-// The worths, from the most valuable. docs/series.md repeats them.
+// The classes of importance, from the most valuable. The docs of the series budget repeat them.
 const (
 	OwnStatus         Importance = iota // the collector's own that say whether it works; never left out
 	Priority1Data                       // priority 1
@@ -32,7 +32,7 @@ const (
 // DeviceUp is the family that is kept longest of all that describe the organization.
 const DeviceUp = "meraki_device_up"
 
-// firstInClass is the families that go before the others of their worth, in this order.
+// firstInClass is the families that go before the others of their class, in this order.
 var firstInClass = []string{
 	DeviceUp, "meraki_org_info", "meraki_alerts_by_severity", "meraki_mx_uplink_info", "meraki_mg_uplink_status_info",
 	"meraki_device_status_info", "meraki_network_info",
@@ -57,9 +57,6 @@ var deviceDetail = []string{
 	"meraki_mr_packets_upstream_count", "meraki_mr_packets_upstream_lost_count",
 	"meraki_mr_connection_stats_count", "meraki_mr_device_latency_seconds", "meraki_device_info",
 }
-
-// NamedByWorth lists the families that this file names, so that a test can see that they exist.
-func NamedByWorth() []string { return slices.Concat(firstInClass, deviceDetail) }
 
 // Importance returns the family's place in the order in which series are given up.
 // For detail about ports, it is that of the uplinks' series.
@@ -92,7 +89,7 @@ func (f *Family) perDevice() bool {
 	return slices.ContainsFunc(f.Labels, func(label string) bool { return strings.HasSuffix(label, "serial") })
 }
 
-// rank orders the families of one worth: the leading ones, those about networks, those
+// rank orders the families of one class: the ones in firstInClass, those about networks, those
 // about devices, and last those that can be worked out from others.
 func (f *Family) rank() int {
 	switch i := slices.Index(firstInClass, f.Name); {
@@ -109,15 +106,23 @@ func (f *Family) rank() int {
 // ByImportance returns the groups' families in a fixed order, the most valuable first.
 func ByImportance(groups []*Group) []*Family {
 	var families []*Family
-	places := map[*Family][2]int{}
+	type place struct {
+		importance Importance
+		rank       int
+	}
+	places := map[*Family]place{}
 	for _, g := range groups {
 		for _, f := range g.Families {
 			families = append(families, f)
-			places[f] = [2]int{int(f.Importance()), f.rank()}
+			places[f] = place{f.Importance(), f.rank()}
 		}
 	}
 	slices.SortStableFunc(families, func(a, b *Family) int {
-		return cmp.Or(cmp.Compare(places[a][0], places[b][0]), cmp.Compare(places[a][1], places[b][1]), strings.Compare(a.Group.Name, b.Group.Name))
+		return cmp.Or(
+			cmp.Compare(places[a].importance, places[b].importance),
+			cmp.Compare(places[a].rank, places[b].rank),
+			strings.Compare(a.Group.Name, b.Group.Name),
+		)
 	})
 	return families
 }

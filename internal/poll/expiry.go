@@ -1,0 +1,66 @@
+package poll
+
+import (
+	"slices"
+
+	"meraki-collector/internal/group"
+	"meraki-collector/internal/ledger"
+	"meraki-collector/internal/schedule"
+)
+
+// endExpired ends the series of targets that are past their hold time or have left the scope.
+func (w *workList) endExpired(j *activeJob) {
+	expire := func(t group.Target, e *ledger.Entry) {
+		if w.setup.Once || !w.scheduler.PastHoldTime(j.SelectedJob, t, &e.Record) {
+			return
+		}
+		record := e.Record
+		record.Expired = true
+		if record.Failing != nil {
+			j.retryMaySave = true
+		}
+		w.ledger.Put(j.Name, t.Key, j.sendQueue(), record, nil)
+	}
+	for _, key := range w.visit(j, expire) {
+		if j.workload == nil || j.blocked { // its scope cannot be trusted yet
+			expire(group.Target{Key: key}, w.ledger.Get(j.Name, key))
+		} else {
+			w.ledger.End(j.Name, key)
+		}
+	}
+}
+
+// visit calls each for the targets in a job's scope that have an entry, and returns the keys of its other entries.
+func (w *workList) visit(j *activeJob, each func(group.Target, *ledger.Entry)) (outOfScope []string) {
+	var targets []group.Target
+	if j.workload != nil {
+		targets = j.workload.Targets
+	}
+	var listing []group.Target
+	if j.Kind == group.Listing && len(targets) > 0 {
+		listing = []group.Target{{Key: schedule.ListingKey}}
+	}
+	entries := w.ledger.Entries(j.Name)
+	found := 0
+	for _, some := range [][]group.Target{targets, listing} {
+		for _, t := range some {
+			if e := entries[t.Key]; e != nil {
+				found++
+				each(t, e)
+			}
+		}
+	}
+	if found == len(entries) {
+		return nil
+	}
+	inScope := make(map[string]bool, len(targets))
+	for _, t := range slices.Concat(targets, listing) {
+		inScope[t.Key] = true
+	}
+	for key := range entries {
+		if !inScope[key] {
+			outOfScope = append(outOfScope, key)
+		}
+	}
+	return outOfScope
+}
