@@ -18,9 +18,9 @@ type encoder struct {
 	common    []series.Label // sorted; added to every series
 	timestamp int64
 
-	names  map[string][]byte
 	set    series.Labels
-	merged []byte
+	merged []byte // set, with the common labels
+	name   []byte // the __name__ label of one series
 
 	message    []byte // reused
 	compressor compressor
@@ -28,7 +28,7 @@ type encoder struct {
 
 // Requests take turns with one encoder. Encoding is far quicker than sending, and a pool
 // would hold a megabyte of buffers for each request that starts at the same moment.
-var sharedEncoder = &encoder{names: map[string][]byte{}}
+var sharedEncoder = &encoder{}
 
 // encode returns a request's body, or false if it is over the limit.
 func encode(r output.Request) (body []byte, fits bool) {
@@ -94,14 +94,10 @@ func (e *encoder) request(message []byte, samples []series.Sample) []byte {
 	timestamp := protowire.AppendVarint(protowire.AppendTag(nil, 2, protowire.VarintType), uint64(e.timestamp))
 	sampleSize := 1 + protowire.SizeFixed64() + len(timestamp)
 	for _, s := range samples {
-		name, ok := e.names[s.Name]
-		if !ok {
-			name = appendLabel(nil, "__name__", s.Name)
-			e.names[s.Name] = name
-		}
+		e.name = appendLabel(e.name[:0], "__name__", s.Name)
 		labels := e.labels(s.Labels)
-		message = protowire.AppendVarint(append(message, field1), uint64(len(name)+len(labels)+2+sampleSize))
-		message = append(append(message, name...), labels...)
+		message = protowire.AppendVarint(append(message, field1), uint64(len(e.name)+len(labels)+2+sampleSize))
+		message = append(append(message, e.name...), labels...)
 		message = append(message, field2, byte(sampleSize), 1<<3|byte(protowire.Fixed64Type))
 		message = protowire.AppendFixed64(message, math.Float64bits(s.Value))
 		message = append(message, timestamp...)
