@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/go-json-experiment/json"
 
 	"meraki-collector/internal/cli/sizing"
+	"meraki-collector/internal/testing/ticktest"
 )
 
 func page(t *testing.T) string {
@@ -21,45 +23,63 @@ func page(t *testing.T) string {
 	return string(text)
 }
 
-// The page's table has, for each organization, the calls per 300 s with no savings and ours.
-func TestPageWalksFromNoSavings(t *testing.T) {
-	perNetwork := map[string]float64{
-		"nh_air_marshal": 1, "nh_bluetooth": 1, "nh_connection_stats": 1, "nh_data_rates": 1,
-		"nh_failed_connections": 1, "nh_latency_stats": 2, "nh_mesh": 1,
+// tableUnder returns the rows of the first table under a heading of the page, without the table's header.
+func tableUnder(t *testing.T, heading string) []string {
+	t.Helper()
+	_, section, _ := strings.Cut(page(t), "\n## "+heading+"\n")
+	_, table, _ := strings.Cut(section, "-:|\n")
+	table, _, _ = strings.Cut(table, "\n\n")
+	if table == "" {
+		t.Fatalf("docs/sizing.md has no table of figures under %q", heading)
 	}
-	rows := map[string]string{}
-	for _, org := range []struct {
-		sizing.Spread
-		calls, sweep float64 // with no savings
-	}{
-		{sizing.Spread{Networks: 400, Devices: 4000}, 1041.3, 3208},
-		{sizing.Spread{Networks: 1, Devices: 1000}, 4.58, 10},
-		{sizing.Spread{Networks: 6, Devices: 60}, 17.5, 50},
-	} {
-		var plain, ours struct{ calls, sweep float64 }
-		for _, g := range sizing.Estimate(input(t, sizing.Counts{Wireless: org.Spread})).Groups {
-			if !strings.HasPrefix(g.Name, "nh_") {
-				continue
-			}
-			sweep := perNetwork[g.Name] * float64(org.Networks)
-			if g.Name == "nh_channel_utilization" {
-				sweep = 2 * math.Ceil(float64(org.Devices)/1000)
-			}
-			calls := sweep * 300 / float64(g.FloorSeconds)
-			rows["`"+g.Name+"`"] += fmt.Sprintf(" %.2f → %.2f |", calls, g.Calls)
-			plain.calls = plain.calls + calls
-			plain.sweep = plain.sweep + sweep
-			ours.calls = ours.calls + g.Calls
-			ours.sweep = ours.sweep + g.Sweep
+	return strings.Split(table, "\n")
+}
+
+// withCommas rounds a number to a whole one, and writes it as the page does.
+func withCommas(number float64) string {
+	text := strconv.Itoa(int(math.Round(number)))
+	for i := len(text) - 3; i > 0; i -= 3 {
+		text = text[:i] + "," + text[i:]
+	}
+	return text
+}
+
+// An estimate for 5,000 devices is slow, so only the defaults are priced for Grafana Cloud as well.
+func TestPageShowsWhatEachSettingSaves(t *testing.T) {
+	t.Parallel()
+	rig := ticktest.New(t, "large", "COLLECTORS__PROFILE=availability")
+	rig.Ticks(1)
+	estimate := func(receiver string, settings ...string) sizing.Report {
+		in := input(t, office, settings...)
+		in.Inventory = rig.Inventory()
+		in.Receiver = receiver
+		return sizing.Estimate(in)
+	}
+	cells := func(r sizing.Report) string {
+		series := 1000 * math.Round(float64(r.Series)/1000)
+		return fmt.Sprintf("%s | %s | $%s |", withCommas(series), withCommas(r.Calls), withCommas(r.Cost.Receiver))
+	}
+
+	for _, row := range tableUnder(t, "What each setting saves") {
+		name, figures, _ := strings.Cut(strings.TrimPrefix(row, "| "), " | ")
+		var want string
+		if name == "The defaults" {
+			want = fmt.Sprintf("%s $%s |", cells(estimate(sizing.Managed)), withCommas(estimate(sizing.Grafana).Cost.Receiver))
+		} else {
+			want = cells(estimate(sizing.Managed, strings.Trim(name, "`")))
 		}
-		near(t, "calls with no savings", plain.calls, org.calls, 0.001)
-		near(t, "a sweep with no savings", plain.sweep, org.sweep, 0)
-		rows["**Per 300 s**"] += fmt.Sprintf(" %.2f → %.2f |", plain.calls, ours.calls)
-		rows["**One sweep**"] += fmt.Sprintf(" %.0f → %.0f |", plain.sweep, ours.sweep)
+		if !strings.HasPrefix(figures, want) {
+			t.Errorf("for %s, docs/sizing.md has\n%s\nbut the plan gives\n%s", name, figures, want)
+		}
 	}
-	for name, cells := range rows {
-		if row := "| " + name + " |" + cells; !strings.Contains(page(t), row) {
-			t.Errorf("docs/sizing.md lacks the row\n%s", row)
+}
+
+func TestPageListsTheReceiversLimits(t *testing.T) {
+	table := strings.Join(tableUnder(t, "Receivers' limits"), "\n")
+	for _, limit := range sizing.Estimate(input(t, office)).Limits {
+		cells := fmt.Sprintf("| `%s` | %s | %s |", limit.Receiver, withCommas(float64(limit.Series)), withCommas(float64(limit.SamplesPerSecond)))
+		if !strings.Contains(table, cells) {
+			t.Errorf("docs/sizing.md lacks a row that ends in %s", cells)
 		}
 	}
 }
@@ -68,7 +88,8 @@ func TestPageListsThePrices(t *testing.T) {
 	_, block, _ := strings.Cut(page(t), "```json\n")
 	block, _, _ = strings.Cut(block, "```")
 	var listed sizing.Prices
-	if err := json.Unmarshal([]byte(block), &listed, json.RejectUnknownMembers(true)); err != nil || listed != sizing.ListPrices {
+	err := json.Unmarshal([]byte(block), &listed, json.RejectUnknownMembers(true))
+	if err != nil || listed != sizing.ListPrices {
 		t.Errorf("docs/sizing.md lists %+v (%v), not %+v", listed, err, sizing.ListPrices)
 	}
 }
