@@ -1,15 +1,12 @@
 package groups_test
 
 import (
-	"compress/gzip"
-	"errors"
+	"cmp"
 	"fmt"
-	"io/fs"
 	"maps"
 	"net/url"
 	"os"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,10 +20,8 @@ import (
 	"meraki-collector/internal/groups"
 	"meraki-collector/internal/inventory"
 	"meraki-collector/internal/meraki/wire"
+	"meraki-collector/tools/apitable/table"
 )
-
-// The spec is Meraki's, so it lives beside the checkout and not in it.
-const specFile = "../../../shared/reference/meraki-openapi-1.73.json.gz"
 
 // specDifferences is where the live API is known to depart from the spec. A key
 // is an operation, then the decoded field or ?parameter.
@@ -48,15 +43,17 @@ func init() {
 	}
 }
 
-// TestSpec holds every job's request and row type against Meraki's OpenAPI spec.
+// TestSpec holds every job's request and row type against the table of facts from Meraki's OpenAPI spec.
 func TestSpec(t *testing.T) {
-	operations := specLoad(t)
+	operations := readAPITable(t)
 	unused := maps.Clone(specDifferences)
+	uncalled := maps.Clone(operations)
 	for _, g := range groups.All() {
 		for _, job := range g.Jobs {
 			if job.Kind == group.Derived {
 				continue
 			}
+			delete(uncalled, job.Request.Operation)
 			findings := specCheck(operations, job)
 			for _, where := range slices.Sorted(maps.Keys(findings)) {
 				key := job.Request.Operation + " " + where
@@ -70,11 +67,14 @@ func TestSpec(t *testing.T) {
 	for _, key := range slices.Sorted(maps.Keys(unused)) {
 		t.Errorf("%s is listed as a known difference, but no job differs there", key)
 	}
+	for _, id := range slices.Sorted(maps.Keys(uncalled)) {
+		t.Errorf("no job calls %s, so it should not be in %s; %s", id, table.File, howToUpdateTable)
+	}
 }
 
-// TestSpecFindsMistakes guards against a check that passes because it reads the spec wrongly.
+// TestSpecFindsMistakes guards against a check that passes because it reads the table wrongly.
 func TestSpecFindsMistakes(t *testing.T) {
-	operations := specLoad(t)
+	operations := readAPITable(t)
 	for _, c := range []struct {
 		request group.Request
 		row     any
@@ -99,7 +99,7 @@ func TestSpecFindsMistakes(t *testing.T) {
 		}{}, "HasAPIKey Networks.Name Nickname Tags"},
 	} {
 		if c.request.Path == "" {
-			c.request.Path = operations[c.request.Operation].path
+			c.request.Path = operations[c.request.Operation].Path
 		}
 		job := group.Poll(group.Job{Group: &group.Group{Floor: time.Minute}, Request: c.request}, func(group.In, []struct{}, *group.Out) {})
 		job.RowType = reflect.TypeOf(c.row)
@@ -110,84 +110,54 @@ func TestSpecFindsMistakes(t *testing.T) {
 	}
 }
 
-type specOperation struct {
-	OperationID string
-	Parameters  []specParameter
-	Responses   map[string]struct {
-		Content map[string]struct{ Schema *specSchema }
-	}
-	path string
-}
-
-type specParameter struct {
-	Name, In, Description string
-	Required              bool
-	Schema                specSchema
-}
-
-type specSchema struct {
-	Type                       string
-	Properties                 map[string]*specSchema
-	Items                      *specSchema
-	Enum                       []any
-	Minimum, Maximum, MaxItems *float64
-}
-
-func specLoad(t *testing.T) map[string]specOperation {
+func readAPITable(t *testing.T) table.Table {
 	t.Helper()
-	file, err := os.Open(specFile)
-	if errors.Is(err, fs.ErrNotExist) {
-		t.Skipf("Meraki's OpenAPI spec is not at %s", specFile)
-	} else if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = file.Close() }()
-	text, err := gzip.NewReader(file)
+	text, err := os.ReadFile("../../" + table.File)
 	if err != nil {
 		t.Fatal(err)
 	}
-	var spec struct {
-		Paths map[string]struct{ Get specOperation }
-	}
-	if err := json.UnmarshalRead(text, &spec, json.MatchCaseInsensitiveNames(true)); err != nil {
-		t.Fatal(err)
-	}
-	operations := map[string]specOperation{}
-	for path, item := range spec.Paths {
-		item.Get.path = path
-		if item.Get.OperationID != "" {
-			operations[item.Get.OperationID] = item.Get
-		}
+	operations, err := table.Parse(text)
+	if err != nil {
+		t.Fatalf("%s: %v", table.File, err)
 	}
 	return operations
 }
 
+const howToUpdateTable = "run `go run ./tools/apitable -spec FILE` on a copy of Meraki's OpenAPI spec, " +
+	"or edit the table by hand as its first lines show"
+
 // specFindings says what is wrong, by where.
 type specFindings map[string]string
 
-func specCheck(operations map[string]specOperation, job *group.Job) specFindings {
+func specCheck(operations table.Table, job *group.Job) specFindings {
 	op, ok := operations[job.Request.Operation]
 	if !ok {
-		return specFindings{"operation": "no such GET"}
+		return specFindings{"operation": "is not in " + table.File + "; " + howToUpdateTable}
 	}
 	f := specFindings{}
-	if job.Request.Path != op.path {
-		f["path"] = "should be " + op.path
+	if job.Request.Path != op.Path {
+		f["path"] = "should be " + op.Path
 	}
 	for _, query := range specQueries(job) {
 		f.checkQuery(op, job.Request, query)
 	}
-	row := op.Responses["200"].Content["application/json"].Schema
-	if row != nil && row.Type == "array" {
-		row = row.Items
-	}
-	for _, list := range []string{"items", "events"} {
-		if row != nil && row.Properties[list] != nil && !job.Request.KeepEnvelope {
-			row = row.Properties[list].Items
-		}
-	}
-	f.checkValue("", job.RowType, row)
+	f.checkValue("", job.RowType, rowSchema(op.Answer, job.Request))
 	return f
+}
+
+// rowSchema finds the schema of one row within that of the whole answer.
+func rowSchema(answer *table.Schema, request group.Request) *table.Schema {
+	row := answer
+	if row != nil && row.Type == table.Array {
+		row = row.Item
+	}
+	if row == nil || request.KeepEnvelope {
+		return row
+	}
+	if list := row.Fields[cmp.Or(request.ListName, "items")]; list != nil {
+		return list.Item
+	}
+	return row
 }
 
 var specNow = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
@@ -237,33 +207,24 @@ func specQueries(job *group.Job) []url.Values {
 	return queries
 }
 
-func (f specFindings) checkQuery(op specOperation, request group.Request, query url.Values) {
-	declared := map[string]specParameter{}
-	for _, p := range op.Parameters {
-		if p.In != "query" {
-			continue
-		}
-		name := p.Name
-		if p.Schema.Type == "array" {
-			name += "[]"
-		}
+func (f specFindings) checkQuery(op table.Operation, request group.Request, query url.Values) {
+	for name, p := range op.Query {
 		// Without perPage the pages are not the largest, nor counted in the cost.
-		declared[name] = p
 		if (p.Required || name == "perPage") && !query.Has(name) {
 			f["?"+name] = "is not sent"
 		}
 	}
 	for name, values := range query {
-		p, ok := declared[name]
+		p, ok := op.Query[name]
 		if !ok {
 			f["?"+name] = "is not a parameter"
 			continue
 		}
-		if most, ok := specLimit(p.Schema.MaxItems, specMost, p.Description); ok && p.Schema.Type == "array" && float64(len(values)) > most {
-			f["?"+name] = fmt.Sprintf("has %d values; the limit is %v", len(values), most)
+		if p.MaxItems != nil && len(values) > *p.MaxItems {
+			f["?"+name] = fmt.Sprintf("has %d values; the limit is %d", len(values), *p.MaxItems)
 		}
 		for _, value := range values {
-			if problem := p.check(value); problem != "" && name != request.Batch.Param {
+			if problem := valueProblem(name, p, value); problem != "" && name != request.Batch.Param {
 				f["?"+name] = value + " " + problem
 			}
 		}
@@ -271,79 +232,55 @@ func (f specFindings) checkQuery(op specOperation, request group.Request, query 
 	if query.Has("timespan") && (query.Has("t0") || query.Has("t1")) {
 		f["?timespan"] = "may not be sent with t0 or t1"
 	}
-	if t0, err := time.Parse(time.RFC3339, query.Get("t0")); err == nil {
-		t1, err := time.Parse(time.RFC3339, query.Get("t1"))
-		if err != nil {
-			t1 = specNow
-		}
-		if problem := declared["timespan"].check(fmt.Sprint(t1.Sub(t0).Seconds())); problem != "" {
-			f["?t0"] = fmt.Sprintf("makes a window of %v, which %s", t1.Sub(t0), problem)
-		}
+	t0, err := time.Parse(time.RFC3339, query.Get("t0"))
+	if err != nil {
+		return
+	}
+	t1, err := time.Parse(time.RFC3339, query.Get("t1"))
+	if err != nil {
+		t1 = specNow
+	}
+	window := t1.Sub(t0)
+	if problem := valueProblem("timespan", op.Query["timespan"], fmt.Sprint(window.Seconds())); problem != "" {
+		f["?t0"] = fmt.Sprintf("makes a window of %v, which %s", window, problem)
 	}
 }
 
-// Many limits are given only in prose.
-var (
-	specLeast    = regexp.MustCompile(`range is (\d+) -`)
-	specMost     = regexp.MustCompile(`(?i)(?:range is \d+ -|maximum(?: is| of)?) (\d+)`)
-	specChoices  = regexp.MustCompile(`valid \w+ are: ([\d, ]+)`)
-	specLookback = regexp.MustCompile(`lookback period is (\d+) day`)
-)
-
-func specLimit(stated *float64, pattern *regexp.Regexp, prose string) (float64, bool) {
-	if stated != nil {
-		return *stated, true
-	}
-	m := pattern.FindStringSubmatch(prose)
-	if m == nil {
-		return 0, false
-	}
-	limit, err := strconv.ParseFloat(m[1], 64)
-	return limit, err == nil
-}
-
-// check returns what is wrong with a value, or "".
-func (p specParameter) check(value string) string {
-	schema := &p.Schema
-	if schema.Items != nil {
-		schema = schema.Items
-	}
-	if len(schema.Enum) > 0 && !slices.ContainsFunc(schema.Enum, func(e any) bool { return fmt.Sprint(e) == value }) {
-		return fmt.Sprint("is not one of ", schema.Enum)
-	}
-	if m := specChoices.FindStringSubmatch(p.Description); m != nil && !slices.Contains(strings.Split(m[1], ", "), value) {
-		return "is not one of " + m[1]
+// valueProblem returns what is wrong with one value of a parameter, or "".
+func valueProblem(name string, p table.Parameter, value string) string {
+	if len(p.Enum) > 0 && !slices.Contains(p.Enum, value) {
+		return fmt.Sprint("is not one of ", p.Enum)
 	}
 	switch {
-	case p.Name == "t0" || p.Name == "t1":
+	case name == "t0" || name == "t1":
 		at, err := time.Parse(time.RFC3339, value)
 		if err != nil || at.After(specNow) {
 			return "is not a time in the past"
 		}
-		if days, ok := specLimit(nil, specLookback, p.Description); ok && specNow.Sub(at).Hours() >= 24*days {
-			return fmt.Sprintf("is not within the last %v days", days)
+		if p.LookbackDays != nil && !at.After(specNow.AddDate(0, 0, -*p.LookbackDays)) {
+			return fmt.Sprintf("is not within the last %d days", *p.LookbackDays)
 		}
-	case schema.Type == "boolean" && value != "true" && value != "false":
+	case p.Type == "boolean" && value != "true" && value != "false":
 		return "is not a boolean"
-	case schema.Type == "integer" || schema.Type == "number":
+	case p.Type == "integer" || p.Type == "number":
 		n, err := strconv.ParseFloat(value, 64)
-		if err != nil || schema.Type == "integer" && strings.Contains(value, ".") {
-			return "is not of type " + schema.Type
+		if err != nil || p.Type == "integer" && strings.Contains(value, ".") {
+			return "is not of type " + p.Type
 		}
-		if least, ok := specLimit(schema.Minimum, specLeast, p.Description); ok && n < least {
-			return fmt.Sprint("is below ", least)
+		if p.Min != nil && n < float64(*p.Min) {
+			return fmt.Sprint("is below ", *p.Min)
 		}
-		if most, ok := specLimit(schema.Maximum, specMost, p.Description); ok && n > most {
-			return fmt.Sprint("is above ", most)
+		if p.Max != nil && n > float64(*p.Max) {
+			return fmt.Sprint("is above ", *p.Max)
 		}
 	}
 	return ""
 }
 
 // checkValue compares a Go type with the schema of what is decoded into it.
-func (f specFindings) checkValue(where string, goType reflect.Type, schema *specSchema) {
+func (f specFindings) checkValue(where string, goType reflect.Type, schema *table.Schema) {
 	if schema == nil {
-		f[where] = "is not in the spec"
+		f[where] = "is not in " + table.File
 		return
 	}
 	var accepts []string
@@ -354,7 +291,7 @@ func (f specFindings) checkValue(where string, goType reflect.Type, schema *spec
 		accepts = []string{"string", "integer", "number"}
 	case reflect.PointerTo(goType).Implements(reflect.TypeFor[json.Unmarshaler]()),
 		reflect.PointerTo(goType).Implements(reflect.TypeFor[json.UnmarshalerFrom]()):
-		return // it takes more than one shape
+		return // it takes more than one form of JSON
 	case goType == reflect.TypeFor[struct{}]():
 		return // it is only counted
 	case kind == reflect.Pointer:
@@ -372,9 +309,9 @@ func (f specFindings) checkValue(where string, goType reflect.Type, schema *spec
 	case !slices.Contains(accepts, schema.Type):
 		f[where] = fmt.Sprintf("is of type %s in the spec, not %s", schema.Type, accepts[0])
 	case schema.Type == "array":
-		f.checkValue(where, goType.Elem(), schema.Items)
+		f.checkValue(where, goType.Elem(), schema.Item)
 	case goType.Kind() == reflect.Map:
-		for name, property := range schema.Properties {
+		for name, property := range schema.Fields {
 			f.checkValue(where+"."+name, goType.Elem(), property)
 		}
 	case schema.Type == "object":
@@ -382,7 +319,7 @@ func (f specFindings) checkValue(where string, goType reflect.Type, schema *spec
 	}
 }
 
-func (f specFindings) checkFields(where string, goType reflect.Type, schema *specSchema) {
+func (f specFindings) checkFields(where string, goType reflect.Type, schema *table.Schema) {
 	fold := strings.NewReplacer("_", "", "-", "") // as the decoder does
 	for _, field := range reflect.VisibleFields(goType) {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
@@ -393,8 +330,8 @@ func (f specFindings) checkFields(where string, goType reflect.Type, schema *spe
 		if name == "" {
 			name = field.Name
 		}
-		var property *specSchema
-		for candidate, s := range schema.Properties {
+		var property *table.Schema
+		for candidate, s := range schema.Fields {
 			if strings.EqualFold(fold.Replace(candidate), fold.Replace(name)) {
 				property = s
 			}
