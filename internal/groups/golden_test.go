@@ -22,9 +22,9 @@ var update = flag.Bool("update", false, "rewrite the golden series and docs/metr
 
 var everything = []string{"CARDINALITY__SERIES=all", "CLIENTS__ENABLED=true", "CLIENTS__SIGNAL_QUALITY_ENABLED=true", "COLLECTORS__COLLECT_INSIGHT=true"}
 
-func pollEverything(t *testing.T, shape string) *ticktest.Rig {
+func pollEverything(t *testing.T, shape string, settings ...string) *ticktest.Rig {
 	t.Helper()
-	rig := ticktest.New(t, shape, everything...)
+	rig := ticktest.New(t, shape, slices.Concat(everything, settings)...)
 	summary, err := rig.Once(t.Context())
 	if err != nil || len(summary.Failed) > 0 {
 		t.Fatalf("error %v, failed groups %v", err, summary.Failed)
@@ -86,38 +86,71 @@ func TestNoSeriesHasTwoOwners(t *testing.T) {
 
 // The requests that each job makes are those that its declaration predicts.
 func TestRequestsMatchTheDerivedCost(t *testing.T) {
-	for _, shape := range []string{"tiny", "small"} {
-		rig := pollEverything(t, shape)
-		view := &group.View{Config: rig.Config, Inventory: rig.Inventory(), Notes: rig.Ledger().Note}
-		want := map[string]int{}
-		for _, j := range schedule.Select(rig.Config, groups.All()).Jobs {
-			targets := j.Scope.Targets(view)
-			switch {
-			case j.Kind == group.Derived || len(targets) == 0:
-			case j.Kind == group.Listing:
-				want[j.Request.Path] += int(j.Pages(group.In{View: view}))
-			default:
-				for _, batch := range j.Request.Pack(targets) {
-					want[j.Request.Path] += int(j.Pages(group.In{View: view, Target: batch[0]}))
-				}
+	for _, c := range []struct {
+		shape    string
+		settings []string
+		paged    bool // some listing must take more than one page
+	}{
+		{shape: "tiny"},
+		{shape: "small"},
+		{shape: "large", settings: []string{onlyListings()}, paged: true},
+	} {
+		t.Run(c.shape, func(t *testing.T) {
+			rig := pollEverything(t, c.shape, c.settings...)
+			stats := rig.Org.TakeStats()
+			if diff := cmp.Diff(derivedRequests(rig), stats.ByPath); diff != "" {
+				t.Errorf("requests differ from the derived cost, or lack a route in a fixture (-want +got):\n%s", diff)
+			}
+			if stats.Throttled > 0 {
+				t.Errorf("%d requests were over the rate limit", stats.Throttled)
+			}
+			if pages := len(rig.Requests("/devices/availabilities")); c.paged && pages < 2 {
+				t.Errorf("the devices' statuses took %d page, so the cost of further pages is not tested", pages)
+			}
+		})
+	}
+}
+
+// onlyListings returns a setting that leaves out the families that no listing fills,
+// so that a large organization takes few requests.
+func onlyListings() string {
+	var others []string
+	for _, g := range groups.All() {
+		for _, j := range g.Jobs {
+			if j.Kind == group.Listing {
+				continue
+			}
+			for f := range j.AllFills() {
+				others = append(others, f.Name)
+			}
+		}
+	}
+	return "CARDINALITY__DISABLED_METRICS=" + strings.Join(others, ",")
+}
+
+// derivedRequests returns how many requests, by path, the jobs' declarations predict for polling everything once.
+func derivedRequests(rig *ticktest.Rig) map[string]int {
+	view := &group.View{Config: rig.Config, Inventory: rig.Inventory(), Notes: rig.Ledger().Note}
+	requests := map[string]int{}
+	for _, j := range schedule.Select(rig.Config, groups.All()).Jobs {
+		targets := j.Scope.Targets(view)
+		switch {
+		case j.Kind == group.Derived || len(targets) == 0:
+		case j.Kind == group.Listing:
+			requests[j.Request.Path] += int(j.Pages(group.In{View: view}))
+		default:
+			for _, batch := range j.Request.Pack(targets) {
+				requests[j.Request.Path] += int(j.Pages(group.In{View: view, Target: batch[0]}))
 			}
 		}
 		// With no tick to follow, a feature that seems absent is asked for a second time at once.
-		for _, j := range schedule.Select(rig.Config, groups.All()).Jobs {
-			for _, e := range rig.Ledger().Entries(j.Name) {
-				if e.Absent {
-					want[j.Request.Path]++
-				}
+		for _, e := range rig.Ledger().Entries(j.Name) {
+			if e.Absent {
+				requests[j.Request.Path]++
 			}
 		}
-		stats := rig.Org.TakeStats()
-		if diff := cmp.Diff(want, stats.ByPath); diff != "" {
-			t.Errorf("%s: requests differ from the derived cost, or lack a route in a fixture (-want +got):\n%s", shape, diff)
-		}
-		if stats.Throttled > 0 {
-			t.Errorf("%s: %d requests were over the rate limit", shape, stats.Throttled)
-		}
 	}
+	return requests
 }
 
 // A request is made only for the families that its job declares, so a wrong list would lose series or waste calls.
@@ -155,7 +188,7 @@ func TestEveryJobCanBeSelected(t *testing.T) {
 		for _, j := range g.Jobs {
 			on := j.When == nil || j.When(cfg)
 			if on && !slices.ContainsFunc(selected, func(s *schedule.SelectedJob) bool { return s.Job == j }) {
-				t.Errorf("%s declares no series or events, and no job needs its note", j.Name)
+				t.Errorf("%s declares no series or events, and no job reads its note", j.Name)
 			}
 		}
 	}
