@@ -98,7 +98,8 @@ func (b board) open(t *testing.T, prometheus *testrig.Receiver, at time.Time, ch
 			}
 			options = append(options, match[pattern.SubexpIndex("value")])
 		}
-		switch slices.Sort(options); {
+		slices.Sort(options)
+		switch {
 		case len(options) == 0:
 			t.Fatalf("$%s has no options", variable.Name)
 		case !variable.IncludeAll: // the device, which comes last

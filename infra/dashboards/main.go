@@ -4,8 +4,6 @@
 package main
 
 import (
-	"bytes"
-	"encoding/json"
 	"log"
 	"os"
 	"path/filepath"
@@ -17,11 +15,7 @@ var boards = []board{overview, wireless, switching, wan, sensors, cameras, clien
 
 func main() {
 	for _, b := range boards {
-		text, err := b.render()
-		if err == nil {
-			err = os.WriteFile(b.path(), text, 0o644)
-		}
-		if err != nil {
+		if err := b.write(); err != nil {
 			log.Fatalf("%s: %v", b.uid, err)
 		}
 	}
@@ -29,15 +23,10 @@ func main() {
 
 func (b board) path() string { return filepath.Join(folder, b.uid+".json") }
 
-func (b board) render() ([]byte, error) {
-	built, err := b.builder().Build()
+func (b board) write() error {
+	text, err := b.render()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	built.Links[0].Placement = nil // the SDK's default tucks the link into a menu
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetIndent("", "  ")
-	err = encoder.Encode(built)
-	return text.Bytes(), err
+	return os.WriteFile(b.path(), text, 0o644)
 }

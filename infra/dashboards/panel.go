@@ -11,16 +11,16 @@ import (
 	"github.com/grafana/grafana-foundation-sdk/go/units"
 )
 
-// A panel is a visualization and what all kinds of them share.
+// A panel is one of Grafana's visualizations, with the settings that all kinds have.
 type panel struct {
-	look              cog.Builder[dashboard.Panel]
+	visualization     cog.Builder[dashboard.Panel]
 	title, help       string
 	queries           []*prometheus.DataqueryBuilder
 	id, width, height uint32
 }
 
 func (p panel) Build() (dashboard.Panel, error) {
-	built, err := p.look.Build()
+	built, err := p.visualization.Build()
 	if err != nil {
 		return built, err
 	}
@@ -47,21 +47,24 @@ func instant(expr string) *prometheus.DataqueryBuilder {
 
 // number shows one current value.
 func number(title, help, unit, expr string) panel {
-	return single(title, help, unit, expr, dashboard.Threshold{Color: "text"})
+	return statPanel(title, help, unit, expr, dashboard.Threshold{Color: "text"})
 }
 
-// faults shows a count that should be 0.
-func faults(title, help, expr string) panel {
-	return single(title, help, count, expr, dashboard.Threshold{Color: "green"}, dashboard.Threshold{Color: "red", Value: new(1.0)})
+// faultCount shows a count that should be 0.
+func faultCount(title, help, expr string) panel {
+	green := dashboard.Threshold{Color: "green"}
+	redFromOne := dashboard.Threshold{Color: "red", Value: new(1.0)}
+	return statPanel(title, help, countUnit, expr, green, redFromOne)
 }
 
-func single(title, help, unit, expr string, colors ...dashboard.Threshold) panel {
-	look := stat.NewPanelBuilder().Unit(unit).
+func statPanel(title, help, unit, expr string, colors ...dashboard.Threshold) panel {
+	visualization := stat.NewPanelBuilder().Unit(unit).
 		GraphMode(common.BigValueGraphModeNone).ColorMode(common.BigValueColorModeValue).
 		TextMode(common.BigValueTextModeValue).JustifyMode(common.BigValueJustifyModeAuto).Orientation(common.VizOrientationAuto).
 		ReduceOptions(common.NewReduceDataOptionsBuilder().Calcs([]string{"lastNotNull"})).
 		Thresholds(dashboard.NewThresholdsConfigBuilder().Mode(dashboard.ThresholdsModeAbsolute).Steps(colors))
-	return panel{look: look, title: title, help: help, height: 4, queries: []*prometheus.DataqueryBuilder{instant(expr)}}
+	queries := []*prometheus.DataqueryBuilder{instant(expr)}
+	return panel{visualization: visualization, title: title, help: help, height: 4, queries: queries}
 }
 
 // A curve is one query of a graph.
@@ -69,27 +72,28 @@ type curve struct{ legend, expr string }
 
 // graph shows history, so it is for totals or one device, never a series per device.
 func graph(title, help, unit string, curves ...curve) panel {
-	look := timeseries.NewPanelBuilder().Unit(unit).FillOpacity(8).ShowPoints(common.VisibilityModeNever).
+	visualization := timeseries.NewPanelBuilder().Unit(unit).FillOpacity(8).ShowPoints(common.VisibilityModeNever).
 		LineInterpolation(common.LineInterpolationStepAfter). // a value is held until the next poll
 		Legend(common.NewVizLegendOptionsBuilder().ShowLegend(true).
 			DisplayMode(common.LegendDisplayModeList).Placement(common.LegendPlacementBottom)).
 		Tooltip(common.NewVizTooltipOptionsBuilder().Mode(common.TooltipDisplayModeMulti).Sort(common.SortOrderDescending))
-	return history(look, title, help, curves)
+	return rangePanel(visualization, title, help, curves)
 }
 
 // timeline shows a bar for each series, green while it is 1 and red while it is 0.
 func timeline(title, help string, curves ...curve) panel {
-	look := statetimeline.NewPanelBuilder().Unit(units.BoolYesNo).MergeValues(true).ShowValue(common.VisibilityModeNever).
+	visualization := statetimeline.NewPanelBuilder().Unit(units.BoolYesNo).MergeValues(true).ShowValue(common.VisibilityModeNever).
 		ColorScheme(dashboard.NewFieldColorBuilder().Mode(dashboard.FieldColorModeIdThresholds)).
 		Thresholds(dashboard.NewThresholdsConfigBuilder().Mode(dashboard.ThresholdsModeAbsolute).
 			Steps([]dashboard.Threshold{{Color: "red"}, {Color: "green", Value: new(1.0)}})).
-		Legend(common.NewVizLegendOptionsBuilder().ShowLegend(false).DisplayMode(common.LegendDisplayModeList).Placement(common.LegendPlacementBottom)).
+		Legend(common.NewVizLegendOptionsBuilder().ShowLegend(false).
+			DisplayMode(common.LegendDisplayModeList).Placement(common.LegendPlacementBottom)).
 		Tooltip(common.NewVizTooltipOptionsBuilder().Mode(common.TooltipDisplayModeSingle).Sort(common.SortOrderNone))
-	return history(look, title, help, curves)
+	return rangePanel(visualization, title, help, curves)
 }
 
-func history(look cog.Builder[dashboard.Panel], title, help string, curves []curve) panel {
-	p := panel{look: look, title: title, help: help, height: 8}
+func rangePanel(visualization cog.Builder[dashboard.Panel], title, help string, curves []curve) panel {
+	p := panel{visualization: visualization, title: title, help: help, height: 8}
 	for _, c := range curves {
 		// Samples are a minute apart at best. Saying so also widens $__rate_interval to fit.
 		p.queries = append(p.queries, prometheus.NewDataqueryBuilder().Expr(c.expr).LegendFormat(c.legend).Range().Interval("1m"))
@@ -103,12 +107,12 @@ func (p panel) tall() panel {
 	return p
 }
 
-// spread is the highest, mean and lowest of many series.
-func spread(expr string) []curve {
-	return []curve{{"highest", by("max", expr)}, {"mean", by("avg", expr)}, {"lowest", by("min", expr)}}
+// maxMeanMin draws the highest, mean and lowest of many series.
+func maxMeanMin(expr string) []curve {
+	return []curve{{"highest", aggregate("max", expr)}, {"mean", aggregate("avg", expr)}, {"lowest", aggregate("min", expr)}}
 }
 
-// count is the unit of whole things: 5,012 devices are not to be rounded to 5 K.
-const count = units.LocaleFormat
+// countUnit is for whole things, so that 5,012 devices are not rounded to 5 K.
+const countUnit = units.LocaleFormat
 
-const date = "time:YYYY-MM-DD HH:mm"
+const dateUnit = "time:YYYY-MM-DD HH:mm"

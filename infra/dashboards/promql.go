@@ -29,14 +29,15 @@ func scoped(selector, scope string) string {
 	return selector + "{" + scope + "}"
 }
 
-func by(operator, expr string, labels ...string) string {
+// aggregate applies an operator such as max, keeping the labels.
+func aggregate(operator, expr string, labels ...string) string {
 	if len(labels) == 0 {
 		return fmt.Sprintf("%s(%s)", operator, expr)
 	}
 	return fmt.Sprintf("%s by (%s) (%s)", operator, strings.Join(labels, ", "), expr)
 }
 
-func sum(expr string, labels ...string) string { return by("sum", expr, labels...) }
+func sum(expr string, labels ...string) string { return aggregate("sum", expr, labels...) }
 
 var (
 	orgKey     = []string{"org_id"}
@@ -48,23 +49,24 @@ var (
 // perOrg, perNetwork and perDevice give one series for each chosen organization,
 // network or device, and each value of the further labels.
 func perOrg(selector string, labels ...string) string {
-	return by("max", scoped(selector, orgScope), slices.Concat(orgKey, labels)...)
+	return aggregate("max", scoped(selector, orgScope), slices.Concat(orgKey, labels)...)
 }
 
 func perNetwork(selector string, labels ...string) string {
-	return by("max", scoped(selector, networkScope), slices.Concat(networkKey, labels)...)
+	return aggregate("max", scoped(selector, networkScope), slices.Concat(networkKey, labels)...)
 }
 
 func perDevice(selector string, labels ...string) string {
-	return by("max", scoped(selector, networkScope), slices.Concat(deviceKey, labels)...)
+	return aggregate("max", scoped(selector, networkScope), slices.Concat(deviceKey, labels)...)
 }
 
 // selected gives the series of the one device that is chosen.
 func (p product) selected(selector string, labels ...string) string {
-	return by("max", p.only(selector), labels...)
+	return aggregate("max", p.scopedToSelected(selector), labels...)
 }
 
-func (p product) only(selector string) string {
+// scopedToSelected narrows a selector to the one device that is chosen.
+func (p product) scopedToSelected(selector string) string {
 	return scoped(selector, orgScope+`, serial="$`+p.variable+`"`)
 }
 
@@ -79,9 +81,9 @@ func countAmong(subset, all string) string {
 	return fmt.Sprintf("count(%s) or 0 * count(%s)", subset, all)
 }
 
-// gained is what counters rose by in a window. It is rounded, as increase extrapolates.
-func gained(selector, window string, labels ...string) string {
-	return "round(" + by("max", fmt.Sprintf("increase(%s[%s])", selector, window), labels...) + ")"
+// increaseOver gives what counters rose by in a window. It is rounded, as increase extrapolates.
+func increaseOver(selector, window string, labels ...string) string {
+	return "round(" + aggregate("max", fmt.Sprintf("increase(%s[%s])", selector, window), labels...) + ")"
 }
 
 func highest(expr string) string { return fmt.Sprintf("topk(%d, %s)", topRows, expr) }

@@ -23,8 +23,8 @@ var headings = map[string]string{
 	"description": "Client", "mac": "MAC address", "vlan": "VLAN", "quality": "Quality", "resolution": "Resolution",
 }
 
-// whereabouts are the labels that go after the values, as a narrow table scrolls.
-var whereabouts = []string{"network_name", "org_name", "network_id", "serial"}
+// locationLabels go after the values, so that a narrow table shows the values without scrolling.
+var locationLabels = []string{"network_name", "org_name", "network_id", "serial"}
 
 // A column is a query's values. One with no title only supplies rows.
 type column struct {
@@ -32,7 +32,7 @@ type column struct {
 	ascending         bool
 }
 
-func rows(expr string) column { return column{expr: expr} }
+func rowsOnly(expr string) column { return column{expr: expr} }
 
 func descending(title, unit, expr string) column { return column{title, unit, expr, false} }
 func ascending(title, unit, expr string) column  { return column{title, unit, expr, true} }
@@ -68,7 +68,8 @@ func (p product) list(title, help string, labels []string, c column) panel {
 	if p.variable != "" {
 		link = &drillDown{"serial", p.variable, "${org:queryparam}&${network:queryparam}"}
 	}
-	return linkedList(title, help, slices.Concat([]string{"name"}, labels, []string{"network_name", "org_name", "serial"}), link, c)
+	shown := slices.Concat([]string{"name"}, labels, []string{"network_name", "org_name", "serial"})
+	return linkedList(title, help, shown, link, c)
 }
 
 // list shows current values as a table: the labels, then the columns, sorted by the
@@ -78,9 +79,9 @@ func list(title, help string, labels []string, columns ...column) panel {
 }
 
 func linkedList(title, help string, labels []string, link *drillDown, columns ...column) panel {
-	look := table.NewPanelBuilder().ShowHeader(true).Filterable(true).
+	visualization := table.NewPanelBuilder().ShowHeader(true).Filterable(true).
 		Footer(common.NewTableFooterOptionsBuilder().Show(false).Reducer([]string{}))
-	p := panel{look: look, title: title, help: help, height: 9}
+	p := panel{visualization: visualization, title: title, help: help, height: 9}
 
 	fields := slices.Clone(labels)
 	names := map[string]string{}
@@ -99,23 +100,23 @@ func linkedList(title, help string, labels []string, link *drillDown, columns ..
 		}
 		fields = append(fields, field)
 		names[field] = c.title
-		look.OverrideByName(c.title, []dashboard.DynamicConfigValue{{Id: "unit", Value: c.unit}})
+		visualization.OverrideByName(c.title, []dashboard.DynamicConfigValue{{Id: "unit", Value: c.unit}})
 	}
 	for i, field := range fields {
 		order[field] = i
-		if i > 0 && slices.Contains(whereabouts, field) {
+		if i > 0 && slices.Contains(locationLabels, field) {
 			order[field] += len(fields)
 		}
 	}
 	if link != nil {
-		look.OverrideByName(headings[link.label], []dashboard.DynamicConfigValue{{Id: "links", Value: link.urls()}})
+		visualization.OverrideByName(headings[link.label], []dashboard.DynamicConfigValue{{Id: "links", Value: link.urls()}})
 	}
 
 	sortBy := common.NewTableSortByFieldStateBuilder().DisplayName(names[labels[0]])
 	if first := columns[0]; first.title != "" {
 		sortBy.DisplayName(first.title).Desc(!first.ascending)
 	}
-	look.SortBy([]cog.Builder[common.TableSortByFieldState]{sortBy}).
+	visualization.SortBy([]cog.Builder[common.TableSortByFieldState]{sortBy}).
 		Transformations([]dashboard.DataTransformerConfig{
 			{Id: "merge", Options: map[string]any{}},
 			{Id: "filterFieldsByName", Options: map[string]any{"include": map[string]any{"names": fields}}},

@@ -8,7 +8,7 @@ import (
 
 var appliance = product{"appliance", "Appliance", "([Vv]?MX|Z[0-9]|C8).*"}
 
-// Uplink usage is in bytes over 5 minutes.
+// toBitRate converts an uplink's usage, which is in bytes over 5 minutes.
 const toBitRate = " * 8 / 300"
 
 var (
@@ -18,8 +18,8 @@ var (
 	dhcpUsed      = perDevice("meraki_mx_dhcp_subnet_used_ips", "subnet")
 )
 
-// onActive leaves out failed and standby uplinks, whose 100% loss would hide the rest.
-func onActive(selector string) string {
+// onActiveUplinks leaves out failed and standby uplinks, whose 100% loss would hide the rest.
+func onActiveUplinks(selector string) string {
 	return perDevice(selector, "interface") + " and " + activeUplinks
 }
 
@@ -28,7 +28,8 @@ func withPeer(expr string) string {
 	names := fmt.Sprintf(`label_join(label_join(%s, "peer_network_id", "", "network_id"), "peer", "", "network_name")`,
 		scoped("meraki_network_info", orgScope))
 	unnamed := fmt.Sprintf(`label_join(%s, "peer", "", "peer_network_id")`, expr)
-	return orUnjoined(join(expr, names, []string{"org_id", "peer_network_id"}, "peer"), unnamed, []string{"org_id", "network_id", "peer_network_id"})
+	named := join(expr, names, []string{"org_id", "peer_network_id"}, "peer")
+	return orUnjoined(named, unnamed, []string{"org_id", "network_id", "peer_network_id"})
 }
 
 // onActiveTunnels leaves out the paths that start at a failed or standby uplink.
@@ -49,54 +50,67 @@ func tunnelList(title, help string, c column) panel {
 
 var wan = board{
 	uid: "meraki-wan", title: "WAN and VPN", help: "Uplinks, site-to-site VPN and cellular, down to one appliance.",
-	variables: []variable{networkVariable, appliance.choice()},
+	variables: []variable{networkVariable, appliance.queryVariable()},
 	sections: []section{
 		{"Totals", [][]panel{{
-			number("Appliances", "With a known status.", count, by("count", perDevice(appliance.statuses()))),
-			faults("Offline", "Dormant appliances are not counted.", appliance.offline()),
-			number("Active uplinks", "Carrying traffic.", count, countAmong(activeUplinks, allUplinks)),
-			faults("Failed uplinks", "Unplugged ones are not counted.", countAmong(perDevice(`meraki_mx_uplink_info{status="failed"}`, "interface"), allUplinks)),
-			faults("Lossy uplinks", "Active, and losing more than 5% of probes.", sum("("+onActive("meraki_mx_uplink_loss_mean_percent")+") > bool 5")),
-			faults("VPN peers unreachable", "Counted from each network that has the peer.", sum(vpnPeers+" == bool 0")),
+			number("Appliances", "With a known status.", countUnit, aggregate("count", perDevice(appliance.statuses()))),
+			faultCount("Offline", "Dormant appliances are not counted.", appliance.offline()),
+			number("Active uplinks", "Carrying traffic.", countUnit, countAmong(activeUplinks, allUplinks)),
+			faultCount("Failed uplinks", "Unplugged ones are not counted.",
+				countAmong(perDevice(`meraki_mx_uplink_info{status="failed"}`, "interface"), allUplinks)),
+			faultCount("Lossy uplinks", "Active, and losing more than 5% of probes.",
+				sum("("+onActiveUplinks("meraki_mx_uplink_loss_mean_percent")+") > bool 5")),
+			faultCount("VPN peers unreachable", "Counted from each network that has the peer.", sum(vpnPeers+" == bool 0")),
 		}, {
 			graph("WAN traffic", "The mean over 5 minutes, on all uplinks.", units.BitsPerSecondSI,
 				curve{"received", sum(perDevice("meraki_mx_uplink_recv_bytes", "interface")) + toBitRate},
 				curve{"sent", sum(perDevice("meraki_mx_uplink_sent_bytes", "interface")) + toBitRate}),
-			graph("Loss on active uplinks", "To the worst of each one's probe addresses.", units.Percent, spread(onActive("meraki_mx_uplink_loss_mean_percent"))...),
-			graph("Latency on active uplinks", "To the worst of each one's probe addresses.", units.Seconds, spread(onActive("meraki_mx_uplink_latency_seconds"))...),
+			graph("Loss on active uplinks", "To the worst of each one's probe addresses.", units.Percent,
+				maxMeanMin(onActiveUplinks("meraki_mx_uplink_loss_mean_percent"))...),
+			graph("Latency on active uplinks", "To the worst of each one's probe addresses.", units.Seconds,
+				maxMeanMin(onActiveUplinks("meraki_mx_uplink_latency_seconds"))...),
 		}}},
 		{"Uplinks, worst first", [][]panel{{
-			appliance.list("Failed and connecting uplinks", "At most 500. Click a serial for its detail below.", []string{"interface", "status"},
-				rows("topk(500, "+perDevice(`meraki_mx_uplink_info{status=~"failed|connecting"}`, "interface", "status")+")")),
+			appliance.list("Failed and connecting uplinks", "At most 500. Click a serial for its detail below.",
+				[]string{"interface", "status"},
+				rowsOnly("topk(500, "+perDevice(`meraki_mx_uplink_info{status=~"failed|connecting"}`, "interface",
+					"status")+")")),
 			appliance.list("Highest loss", "Active uplinks only.", []string{"interface"},
-				descending("Loss", units.Percent, highest(onActive("meraki_mx_uplink_loss_mean_percent")))),
+				descending("Loss", units.Percent, highest(onActiveUplinks("meraki_mx_uplink_loss_mean_percent")))),
 		}, {
 			appliance.list("Highest latency", "Active uplinks only.", []string{"interface"},
-				descending("Latency", units.Seconds, highest(onActive("meraki_mx_uplink_latency_seconds")))),
+				descending("Latency", units.Seconds, highest(onActiveUplinks("meraki_mx_uplink_latency_seconds")))),
 			appliance.list("Busiest uplinks", "The mean over 5 minutes.", []string{"interface"},
-				descending("Received", units.BitsPerSecondSI, highest(perDevice("meraki_mx_uplink_recv_bytes", "interface"))+toBitRate)),
+				descending("Received", units.BitsPerSecondSI,
+					highest(perDevice("meraki_mx_uplink_recv_bytes", "interface"))+toBitRate)),
 		}}},
 		{"VPN", [][]panel{{
 			networkList("Unreachable peers", "At most 500. A third party is named by its public address.", []string{"peer"},
-				rows("topk(500, "+withPeer(vpnPeers+" == 0")+")")),
+				rowsOnly("topk(500, "+withPeer(vpnPeers+" == 0")+")")),
 			networkList("Slowest tunnels", "The mean over 15 minutes.", []string{"peer"},
-				descending("Latency", units.Seconds, highest(withPeer(perNetwork("meraki_mx_vpn_stats_avg_latency_seconds", "peer_network_id"))))),
+				descending("Latency", units.Seconds,
+					highest(withPeer(perNetwork("meraki_mx_vpn_stats_avg_latency_seconds", "peer_network_id"))))),
 		}, {
-			tunnelList("Worst for calls", "The mean opinion score over 15 minutes; under 3.5 is poor.", ascending("MOS", units.Short, lowest(withPeer(tunnelMOS)))),
-			tunnelList("Lossiest tunnels", "The mean over 15 minutes.", descending("Loss", units.Percent, highest(withPeer(tunnelLoss)))),
-			tunnelList("Most jitter", "The mean over 15 minutes.", descending("Jitter", units.Seconds, highest(withPeer(tunnelJitter)))),
+			tunnelList("Worst for calls", "The mean opinion score over 15 minutes; under 3.5 is poor.",
+				ascending("MOS", units.Short, lowest(withPeer(tunnelMOS)))),
+			tunnelList("Lossiest tunnels", "The mean over 15 minutes.",
+				descending("Loss", units.Percent, highest(withPeer(tunnelLoss)))),
+			tunnelList("Most jitter", "The mean over 15 minutes.",
+				descending("Jitter", units.Seconds, highest(withPeer(tunnelJitter)))),
 		}, {
-			graph("Tunnel MOS", "From active uplinks. Choose a network to see its own.", units.Short, spread(tunnelMOS)...),
-			graph("Tunnel loss", "From active uplinks.", units.Percent, spread(tunnelLoss)...),
-			graph("Tunnel jitter", "From active uplinks.", units.Seconds, spread(tunnelJitter)...),
+			graph("Tunnel MOS", "From active uplinks. Choose a network to see its own.", units.Short, maxMeanMin(tunnelMOS)...),
+			graph("Tunnel loss", "From active uplinks.", units.Percent, maxMeanMin(tunnelLoss)...),
+			graph("Tunnel jitter", "From active uplinks.", units.Seconds, maxMeanMin(tunnelJitter)...),
 		}}},
 		{"Capacity and cellular", [][]panel{{
 			appliance.list("Busiest appliances", "Meraki's utilization score over 30 minutes.", []string{"model"},
 				descending("Utilization", units.Percent, highest(perDevice("meraki_mx_performance_score", "model")))),
-			appliance.list("Fullest DHCP subnets", "The share of addresses that are leased.", []string{"subnet"}, descending("Leased", units.PercentUnit,
-				highest(dhcpUsed+" / ("+dhcpUsed+" + "+perDevice("meraki_mx_dhcp_subnet_free_ips", "subnet")+" > 0)"))),
+			appliance.list("Fullest DHCP subnets", "The share of addresses that are leased.", []string{"subnet"},
+				descending("Leased", units.PercentUnit,
+					highest(dhcpUsed+" / ("+dhcpUsed+" + "+perDevice("meraki_mx_dhcp_subnet_free_ips", "subnet")+" > 0)"))),
 			deviceList("Weakest cellular signal", "Reference signal received power, of gateways and appliances.", nil,
-				ascending("RSRP", units.DecibelMilliWatt, lowest(perDevice("meraki_mg_uplink_signal_rsrp_dbm")+" or "+perDevice("meraki_mx_uplink_signal_rsrp_dbm")))),
+				ascending("RSRP", units.DecibelMilliWatt,
+					lowest(perDevice("meraki_mg_uplink_signal_rsrp_dbm")+" or "+perDevice("meraki_mx_uplink_signal_rsrp_dbm")))),
 		}}},
 		{"Appliance ${appliance:text}", [][]panel{{
 			graph("Its traffic", "The mean over 5 minutes.", units.BitsPerSecondSI,

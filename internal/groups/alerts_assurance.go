@@ -38,11 +38,15 @@ type (
 )
 
 var (
-	alertsActive     = group.Gauge[alertLabels](alertsAssurance, "meraki_alerts_active", "Open alerts, by network, type, category, severity and device type.")
-	alertsBySeverity = group.Gauge[alertSeverityLabels](alertsAssurance, "meraki_alerts_by_severity", "Open alerts by severity, zeros included.")
-	alertsByNetwork  = group.Gauge[networkLabels](alertsAssurance, "meraki_alerts_by_network", "Open alerts in each network that has any.")
-	alertsByCategory = group.Gauge[alertCategoryLabels](alertsAssurance, "meraki_network_health_alerts", "Open alerts, by network, category and severity.")
-	alertsByDevice   = group.Gauge[alertDeviceLabels](alertsAssurance, "meraki_alerts_by_device",
+	alertsActive = group.Gauge[alertLabels](alertsAssurance, "meraki_alerts_active",
+		"Open alerts, by network, type, category, severity and device type.")
+	alertsBySeverity = group.Gauge[alertSeverityLabels](alertsAssurance, "meraki_alerts_by_severity",
+		"Open alerts by severity, zeros included.")
+	alertsByNetwork = group.Gauge[networkLabels](alertsAssurance, "meraki_alerts_by_network",
+		"Open alerts in each network that has any.")
+	alertsByCategory = group.Gauge[alertCategoryLabels](alertsAssurance, "meraki_network_health_alerts",
+		"Open alerts, by network, category and severity.")
+	alertsByDevice = group.Gauge[alertDeviceLabels](alertsAssurance, "meraki_alerts_by_device",
 		"Open alerts, by the device that they name. One that names several counts for each; one that names none has no serial.")
 	alertsStarted = group.Gauge[alertDeviceLabels](alertsAssurance, "meraki_alerts_start_timestamp_seconds",
 		"When the oldest of the open alerts with these labels started, in Unix seconds.")
@@ -71,7 +75,7 @@ func (r alertRow) serials() []string {
 	return serials
 }
 
-// alertsPerDevice is what sizing assumes to be open.
+// alertsPerDevice is how many open alerts sizing assumes for each device.
 const alertsPerDevice = 0.05
 
 var _ = group.Poll(group.Job{
@@ -89,6 +93,29 @@ var _ = group.Poll(group.Job{
 		alertsByNetwork.Family:  group.PerDevice(0.7 * alertsPerDevice),
 	},
 }, func(in group.In, rows []alertRow, out *group.Out) {
+	open := openAlerts(in, rows)
+	emitAlertCounts(open, out)
+	emitOpenedAlerts(in, open, out)
+})
+
+// openAlerts returns each open alert of the selected networks once. A row can
+// come twice, when a new alert pushes it on to the next page during a read.
+func openAlerts(in group.In, rows []alertRow) []alertRow {
+	var open []alertRow
+	seen := map[string]bool{}
+	for _, row := range rows {
+		ended := !row.ResolvedAt.IsZero() || row.DismissedAt != ""
+		repeated := row.ID != "" && seen[row.ID]
+		if ended || repeated || !in.Inventory.Allows(row.Network.ID) {
+			continue
+		}
+		seen[row.ID] = true
+		open = append(open, row)
+	}
+	return open
+}
+
+func emitAlertCounts(open []alertRow, out *group.Out) {
 	active := map[alertLabels]int{}
 	byNetwork := map[networkLabels]int{}
 	byCategory := map[alertCategoryLabels]int{}
@@ -96,14 +123,7 @@ var _ = group.Poll(group.Job{
 	started := earliestTimes[alertDeviceLabels]{}
 	other := alertSeverityLabels{"other"}
 	bySeverity := map[alertSeverityLabels]int{{"critical"}: 0, {"warning"}: 0, {"informational"}: 0, other: 0}
-	var open []alertRow
-	seen := map[string]bool{} // a new alert can push a row on to the next page as well
-	for _, row := range rows {
-		if !row.ResolvedAt.IsZero() || row.DismissedAt != "" || seen[row.ID] || !in.Inventory.Allows(row.Network.ID) {
-			continue
-		}
-		seen[row.ID] = row.ID != ""
-		open = append(open, row)
+	for _, row := range open {
 		where := networkLabels{orUnknown(row.Network.ID)}
 		severity := alertSeverityLabels{orUnknown(row.Severity)}
 		category := orUnknown(row.CategoryType)
@@ -126,5 +146,4 @@ var _ = group.Poll(group.Job{
 	alertsByCategory.AddCounts(out, byCategory)
 	alertsByDevice.AddCounts(out, byDevice)
 	started.emit(alertsStarted, out)
-	emitOpenedAlerts(in, open, out)
-})
+}

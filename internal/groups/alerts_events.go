@@ -3,7 +3,6 @@ package groups
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -13,22 +12,25 @@ import (
 	"meraki-collector/internal/ledger/event"
 )
 
-// This file makes events of alerts. An opening is seen in the list of open ones. That list does not
-// say when an alert ended, and never shows one that came and went between two polls, so the
-// resolved ones are read as well.
+// This file emits an event when an alert opens, and when it is resolved. The list of open
+// alerts does not say when one ended, and never shows one that came and went between two
+// polls, so the list of resolved alerts is read as well.
 
-// knownAlerts is the alerts whose opening is no longer news.
+// knownAlerts holds the ids of the alerts that need no further "opened" event.
 type knownAlerts struct {
-	Since time.Time // those that started before it were open when events were turned on
+	Since time.Time // when events were turned on; an alert that started earlier gets no "opened" event
 	Open  []string
-	// Gone has when others left the list. They are remembered until they have been read as
-	// resolved, and in case the answer that lacked them was a stray.
+	// Gone holds when each alert left the list of open ones. It is kept for a while: the
+	// alert has yet to be read as resolved, or Meraki may have left it out by mistake.
 	Gone map[string]time.Time
 }
 
 func (k knownAlerts) ids() map[string]bool {
 	ids := map[string]bool{}
-	for _, id := range slices.AppendSeq(slices.Clone(k.Open), maps.Keys(k.Gone)) {
+	for _, id := range k.Open {
+		ids[id] = true
+	}
+	for id := range k.Gone {
 		ids[id] = true
 	}
 	return ids
@@ -36,7 +38,7 @@ func (k knownAlerts) ids() map[string]bool {
 
 var knownAlertsNote = group.NewNote[knownAlerts]()
 
-// emitOpenedAlerts takes all the alerts that are open now.
+// emitOpenedAlerts is given all the alerts that are open now, and emits an event for each new one.
 func emitOpenedAlerts(in group.In, open []alertRow, out *group.Out) {
 	if !out.Events.Wanted {
 		return
@@ -57,8 +59,8 @@ func emitOpenedAlerts(in group.In, open []alertRow, out *group.Out) {
 	}
 
 	known := last.ids()
-	newestFirst := slices.SortedStableFunc(slices.Values(open), func(a, b alertRow) int { return b.StartedAt.Compare(a.StartedAt.Time) })
-	for _, row := range newestFirst {
+	newestFirst := func(a, b alertRow) int { return b.StartedAt.Compare(a.StartedAt.Time) }
+	for _, row := range slices.SortedStableFunc(slices.Values(open), newestFirst) {
 		id := row.identity()
 		next.Open = append(next.Open, id)
 		delete(next.Gone, id)
@@ -149,12 +151,12 @@ func (r alertRow) resolved(in group.In) event.Event {
 func (r alertRow) event(in group.In, verb string) event.Event {
 	serials := r.serials()
 	where := siteOf(in, r.Network.ID, serials[0])
-	title := withoutClients(in, r.Title)
+	title := maskClients(in, r.Title)
 	return event.Event{
 		Message: fmt.Sprintf("Alert %s for %s: %s", verb, where, cmp.Or(title, orUnknown(r.Type))),
 		Fields: where.fields(
 			"alert_id", r.ID, "alert_type", r.Type, "category_type", r.CategoryType, "severity", r.Severity,
-			"title", title, "description", withoutClients(in, r.Description), "other_serials", strings.Join(serials[1:], ","),
+			"title", title, "description", maskClients(in, r.Description), "other_serials", strings.Join(serials[1:], ","),
 		),
 	}
 }

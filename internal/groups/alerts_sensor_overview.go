@@ -23,17 +23,18 @@ type sensorAlertBucket struct {
 	Counts map[string]sensorAlertCount
 }
 
+// sensorAlertedNote says whether the network's last answer counted any alert.
 var sensorAlertedNote = group.NewNote[bool]()
 
 var _ = group.Poll(group.Job{
 	Group: alertsSensorOverview, Scope: group.NetworksHolding(1, inventory.Sensor),
 	WritesNote: sensorAlertedNote.NoteKind, ReadsNotes: []group.NoteKind{sensorProfilesNote.NoteKind},
-	ReadOnChange: sensorsQuiet(sensorAlertedNote), OnChangeShare: sensorQuietShare,
+	ReadOnChange: sensorsCannotAlert(sensorAlertedNote), OnChangeShare: sensorsCannotAlertShare,
 	Request: group.Request{
 		Operation: "getNetworkSensorAlertsOverviewByMetric",
 		Path:      "/networks/{networkId}/sensor/alerts/overview/byMetric",
 		Query:     url.Values{"interval": {"3600"}},
-		Window:    summed(time.Hour, 366*day),
+		Window:    summedWindow(time.Hour, 366*day),
 	},
 	Series: group.About(sensorAlertMetrics),
 }, func(in group.In, buckets []sensorAlertBucket, out *group.Out) {
@@ -47,7 +48,7 @@ var _ = group.Poll(group.Job{
 		totals[metric].Add(bucket.Bucket, count)
 	}
 	alerted := false
-	for _, bucket := range buckets { // the hour can lie across two
+	for _, bucket := range buckets { // the last hour can overlap two buckets
 		for metric, count := range bucket.Counts {
 			alerted = alerted || count.total.True()
 			if count.parts == nil {

@@ -8,7 +8,7 @@ import (
 )
 
 // bucket is a row whose times are in minutes from the bench's now.
-func (b *orgBench) bucket(from, to int, fields string) string {
+func (b *jobBench) bucket(from, to int, fields string) string {
 	return fmt.Sprintf(`{"startTs":%q,"endTs":%q,%s}`, b.ago(time.Duration(-from)*time.Minute), b.ago(time.Duration(-to)*time.Minute), fields)
 }
 
@@ -46,16 +46,16 @@ func TestPortUsageGoesByTheTimeCovered(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			got := b.poll("ms_port_usage/usage", "S1", `[{"serial":"S1","ports":[{"portId":"1","intervals":[`+strings.Join(c.buckets, ",")+`]}]}]`)
 			got.t = t
-			wiredWant(got, "ms_port_traffic_bytes_per_second", "tx 1 S1 "+c.rate)
-			wiredWant(got, "ms_port_usage_bytes", "tx 1 S1 "+c.bytes)
-			wiredWant(got, "ms_poe_total_energy_joules", "S1 "+c.joules)
-			wiredWant(got, "ms_power_usage_watts", "S1 "+c.watts)
+			wantByDevice(got, "ms_port_traffic_bytes_per_second", "tx 1 S1 "+c.rate)
+			wantByDevice(got, "ms_port_usage_bytes", "tx 1 S1 "+c.bytes)
+			wantByDevice(got, "ms_poe_total_energy_joules", "S1 "+c.joules)
+			wantByDevice(got, "ms_power_usage_watts", "S1 "+c.watts)
 		})
 	}
 }
 
 func TestSensorAlertsAreThoseOfAnHour(t *testing.T) {
-	b := newOrgBench(t, "")
+	b := newJobBench(t, "")
 	doors := func(from, to, n int) string { return b.bucket(from, to, fmt.Sprintf(`"counts":{"door":%d}`, n)) }
 	for _, c := range []struct{ name, buckets, want string }{
 		{"one whole bucket", doors(-75, -15, 4), "4"},

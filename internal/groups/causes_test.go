@@ -14,9 +14,9 @@ func TestUplinkLossCoversTheWholeWindow(t *testing.T) {
 		{"serial":"A1","uplink":"wan1","timeSeries":[{"lossPercent":100},{"lossPercent":100},{"lossPercent":100},{"lossPercent":100},{"lossPercent":0}]},
 		{"serial":"A1","uplink":"wan1","timeSeries":[{"lossPercent":0},{"lossPercent":null}]},
 		{"serial":"A1","uplink":"wan2","timeSeries":[{"lossPercent":null}]}]`)
-	wiredWant(got, "mx_uplink_loss_percent", "wan1 A1 0")
-	wiredWant(got, "mx_uplink_loss_mean_percent", "wan1 A1 80")
-	wiredWant(got, "mx_uplink_loss_max_percent", "wan1 A1 100")
+	wantByDevice(got, "mx_uplink_loss_percent", "wan1 A1 0")
+	wantByDevice(got, "mx_uplink_loss_mean_percent", "wan1 A1 80")
+	wantByDevice(got, "mx_uplink_loss_max_percent", "wan1 A1 100")
 }
 
 func TestANeighbourThatMayBeAClientIsNotNamed(t *testing.T) {
@@ -36,15 +36,15 @@ func TestANeighbourThatMayBeAClientIsNotNamed(t *testing.T) {
 		}
 		b := newWiredBench(t, func(c *config.Config) { c.Clients.Enabled = clients })
 		b.poll("ms_port_status/status", "S1", statuses)
-		wiredWant(b.poll("ms_port_status/neighbors", "S1", listed), "ms_port_neighbor_info", want...)
+		wantByDevice(b.poll("ms_port_status/neighbors", "S1", listed), "ms_port_neighbor_info", want...)
 		b.view.Config.API.PortStatusUseOrgEndpoint = false
-		wiredWant(b.poll("ms_port_status/status", "S1", perSwitch), "ms_port_neighbor_info", want...)
+		wantByDevice(b.poll("ms_port_status/status", "S1", perSwitch), "ms_port_neighbor_info", want...)
 	}
 }
 
 func TestAnExpiredLicenseCountsOnlyWhileSomethingDependsOnIt(t *testing.T) {
 	const family = "org_license_expiry_timestamp_seconds"
-	b := newOrgBench(t, "per-device")
+	b := newJobBench(t, "per-device")
 	b.pollOrg("org_licenses/overview", `{"states":{"active":{"count":1}}}`)
 	b.pollOrg("org_licenses/devices", `[
 		{"licenseType":"MT","state":"expired","deviceSerial":"MT-1","expirationDate":100},
@@ -54,14 +54,14 @@ func TestAnExpiredLicenseCountsOnlyWhileSomethingDependsOnIt(t *testing.T) {
 		{"licenseType":"ENT","state":"expired","deviceSerial":null,"expirationDate":300},
 		{"licenseType":"SM","state":"active","expirationDate":null}]`).want(family, "MT 800", "MV 200")
 
-	newOrgBench(t, "subscription").pollOrg("org_licenses/subscriptions", `[
+	newJobBench(t, "subscription").pollOrg("org_licenses/subscriptions", `[
 		{"status":"active","endDate":900,"entitlements":[{"sku":"A"}]},
 		{"status":"expired","endDate":100,"counts":{"networks":0},"entitlements":[{"sku":"A"}]},
 		{"status":"expired","endDate":200,"counts":{"networks":3},"entitlements":[{"sku":"B"}]}]`).want(family, "A 900", "B 200")
 }
 
 func TestAlertsOfOneKindOnADeviceGiveTheOldestStart(t *testing.T) {
-	b := newOrgBench(t, "")
+	b := newJobBench(t, "")
 	alert := func(id int, age time.Duration) string {
 		return fmt.Sprintf(`{"id":"%d","type":"t","categoryType":"c","severity":"s","startedAt":%q,"scope":{"devices":[{"serial":"MT-1"}]}}`, id, b.ago(age))
 	}
@@ -71,7 +71,7 @@ func TestAlertsOfOneKindOnADeviceGiveTheOldestStart(t *testing.T) {
 }
 
 func TestTagsAreSortedAndFramedByCommas(t *testing.T) {
-	b := newOrgBench(t, "")
+	b := newJobBench(t, "")
 	b.view.Inventory = inventory.New(inventory.Organization{}, []inventory.Network{{ID: "N_1", Tags: []string{"south", "shop"}}},
 		[]inventory.Device{{Serial: "A", NetworkID: "N_1", Tags: []string{"lobby"}, LANIP: "192.0.2.1"}, {Serial: "B", NetworkID: "N_1"}}, config.NetworkFilter{})
 	b.poll("org_device_info", "N_1", "").want("network_tags_info", ",shop,south, 1").want("device_info", ",lobby, 192.0.2.1 A 1", "B 1")

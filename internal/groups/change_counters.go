@@ -15,26 +15,27 @@ type changePageLabels struct {
 var orgChangesTotal = group.Counter[changePageLabels](configOrg, "meraki_org_configuration_changes_total",
 	"Entries in the change log, by the dashboard page that they name. Those about the organization or a template have no network_id.")
 
-// countChanges adds the rows that the change log shows for the first time.
+// countChanges returns the counters after adding the rows that the change log shows for the first time.
 func countChanges(in group.In, last group.Changes, rows []changeRow) group.Counters[group.ChangedPage] {
-	leftOut := leftOutNetworks(in)
+	filteredOut := filteredOutNetworks(in)
 	counts := map[group.ChangedPage]int{}
 	for _, row := range rows {
-		if leftOut[row.NetworkID] {
+		if filteredOut[row.NetworkID] {
 			continue
 		}
-		page := group.ChangedPage{Page: orUnknown(orgClip(row.Page))}
+		page := group.ChangedPage{Page: orUnknown(cleanLabelValue(row.Page))}
 		if in.Inventory.Network(row.NetworkID) != nil {
 			page.Network = row.NetworkID
 		}
 		// The first read goes back a day, and those changes must not look as if they were made now.
 		if last.Read.IsZero() && in.Now.Sub(row.Ts.Time) > in.Interval {
-			counts[page] += 0
+			addZeros(counts, page)
 			continue
 		}
 		counts[page]++
 	}
-	return last.Counters.Add(in.Now, counts, func(page group.ChangedPage) bool { return networkOrNone(in, page.Network) })
+	exists := func(page group.ChangedPage) bool { return selectedOrNoNetwork(in, page.Network) }
+	return last.Counters.Add(in.Now, counts, exists)
 }
 
 var _ = group.DeriveCounters(group.Job{
@@ -44,5 +45,6 @@ var _ = group.DeriveCounters(group.Job{
 	changes, _ := group.ChangesNote.Get(in, in.Key)
 	return changes.Counters
 }, func(in group.In, page group.ChangedPage, total wire.Num, out *group.Out) {
-	orgChangesTotal.Add(out, changePageLabels{networkLabels{page.Network}, page.Page}, total.If(networkOrNone(in, page.Network)))
+	labels := changePageLabels{networkLabels{page.Network}, page.Page}
+	orgChangesTotal.Add(out, labels, total.If(selectedOrNoNetwork(in, page.Network)))
 })

@@ -10,9 +10,9 @@ import (
 
 // emitChangeEvents tells who changed what, for the rows that the change log shows for the first time.
 func emitChangeEvents(in group.In, news group.NewRows[changeRow], out *group.Out) {
-	leftOut := leftOutNetworks(in)
+	filteredOut := filteredOutNetworks(in)
 	for place, row := range news.ForEvents(out) {
-		if !leftOut[row.NetworkID] {
+		if !filteredOut[row.NetworkID] {
 			out.AddEvent(row.event(in), row.NetworkID, row.AdminID, row.Page, place)
 		}
 	}
@@ -21,7 +21,7 @@ func emitChangeEvents(in group.In, news group.NewRows[changeRow], out *group.Out
 func (r changeRow) event(in group.In) event.Event {
 	where := siteOf(in, r.NetworkID, "")
 	where.networkName = cmp.Or(r.NetworkName, where.networkName) // a template is not in the inventory
-	setting := withoutClients(in, r.Label)
+	setting := maskClients(in, r.Label)
 	who := cmp.Or(r.AdminName, r.AdminEmail, "Someone")
 	return event.Event{
 		Time: r.Ts.Time, Name: configurationChanged,

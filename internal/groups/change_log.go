@@ -12,17 +12,15 @@ import (
 	"meraki-collector/internal/meraki/wire"
 )
 
-// The change log has no families, so it is read only while some job needs it.
-// It never stretches: one call here stands in for thousands.
+// The change log has no families, so it is read only while some job reads its note.
+// Its interval is never stretched, because one call here saves thousands of configuration reads.
 var changeLog = register(group.Group{
 	Name: "change_log", Priority: group.Health, Floor: 5 * time.Minute, Collector: group.Shared,
 })
 
-const (
-	day = 24 * time.Hour
-	// Steady targets are read daily, so no older mark can matter.
-	changeMarkLife = 3 * day
-)
+// changeMarkLifetime is how long a change is remembered. A target that is read on
+// change also has a daily recheck, so no older change can matter.
+const changeMarkLifetime = 3 * day
 
 type changeRow struct {
 	Ts                     wire.Time
@@ -35,7 +33,7 @@ type changeRow struct {
 }
 
 var _ = group.Poll(group.Job{
-	Group: changeLog, Scope: group.Org(), WritesNote: group.ChangesNote.NoteKind, Events: configOrg, KeepsPrivate: changeValues,
+	Group: changeLog, Scope: group.Org(), WritesNote: group.ChangesNote.NoteKind, Events: configOrg, KeepsPrivate: changeValuesOn,
 	Request: group.Request{
 		Operation: "getOrganizationConfigurationChanges",
 		Path:      "/organizations/{organizationId}/configurationChanges",
@@ -49,26 +47,15 @@ var _ = group.Poll(group.Job{
 }, emitChanges)
 
 func changeLogOf(in group.In) group.Log[changeRow] {
-	leftOut := leftOutNetworks(in)
+	filteredOut := filteredOutNetworks(in)
 	identify := func(r changeRow) group.LogEntry {
 		entry := group.LogEntry{At: r.Ts.Time, Digest: group.LogDigest(r.Ts.Time, r.NetworkID, r.Page, r.Label)}
-		if leftOut[r.NetworkID] {
+		if filteredOut[r.NetworkID] {
 			entry.Kind = "filtered out"
 		}
 		return entry
 	}
-	return group.Log[changeRow]{First: day, CatchUp: changeMarkLife, Identify: identify}
-}
-
-// leftOutNetworks returns the ids of the networks that the filter leaves out.
-func leftOutNetworks(in group.In) map[string]bool {
-	leftOut := map[string]bool{}
-	for _, n := range in.Inventory.AllNetworks {
-		if !n.Selected {
-			leftOut[n.ID] = true
-		}
-	}
-	return leftOut
+	return group.Log[changeRow]{First: day, CatchUp: changeMarkLifetime, Identify: identify}
 }
 
 func emitChanges(in group.In, rows []changeRow, out *group.Out) {
@@ -82,8 +69,8 @@ func emitChanges(in group.In, rows []changeRow, out *group.Out) {
 	next.Counters = countChanges(in, last, news.New)
 	next.Networks = map[string]time.Time{}
 	maps.Copy(next.Networks, last.Networks)
-	maps.DeleteFunc(next.Networks, func(_ string, mark time.Time) bool { return in.Now.Sub(mark) > changeMarkLife })
-	// A mark too many costs a read, and one too few leaves old values for a day.
+	maps.DeleteFunc(next.Networks, func(_ string, mark time.Time) bool { return in.Now.Sub(mark) > changeMarkLifetime })
+	// Rows that may not be new are marked too: a needless mark costs one read, but a missed one keeps old values for a day.
 	markChanges(in, slices.Concat(news.New, news.Unsure), &next)
 	group.ChangesNote.Write(out, next)
 }

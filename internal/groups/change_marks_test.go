@@ -11,7 +11,7 @@ import (
 )
 
 // marked lists the targets that the last read of the change log marked.
-func (b *orgBench) marked() string {
+func (b *jobBench) marked() string {
 	log, _ := group.ChangesNote.Get(group.In{View: b.view}, group.OrgKey)
 	var keys []string
 	for _, target := range append(group.Org().Targets(b.view), group.Networks().Targets(b.view)...) {
@@ -53,9 +53,9 @@ func TestChangeLogMarks(t *testing.T) {
 		{`"networkId":null,"page":"Policy objects","label":"Moved to /networks/N_1"`, all},
 		{`"networkId":null`, all},
 	} {
-		b := newOrgBench(t, "")
+		b := newJobBench(t, "")
 		b.pollOrg("change_log", `[{"ts":"`+b.ago(time.Minute)+`",`+c.row+`}]`)
-		orgEqual(t, "marked by "+c.row, b.marked(), c.want)
+		wantEqual(t, "marked by "+c.row, b.marked(), c.want)
 	}
 }
 
@@ -72,5 +72,5 @@ func TestASwitchCloneRenamesPortsAtOnce(t *testing.T) {
 	rig.Ticks(6)
 	rig.Forget()
 	rig.Ticks(20)
-	orgEqual(t, "later reads of the names", len(rig.Requests(names)), 0)
+	wantEqual(t, "later reads of the names", len(rig.Requests(names)), 0)
 }

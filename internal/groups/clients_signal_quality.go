@@ -17,8 +17,10 @@ var clientsSignalQuality = register(group.Group{
 })
 
 var (
-	clientRSSI = group.Gauge[clientLabels](clientsSignalQuality, "meraki_wireless_client_rssi", "The client's mean signal strength over 5 minutes, in dBm."+stretchedMean)
-	clientSNR  = group.Gauge[clientLabels](clientsSignalQuality, "meraki_wireless_client_snr", "The client's mean signal-to-noise ratio over 5 minutes, in dB."+stretchedMean)
+	clientRSSI = group.Gauge[clientLabels](clientsSignalQuality, "meraki_wireless_client_rssi",
+		"The client's mean signal strength over 5 minutes, in dBm."+stretchedMean)
+	clientSNR = group.Gauge[clientLabels](clientsSignalQuality, "meraki_wireless_client_snr",
+		"The client's mean signal-to-noise ratio over 5 minutes, in dB."+stretchedMean)
 )
 
 // clientsToMeasure picks the wireless clients whose signal is polled. If they
@@ -41,21 +43,21 @@ func clientsToMeasure(settings config.Clients, rows []clientRow) []string {
 	return ids[:min(len(ids), cmp.Or(settings.SignalQualityMaxClients, len(ids)))]
 }
 
-func clientsMeasured(in group.In) float64 {
-	wireless := clientsPerAP * float64(in.Network.Count(inventory.Wireless)) * clientsKeptShare(in)
+func estimatedMeasuredClients(in group.In) float64 {
+	wireless := clientsPerAP * float64(in.Network.Count(inventory.Wireless)) * estimatedKeptShare(in)
 	return min(wireless, cmp.Or(float64(in.Config.Clients.SignalQualityMaxClients), wireless))
 }
 
 var _ = group.Poll(group.Job{
 	Group: clientsSignalQuality, ReadsNotes: []group.NoteKind{clientRosterNote.NoteKind},
-	Scope: group.Networks(inventory.Wireless).EstimatedItems(clientsMeasured, func(in group.In) []string {
+	Scope: group.Networks(inventory.Wireless).EstimatedItems(estimatedMeasuredClients, func(in group.In) []string {
 		roster, _ := clientRosterNote.Fresh(in, in.Key)
 		return roster.Wireless
 	}),
 	Request: group.Request{
 		Operation: "getNetworkWirelessSignalQualityHistory",
 		Path:      "/networks/{networkId}/wireless/signalQualityHistory",
-		Window:    wirelessHistory(5 * time.Minute),
+		Window:    wirelessHistoryWindow(5 * time.Minute),
 		Params:    func(in group.In) url.Values { return url.Values{"clientId": {in.Item}} },
 	},
 	Series: group.About(2),

@@ -11,23 +11,35 @@ var configOrg = register(group.Group{
 	Name: "config_org", Priority: group.Configuration, Floor: 15 * time.Minute, Collector: group.Config,
 })
 
-func orgLoginGauge(name, help string) group.Metric[orgLabels] {
+func loginSecurityGauge(name, help string) group.Metric[orgLabels] {
 	return group.Gauge[orgLabels](configOrg, name, help)
 }
 
 var (
-	orgPasswordsExpire = orgLoginGauge("meraki_org_login_security_password_expiration_enabled", "1 if administrators' passwords expire, else 0.")
-	orgPasswordLife    = orgLoginGauge("meraki_org_login_security_password_expiration_seconds", "How long a password lasts, in seconds.")
-	orgPasswordsDiffer = orgLoginGauge("meraki_org_login_security_different_passwords_enabled", "1 if a recent password may not be used again, else 0.")
-	orgPasswordHistory = orgLoginGauge("meraki_org_login_security_different_passwords_count", "Recent passwords that may not be used again.")
-	orgPasswordLength  = orgLoginGauge("meraki_org_login_security_minimum_password_length", "Shortest password allowed, in characters.")
-	orgLocksOut        = orgLoginGauge("meraki_org_login_security_account_lockout_enabled", "1 if failed logins lock an account, else 0.")
-	orgLockoutAttempts = orgLoginGauge("meraki_org_login_security_account_lockout_attempts", "Failed logins in a row that lock an account.")
-	orgIdlesOut        = orgLoginGauge("meraki_org_login_security_idle_timeout_enabled", "1 if idle administrators are logged out, else 0.")
-	orgIdleTimeout     = orgLoginGauge("meraki_org_login_security_idle_timeout_seconds", "Idle time before an administrator is logged out, in seconds.")
-	orgTwoFactor       = orgLoginGauge("meraki_org_login_security_two_factor_enabled", "1 if two-factor authentication is required, else 0.")
-	orgLoginRanges     = orgLoginGauge("meraki_org_login_security_ip_ranges_enabled", "1 if logins are limited to listed addresses, else 0.")
-	orgKeyRanges       = orgLoginGauge("meraki_org_login_security_api_ip_restrictions_enabled", "1 if API keys are limited to listed addresses, else 0.")
+	orgPasswordsExpire = loginSecurityGauge("meraki_org_login_security_password_expiration_enabled",
+		"1 if administrators' passwords expire, else 0.")
+	orgPasswordLife = loginSecurityGauge("meraki_org_login_security_password_expiration_seconds",
+		"How long a password lasts, in seconds.")
+	orgPasswordsDiffer = loginSecurityGauge("meraki_org_login_security_different_passwords_enabled",
+		"1 if a recent password may not be used again, else 0.")
+	orgPasswordHistory = loginSecurityGauge("meraki_org_login_security_different_passwords_count",
+		"Recent passwords that may not be used again.")
+	orgPasswordLength = loginSecurityGauge("meraki_org_login_security_minimum_password_length",
+		"Shortest password allowed, in characters.")
+	orgLocksOut = loginSecurityGauge("meraki_org_login_security_account_lockout_enabled",
+		"1 if failed logins lock an account, else 0.")
+	orgLockoutAttempts = loginSecurityGauge("meraki_org_login_security_account_lockout_attempts",
+		"Failed logins in a row that lock an account.")
+	orgIdlesOut = loginSecurityGauge("meraki_org_login_security_idle_timeout_enabled",
+		"1 if idle administrators are logged out, else 0.")
+	orgIdleTimeout = loginSecurityGauge("meraki_org_login_security_idle_timeout_seconds",
+		"Idle time before an administrator is logged out, in seconds.")
+	orgTwoFactor = loginSecurityGauge("meraki_org_login_security_two_factor_enabled",
+		"1 if two-factor authentication is required, else 0.")
+	orgLoginRanges = loginSecurityGauge("meraki_org_login_security_ip_ranges_enabled",
+		"1 if logins are limited to listed addresses, else 0.")
+	orgKeyRanges = loginSecurityGauge("meraki_org_login_security_api_ip_restrictions_enabled",
+		"1 if API keys are limited to listed addresses, else 0.")
 )
 
 type orgLoginSecurityRow struct {
@@ -49,15 +61,18 @@ var _ = group.Poll(group.Job{
 		orgPasswordLength.Family, orgLocksOut.Family, orgLockoutAttempts.Family, orgIdlesOut.Family,
 		orgIdleTimeout.Family, orgTwoFactor.Family, orgLoginRanges.Family, orgKeyRanges.Family),
 }, func(_ group.In, rows []orgLoginSecurityRow, out *group.Out) {
-	rule := func(enforcedGauge, limitGauge group.Metric[orgLabels], enforced, limit wire.Num) {
+	emitRule := func(enforcedGauge, limitGauge group.Metric[orgLabels], enforced, limit wire.Num) {
 		enforcedGauge.Add(out, org, enforced)
-		limitGauge.Add(out, org, limit.Or(enforced.If(!enforced.True()))) // a rule that is off has a null limit: 0
+		if enforced.Known() && !enforced.True() {
+			limit = limit.Or(wire.Known(0)) // Meraki gives a null limit for a rule that is off
+		}
+		limitGauge.Add(out, org, limit)
 	}
 	row := wire.Only(rows)
-	rule(orgPasswordsExpire, orgPasswordLife, row.EnforcePasswordExpiration, row.PasswordExpirationDays.Times(day.Seconds()))
-	rule(orgPasswordsDiffer, orgPasswordHistory, row.EnforceDifferentPasswords, row.NumDifferentPasswords)
-	rule(orgLocksOut, orgLockoutAttempts, row.EnforceAccountLockout, row.AccountLockoutAttempts)
-	rule(orgIdlesOut, orgIdleTimeout, row.EnforceIdleTimeout, row.IdleTimeoutMinutes.Times(time.Minute.Seconds()))
+	emitRule(orgPasswordsExpire, orgPasswordLife, row.EnforcePasswordExpiration, row.PasswordExpirationDays.Times(day.Seconds()))
+	emitRule(orgPasswordsDiffer, orgPasswordHistory, row.EnforceDifferentPasswords, row.NumDifferentPasswords)
+	emitRule(orgLocksOut, orgLockoutAttempts, row.EnforceAccountLockout, row.AccountLockoutAttempts)
+	emitRule(orgIdlesOut, orgIdleTimeout, row.EnforceIdleTimeout, row.IdleTimeoutMinutes.Times(time.Minute.Seconds()))
 	orgPasswordLength.Add(out, org, row.MinimumPasswordLength)
 	orgTwoFactor.Add(out, org, row.EnforceTwoFactorAuth)
 	orgLoginRanges.Add(out, org, row.EnforceLoginIPRanges)
@@ -70,8 +85,10 @@ type orgAdminLabels struct {
 }
 
 var (
-	orgAdmins          = group.Gauge[orgAdminLabels](configOrg, "meraki_org_admins", "Administrators, by how they log in and their account's status.")
-	orgAdminsTwoFactor = group.Gauge[orgLabels](configOrg, "meraki_org_admins_two_factor_enabled", "Administrators who use two-factor authentication.")
+	orgAdmins = group.Gauge[orgAdminLabels](configOrg, "meraki_org_admins",
+		"Administrators, by how they log in and their account's status.")
+	orgAdminsTwoFactor = group.Gauge[orgLabels](configOrg, "meraki_org_admins_two_factor_enabled",
+		"Administrators who use two-factor authentication.")
 )
 
 type orgAdminRow struct {
@@ -79,7 +96,7 @@ type orgAdminRow struct {
 	TwoFactorAuthEnabled                wire.Num
 }
 
-// Not steady: a lock-out or an enrolment need not reach the change log.
+// Administrators are polled, not read on change: a lock-out or an enrolment may not be in the change log.
 var _ = group.Poll(group.Job{
 	Group: configOrg, Part: "admins", Scope: group.Org(),
 	Request: group.Request{Operation: "getOrganizationAdmins", Path: "/organizations/{organizationId}/admins"},
@@ -123,22 +140,33 @@ var _ = group.Poll(group.Job{
 })
 
 var _ = group.Poll(group.Job{
-	Group: configOrg, Part: "idps", ReadOnChange: group.Always, WritesNote: orgIdPsNote.NoteKind, ReadsNotes: []group.NoteKind{orgSAMLNote.NoteKind},
+	Group:        configOrg,
+	Part:         "idps",
+	ReadOnChange: group.Always,
+	WritesNote:   orgIdPsNote.NoteKind,
+	ReadsNotes:   []group.NoteKind{orgSAMLNote.NoteKind},
 	Scope: group.Org().WhereNoted(1, func(in group.In) bool {
 		enabled, _ := orgSAMLNote.Get(in, in.Key)
 		return enabled.True()
 	}),
-	Request: group.Request{Operation: "getOrganizationSamlIdps", Path: "/organizations/{organizationId}/saml/idps", AbsentOn400: true},
+	Request: group.Request{
+		Operation:   "getOrganizationSamlIdps",
+		Path:        "/organizations/{organizationId}/saml/idps",
+		AbsentOn400: true,
+	},
 }, func(_ group.In, rows []struct{}, out *group.Out) {
 	orgIdPsNote.Write(out, wire.Known(len(rows)))
 })
 
-// The series has one owner whether SAML is on or off.
+// The count of identity providers is derived, so that one job owns its series whether SAML is on or off.
 var _ = group.Derive(group.Job{
-	Group: configOrg, Part: "idp_count", Scope: group.Org(), ReadsNotes: []group.NoteKind{orgSAMLNote.NoteKind, orgIdPsNote.NoteKind},
-	Fills: group.Fills{orgSAMLIdPs.Family: group.About(1)},
+	Group:      configOrg,
+	Part:       "idp_count",
+	Scope:      group.Org(),
+	ReadsNotes: []group.NoteKind{orgSAMLNote.NoteKind, orgIdPsNote.NoteKind},
+	Fills:      group.Fills{orgSAMLIdPs.Family: group.About(1)},
 }, func(in group.In, out *group.Out) {
-	count, _ := orgSAMLNote.Get(in, in.Key) // 0 or unknown, unless it is on
+	count, _ := orgSAMLNote.Get(in, in.Key) // 0 or unknown, unless SAML is on
 	if count.True() {
 		count, _ = orgIdPsNote.Get(in, in.Key)
 	}
@@ -157,10 +185,10 @@ var _ = group.Derive(group.Job{
 		return
 	}
 	// A template's id is no network's, so its rows count whatever the filter.
-	leftOut := leftOutNetworks(in)
+	filteredOut := filteredOutNetworks(in)
 	count := 0
 	for _, change := range log.Recent {
-		if !leftOut[change.Network] && in.Now.Sub(time.Unix(change.At, 0)) <= day {
+		if !filteredOut[change.Network] && in.Now.Sub(time.Unix(change.At, 0)) <= day {
 			count += change.Rows
 		}
 	}

@@ -140,7 +140,7 @@ func TestEveryPageOfTheEventLogIsRead(t *testing.T) {
 	log.Skip(20 * time.Minute)
 	log.Forget()
 	log.Ticks(1)
-	orgEqual(t, "pages", len(log.Requests("/N_1001/events")), 3)
+	wantEqual(t, "pages", len(log.Requests("/N_1001/events")), 3)
 	log.Ticks(45)
 	log.Want(linkChanges, []string{"port_id=1"}, 2500)
 }
@@ -165,9 +165,9 @@ func TestUnreadablePortEventsAreReported(t *testing.T) {
 
 func TestTheEventLogStretchesWithoutLoss(t *testing.T) {
 	b := newWiredBench(t)
-	orgEqual(t, "loss-free", b.job("ms_port_events/log").Request.Window.LossFree(), true)
-	wiredWantTargets(b, "ms_port_events/log", "N_1 N_2")
-	orgEqual(t, "query", b.query("ms_port_events/log", "N_1").Encode(),
+	wantEqual(t, "loss-free", b.job("ms_port_events/log").Request.Window.LossFree(), true)
+	wantTargets(b, "ms_port_events/log", "N_1 N_2")
+	wantEqual(t, "query", b.query("ms_port_events/log", "N_1").Encode(),
 		"includedEventTypes%5B%5D=port_status&perPage=1000&productType=switch&startingAfter=2029-12-31T23%3A39%3A59Z")
 }
 
@@ -214,10 +214,10 @@ func TestNotesWithoutCountersCarryOn(t *testing.T) {
 		log.add(log.now.Add(-time.Minute), 0)
 		log.setNote(notesWithoutCounters[log.job])
 		log.readFor(5 * time.Minute)
-		orgEqual(t, "the counter", log.counter(), -1)
+		wantEqual(t, "the counter", log.counter(), -1)
 		log.add(log.now.Add(-6*time.Minute), 7*time.Minute)
 		log.readFor(15 * time.Minute)
-		orgEqual(t, "the counter with a late row", log.counter(), 1)
+		wantEqual(t, "the counter with a late row", log.counter(), 1)
 	})
 }
 
@@ -228,7 +228,7 @@ var notesWithoutCounters = map[string]string{
 }
 
 func TestChangesBeforeTheFirstReadAreNotCountedAsNew(t *testing.T) {
-	b := newOrgBench(t, "", orgOnlyFirstNetwork)
+	b := newJobBench(t, "", onlyFirstNetwork)
 	change := func(age time.Duration, network, page string) string {
 		return fmt.Sprintf(`{"ts":%q,"networkId":%q,"page":%q}`, b.ago(age), network, page)
 	}
@@ -244,7 +244,7 @@ func TestACounterEndsWithWhatItCounts(t *testing.T) {
 	exists := func(serial string) bool { return serial == "kept" }
 	counters := group.Counters[string]{}.Add(ticktest.Start, map[string]int{"kept": 1, "removed": 1}, exists)
 	counters = counters.Add(ticktest.Start.Add(time.Minute), nil, exists)
-	orgEqual(t, "counters", fmt.Sprint(counters.Totals), "[{kept 1 false}]")
+	wantEqual(t, "counters", fmt.Sprint(counters.Totals), "[{kept 1 false}]")
 }
 
 func TestCountersAreTypedAsSuch(t *testing.T) {

@@ -19,10 +19,14 @@ type memoryStatLabels struct {
 }
 
 var (
-	memoryTotal   = group.Gauge[deviceLabels](deviceMemory, "meraki_device_memory_total_bytes", "Memory fitted to the device, in bytes.")
-	memoryUsed    = group.Gauge[memoryStatLabels](deviceMemory, "meraki_device_memory_used_bytes", "Most memory in use over 5 minutes, in bytes."+stretchedPeak)
-	memoryFree    = group.Gauge[memoryStatLabels](deviceMemory, "meraki_device_memory_free_bytes", "Least memory free over 5 minutes, in bytes."+stretchedLeast)
-	memoryPercent = group.Gauge[deviceLabels](deviceMemory, "meraki_device_memory_usage_percent", "Most memory in use over 5 minutes, 0-100."+stretchedPeak)
+	memoryTotal = group.Gauge[deviceLabels](deviceMemory, "meraki_device_memory_total_bytes",
+		"Memory fitted to the device, in bytes.")
+	memoryUsed = group.Gauge[memoryStatLabels](deviceMemory, "meraki_device_memory_used_bytes",
+		"Most memory in use over 5 minutes, in bytes."+stretchedPeak)
+	memoryFree = group.Gauge[memoryStatLabels](deviceMemory, "meraki_device_memory_free_bytes",
+		"Least memory free over 5 minutes, in bytes."+stretchedLeast)
+	memoryPercent = group.Gauge[deviceLabels](deviceMemory, "meraki_device_memory_usage_percent",
+		"Most memory in use over 5 minutes, 0-100."+stretchedPeak)
 )
 
 type memoryRow struct {
@@ -53,10 +57,10 @@ var memoryWindow = group.Window{
 	Buckets: []time.Duration{5 * time.Minute, 20 * time.Minute, time.Hour, 4 * time.Hour}, BucketParam: "interval",
 }
 
-// memorySilentNote marks a device that had no row, and is of a product not known
-// to report memory. For the other products a missing row is a passing gap.
+// memorySilentNote marks a device that had no row and is not of memoryProducts, so it is read on change.
 var memorySilentNote = group.NewNote[bool]()
 
+// memoryProducts are known to report memory, so for them a missing row is only a passing gap.
 var memoryProducts = []string{inventory.Wireless, inventory.Switch, inventory.Appliance}
 
 var _ = group.PollShared(group.Job{

@@ -11,7 +11,7 @@ import (
 )
 
 // withDevices replaces the bench's devices, and keeps its networks.
-func (b *orgBench) withDevices(devices ...inventory.Device) *orgBench {
+func (b *jobBench) withDevices(devices ...inventory.Device) *jobBench {
 	var networks []inventory.Network
 	for _, n := range b.view.Inventory.AllNetworks {
 		networks = append(networks, inventory.Network{ID: n.ID, Products: n.Products, Bound: n.Bound})
@@ -27,7 +27,7 @@ func accessPointIn(network, serial, firmware string) inventory.Device {
 func TestFirmwareIsNotUpToDateOffTheConfiguredVersion(t *testing.T) {
 	const current, off, locked = "wireless-31-1", "Not running configured version", "Firmware locked. Please contact support."
 	camera := inventory.Device{Serial: "C1", Product: inventory.Camera, NetworkID: "N_2", Firmware: off}
-	b := newOrgBench(t, "").withDevices(
+	b := newJobBench(t, "").withDevices(
 		accessPointIn("N_1", "AP1", current), accessPointIn("N_1", "AP2", off),
 		accessPointIn("N_2", "AP3", current), camera,
 		accessPointIn("N_3", "AP4", locked))
@@ -38,19 +38,19 @@ func TestFirmwareIsNotUpToDateOffTheConfiguredVersion(t *testing.T) {
 		}
 		return fmt.Sprint(values)
 	}
-	orgEqual(t, "with no upgrade", byNetwork(`[]`), "map[N_1:0 N_2:1]")
-	orgEqual(t, "with an upgrade", byNetwork(`[{"serial":"AP4","deviceStatus":"scheduled"}]`), "map[N_1:0 N_2:1 N_3:0]")
+	wantEqual(t, "with no upgrade", byNetwork(`[]`), "map[N_1:0 N_2:1]")
+	wantEqual(t, "with an upgrade", byNetwork(`[{"serial":"AP4","deviceStatus":"scheduled"}]`), "map[N_1:0 N_2:1 N_3:0]")
 }
 
 func TestEveryApplianceButZAndVirtualIsAskedForItsScore(t *testing.T) {
 	for model, want := range map[string]string{"MX68": "A1", "C8111-G2-MX": "A1", "C8455-G2-MX": "A1", "Z4C": "", "VMX-S": "", "vMX100": ""} {
-		b := newOrgBench(t, "").withDevices(inventory.Device{Serial: "A1", Model: model, Product: inventory.Appliance, NetworkID: "N_1"})
-		orgEqual(t, "asked as a "+model, b.targets("mx_performance"), want)
+		b := newJobBench(t, "").withDevices(inventory.Device{Serial: "A1", Model: model, Product: inventory.Appliance, NetworkID: "N_1"})
+		wantEqual(t, "asked as a "+model, b.targets("mx_performance"), want)
 	}
 }
 
 func TestModelDecidesTheProductOnlyWhereNoneIsGiven(t *testing.T) {
-	b := newOrgBench(t, "")
+	b := newJobBench(t, "")
 	productOf := func(row string) string {
 		b.pollOrg("inventory/devices", `[{"serial":"D1",`+row+`}]`)
 		devices, _ := group.DevicesNote.Get(group.In{View: b.view}, group.OrgKey)
@@ -61,16 +61,16 @@ func TestModelDecidesTheProductOnlyWhereNoneIsGiven(t *testing.T) {
 		"MS130-8": "switch", "C9300-48P": "switch", "MX68": "appliance", "Z4": "appliance", "VMX-S": "appliance", "C8111-G2-MX": "appliance",
 		"MV22": "camera", "MT10": "sensor", "MG41": "cellularGateway", "XY1": "",
 	} {
-		orgEqual(t, "the product of a "+model, productOf(`"model":"`+model+`"`), want)
+		wantEqual(t, "the product of a "+model, productOf(`"model":"`+model+`"`), want)
 	}
-	orgEqual(t, "a given product", productOf(`"model":"CW9800M","productType":"campusGateway"`), "campusGateway")
+	wantEqual(t, "a given product", productOf(`"model":"CW9800M","productType":"campusGateway"`), "campusGateway")
 }
 
 func TestAllBandsMaskedIsEverySupportedBand(t *testing.T) {
 	got := newWiredBench(t).poll("mg_cellular_config/bands", "G1", `[{"serial":"G1","bySlot":[{"slot":"sim1","bySignalType":[
 		{"type":"LTE","masked":["all"],"enabled":[],"supported":["2","4","12"]},
 		{"type":"UMTS","masked":["all"]},{"type":"GSM","masked":["900"]}]}]}]`)
-	wiredWant(got, "mg_cellular_bands", "lte G1 sim1 masked 3", "lte G1 sim1 enabled 0", "lte G1 sim1 supported 3")
+	wantByDevice(got, "mg_cellular_bands", "lte G1 sim1 masked 3", "lte G1 sim1 enabled 0", "lte G1 sim1 supported 3")
 }
 
 func TestSTPPriorityOfASwitchProfile(t *testing.T) {
@@ -83,8 +83,8 @@ func TestSTPPriorityOfASwitchProfile(t *testing.T) {
 	rig.Ticks(40)
 	rig.Want("meraki_ms_stp_priority", []string{"serial=" + first}, 4096)
 	rig.Want("meraki_ms_stp_priority", []string{"serial=" + second})
-	orgEqual(t, "requests for the profile", len(rig.Requests("/devices/"+first)), 1)
-	orgEqual(t, "requests where no profile has a priority", len(rig.Requests("/devices/QFMS-0000-0001")), 0)
+	wantEqual(t, "requests for the profile", len(rig.Requests("/devices/"+first)), 1)
+	wantEqual(t, "requests where no profile has a priority", len(rig.Requests("/devices/QFMS-0000-0001")), 0)
 }
 
 func TestSTPProfileFromTheInventoryYieldsToTheSwitchsOwn(t *testing.T) {
@@ -95,6 +95,12 @@ func TestSTPProfileFromTheInventoryYieldsToTheSwitchsOwn(t *testing.T) {
 	devices, _ := group.DevicesNote.Get(group.In{View: b.view}, group.OrgKey)
 	b.withDevices(devices...)
 	b.poll("ms_stp/settings", "N_1", `{"stpBridgePriority":[{"switches":["S2"],"stpPriority":8192},{"switchProfiles":["7"],"stpPriority":4096}]}`)
-	wiredWant(b.poll("ms_stp/switches", "N_1", ""), "ms_stp_priority", "S1 4096", "S2 8192")
-	wiredWantTargets(b, "ms_stp/profiles", "")
+	wantByDevice(b.poll("ms_stp/switches", "N_1", ""), "ms_stp_priority", "S1 4096", "S2 8192")
+	wantTargets(b, "ms_stp/profiles", "")
+}
+
+func TestSTPPriorityOfANullProfileGoesToNoDevice(t *testing.T) {
+	b := newWiredBench(t)
+	b.poll("ms_stp/settings", "N_1", `{"stpBridgePriority":[{"switches":["S2"],"switchProfiles":[null],"stpPriority":4096}]}`)
+	wantByDevice(b.poll("ms_stp/switches", "N_1", ""), "ms_stp_priority", "S2 4096")
 }

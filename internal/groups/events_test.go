@@ -119,8 +119,8 @@ func TestEachSourceGivesItsEventOnce(t *testing.T) {
 		for _, f := range events[i].Fields {
 			got += " " + f.Name + "=" + f.Value
 		}
-		orgEqual(t, "event", got, want)
-		orgEqual(t, "time", events[i].Time.Format(time.RFC3339), at)
+		wantEqual(t, "event", got, want)
+		wantEqual(t, "time", events[i].Time.Format(time.RFC3339), at)
 	}
 	r.wantMessages(r.run(25))
 }
@@ -164,7 +164,7 @@ func TestALateTwinHasAnIDOfItsOwn(t *testing.T) {
 		for _, e := range r.run(5) {
 			ids[e.ID] = true
 		}
-		orgEqual(t, "ids", len(ids), len(rows))
+		wantEqual(t, "ids", len(ids), len(rows))
 	}
 }
 
@@ -191,7 +191,7 @@ func TestALogGoesOnAfterMerakiHasDeniedItForHours(t *testing.T) {
 	r.settings = []string{"EVENTS__STDOUT=true", "CARDINALITY__DISABLED_METRICS=" + familiesOtherThan("mx_security_events")}
 	first := fmt.Sprintf(intrusion, r.now(), 1)
 	r.Answer("/security/events", http.StatusOK, "["+first+"]")
-	orgEqual(t, "events", len(r.run(3)), 1)
+	wantEqual(t, "events", len(r.run(3)), 1)
 
 	r.Answer("/security/events", http.StatusNotFound, `{"errors":["Not found"]}`)
 	r.run(2)
@@ -200,7 +200,7 @@ func TestALogGoesOnAfterMerakiHasDeniedItForHours(t *testing.T) {
 	r.Want("meraki_mx_security_events_total", nil)
 
 	r.Answer("/security/events", http.StatusOK, "["+first+","+during+"]")
-	orgEqual(t, "events", len(r.run(90)), 1)
+	wantEqual(t, "events", len(r.run(90)), 1)
 	r.Want("meraki_mx_security_events_total", nil, 2)
 }
 
@@ -213,7 +213,7 @@ func TestWithNoDestinationNoEventIsStored(t *testing.T) {
 		t.Error("the state is empty, or holds an event")
 	}
 	for _, u := range rig.Requests("/assurance/alerts") {
-		orgEqual(t, "resolved", u.Query().Get("resolved"), "")
+		wantEqual(t, "resolved", u.Query().Get("resolved"), "")
 	}
 }
 
@@ -255,7 +255,7 @@ func TestAlertsOpenAndResolve(t *testing.T) {
 	}
 	r.Intercept = list.answer
 	r.wantMessages(r.run(1))
-	orgEqual(t, "pages of history read", list.pages, 1)
+	wantEqual(t, "pages of history read", list.pages, 1)
 
 	started := r.now()
 	list.open = append(list.open, alertJSON("new", started, ""))

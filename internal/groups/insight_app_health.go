@@ -24,14 +24,22 @@ func insightGauge(name, help string) group.Metric[insightLabels] {
 }
 
 var (
-	insightWANLatency = insightGauge("meraki_insight_application_wan_latency_seconds", "The application's WAN latency over 5 minutes, in seconds.")
-	insightLANLatency = insightGauge("meraki_insight_application_lan_latency_seconds", "The application's LAN latency over 5 minutes, in seconds.")
-	insightWANLoss    = insightGauge("meraki_insight_application_wan_loss_percent", "The application's WAN packet loss over 5 minutes, 0-100.")
-	insightLANLoss    = insightGauge("meraki_insight_application_lan_loss_percent", "The application's LAN packet loss over 5 minutes, 0-100.")
-	insightResponse   = insightGauge("meraki_insight_application_response_duration_seconds", "The application's response time over 5 minutes, in seconds.")
-	insightSent       = insightGauge("meraki_insight_application_sent_bytes_per_second", "Bytes a second sent to the application over 5 minutes; a kilobyte of 1,000 is unconfirmed.")
-	insightRecv       = insightGauge("meraki_insight_application_recv_bytes_per_second", "Bytes a second received from the application over 5 minutes; a kilobyte of 1,000 is unconfirmed.")
-	insightClients    = insightGauge("meraki_insight_application_clients_count", "Clients that used the application over 5 minutes.")
+	insightWANLatency = insightGauge("meraki_insight_application_wan_latency_seconds",
+		"The application's WAN latency over 5 minutes, in seconds.")
+	insightLANLatency = insightGauge("meraki_insight_application_lan_latency_seconds",
+		"The application's LAN latency over 5 minutes, in seconds.")
+	insightWANLoss = insightGauge("meraki_insight_application_wan_loss_percent",
+		"The application's WAN packet loss over 5 minutes, 0-100.")
+	insightLANLoss = insightGauge("meraki_insight_application_lan_loss_percent",
+		"The application's LAN packet loss over 5 minutes, 0-100.")
+	insightResponse = insightGauge("meraki_insight_application_response_duration_seconds",
+		"The application's response time over 5 minutes, in seconds.")
+	insightSent = insightGauge("meraki_insight_application_sent_bytes_per_second",
+		"Bytes a second sent to the application over 5 minutes; a kilobyte of 1,000 is unconfirmed.")
+	insightRecv = insightGauge("meraki_insight_application_recv_bytes_per_second",
+		"Bytes a second received from the application over 5 minutes; a kilobyte of 1,000 is unconfirmed.")
+	insightClients = insightGauge("meraki_insight_application_clients_count",
+		"Clients that used the application over 5 minutes.")
 )
 
 type insightBucket struct {

@@ -22,24 +22,28 @@ type insightInfoLabels struct {
 }
 
 var (
-	insightTracked = group.Gauge[orgLabels](insightApplications, "meraki_insight_applications", "Applications that Insight tracks.")
-	insightInfo    = group.Gauge[insightInfoLabels](insightApplications, "meraki_insight_application_info",
+	insightTracked = group.Gauge[orgLabels](insightApplications, "meraki_insight_applications",
+		"Applications that Insight tracks.")
+	insightInfo = group.Gauge[insightInfoLabels](insightApplications, "meraki_insight_application_info",
 		"Always 1, for up to 30 applications; join on application_id for the name.")
 )
 
 const (
-	insightMaxApplications     = 30 // each costs a call in every appliance network
+	insightMaxApplications     = 30 // each application costs a call in every appliance network
 	insightTypicalApplications = 2
 )
 
 type insightApplicationRow struct{ ApplicationID, Name string }
 
+// insightApplicationsNote holds the ids of the applications whose health is polled.
 var insightApplicationsNote = group.NewNote[[]string]()
 
 var _ = group.Poll(group.Job{
 	Group: insightApplications, Scope: group.Org(inventory.Appliance), WritesNote: insightApplicationsNote.NoteKind,
 	Request: group.Request{
-		Operation: "getOrganizationInsightApplications", Path: "/organizations/{organizationId}/insight/applications", AbsentOn400: true,
+		Operation:   "getOrganizationInsightApplications",
+		Path:        "/organizations/{organizationId}/insight/applications",
+		AbsentOn400: true,
 	},
 	Series: group.About(1 + insightTypicalApplications),
 }, func(_ group.In, rows []insightApplicationRow, out *group.Out) {

@@ -8,7 +8,7 @@ import (
 	"meraki-collector/internal/meraki/wire"
 )
 
-// The inventory is read in every configuration: all other scopes are cut from it.
+// The inventory is read in every configuration: every other job's targets come from it.
 var inventoryGroup = register(group.Group{
 	Name: "inventory", Priority: group.Availability, Floor: 15 * time.Minute, Collector: group.Shared,
 })
@@ -41,7 +41,11 @@ type networkRow struct {
 
 var _ = group.Poll(group.Job{
 	Group: inventoryGroup, Part: "networks", Scope: group.Org(), BasicCall: true, WritesNote: group.NetworksNote.NoteKind,
-	Request: group.Request{Operation: "getOrganizationNetworks", Path: "/organizations/{organizationId}/networks", PerPage: 100000},
+	Request: group.Request{
+		Operation: "getOrganizationNetworks",
+		Path:      "/organizations/{organizationId}/networks",
+		PerPage:   100000,
+	},
 }, func(_ group.In, rows []networkRow, out *group.Out) {
 	var networks []inventory.Network
 	for _, row := range rows {
@@ -68,8 +72,16 @@ var _ = group.Poll(group.Job{
 	devices := make([]inventory.Device, 0, len(rows))
 	for _, row := range rows {
 		d := inventory.Device{
-			Serial: row.Serial, Name: row.Name, Model: row.Model, NetworkID: row.NetworkID, Firmware: row.Firmware, Tags: row.Tags,
-			Product: row.ProductType, SwitchProfile: row.SwitchProfileID, MAC: row.MAC, LANIP: row.LANIP,
+			Serial:        row.Serial,
+			Name:          row.Name,
+			Model:         row.Model,
+			NetworkID:     row.NetworkID,
+			Firmware:      row.Firmware,
+			Tags:          row.Tags,
+			Product:       row.ProductType,
+			SwitchProfile: row.SwitchProfileID,
+			MAC:           row.MAC,
+			LANIP:         row.LANIP,
 		}
 		if d.Product == "" {
 			d.Product = inventory.ProductOfModel(d.Model)

@@ -35,15 +35,15 @@ func TestACounterGetsAZeroBeforeItEnds(t *testing.T) {
 		{0, 0, nil, nil},
 	} {
 		got := b.poll("ms_packet_stats", "S1", leanPackets(step.sent, step.crcErrors))
-		wiredWant(got, "ms_port_packets_count", step.packets...)
-		wiredWant(got, "ms_port_packets_crcerrors_count", step.errors...)
-		wiredWant(got, "ms_port_packets_rate")
+		wantByDevice(got, "ms_port_packets_count", step.packets...)
+		wantByDevice(got, "ms_port_packets_crcerrors_count", step.errors...)
+		wantByDevice(got, "ms_port_packets_rate")
 	}
 }
 
 func TestATotalStaysWithoutItsParts(t *testing.T) {
 	got := newWiredBench(t, lean).poll("ms_packet_stats", "S1", `[{"portId":"1","packets":[{"desc":"Total","total":9,"sent":3,"recv":null}]}]`)
-	wiredWant(got, "ms_port_packets_count", "total 1 S1 3", "sent 1 S1 1")
+	wantByDevice(got, "ms_port_packets_count", "total 1 S1 3", "sent 1 S1 1")
 }
 
 func TestLeanKeepsErrorsThatTheStatusDoesNotTell(t *testing.T) {
@@ -52,9 +52,9 @@ func TestLeanKeepsErrorsThatTheStatusDoesNotTell(t *testing.T) {
 		{"portId":"2","status":"Disabled","errors":["Port disabled"]},
 		{"portId":"3","status":"Disabled","securePort":{"active":false,"authenticationStatus":"Disabled"}},
 		{"portId":"4","status":null,"errors":["Port disconnected"],"securePort":{"active":false,"authenticationStatus":"Enabled"}}]}]`)
-	wiredWant(got, "ms_port_error_active", "PoE overload 1 S1 1", "Port disconnected 4 S1 1")
-	wiredWant(got, "ms_port_disabled", "Port disabled 2 S1 1", "3 S1 1")
-	wiredWant(got, "ms_port_8021x_active", "4 S1 0")
+	wantByDevice(got, "ms_port_error_active", "PoE overload 1 S1 1", "Port disconnected 4 S1 1")
+	wantByDevice(got, "ms_port_disabled", "Port disabled 2 S1 1", "3 S1 1")
+	wantByDevice(got, "ms_port_8021x_active", "4 S1 0")
 }
 
 func TestLeanLeavesOutOnlyWhatIsDeclared(t *testing.T) {
@@ -118,14 +118,16 @@ func TestNoRequestForSeriesThatAreAllLeftOut(t *testing.T) {
 		for _, settings := range [][]string{nil, {c.setting}} {
 			rig := ticktest.New(t, "tiny", settings...)
 			summary := rig.Ticks(1)
-			if saved, kept := len(rig.Requests(c.saved)), len(rig.Requests(c.kept)); (saved == 0) != (settings != nil) || kept == 0 || len(summary.Problems) > 0 {
+			saved := len(rig.Requests(c.saved))
+			kept := len(rig.Requests(c.kept))
+			if (saved == 0) != (settings != nil) || kept == 0 || len(summary.Problems) > 0 {
 				t.Errorf("%s: %d requests for %s, %d for %s, problems %v", strings.Join(settings, ""), saved, c.saved, kept, c.kept, summary.Problems)
 			}
 		}
 	}
 }
 
-func TestTheOrderOfWorthNamesRealFamilies(t *testing.T) {
+func TestTheOrderOfImportanceNamesRealFamilies(t *testing.T) {
 	families := groups.Known().Families
 	for _, name := range group.NamedByWorth() {
 		if !slices.Contains(families, name) {

@@ -11,7 +11,7 @@ import (
 
 // A lateLog is one of Meraki's logs as a job sees it: a row shows only after its lag.
 type lateLog struct {
-	*orgBench
+	*jobBench
 	job     string
 	rows    []lateRow
 	counted float64
@@ -30,7 +30,7 @@ var logRowFields = map[string]string{
 
 func eachLog(t *testing.T, test func(t *testing.T, log *lateLog)) {
 	for job := range logRowFields {
-		t.Run(job, func(t *testing.T) { test(t, &lateLog{orgBench: newWiredBench(t), job: job}) })
+		t.Run(job, func(t *testing.T) { test(t, &lateLog{jobBench: newWiredBench(t), job: job}) })
 	}
 }
 
@@ -97,7 +97,7 @@ func TestLogRowsCountOnceHoweverLate(t *testing.T) {
 			}
 		}
 		log.readFor(time.Hour)
-		orgEqual(t, "rows counted", int(log.counted), len(log.rows))
+		wantEqual(t, "rows counted", int(log.counted), len(log.rows))
 	})
 }
 
@@ -109,13 +109,13 @@ func TestLogOutlivesAStrayEmptyAnswer(t *testing.T) {
 		log.wait(5 * time.Minute)
 		log.answer("[]")
 		log.readFor(10 * time.Minute)
-		orgEqual(t, "rows counted", log.counted, 2)
+		wantEqual(t, "rows counted", log.counted, 2)
 
 		log.add(log.now.Add(time.Minute), 0)
 		log.wait(50 * time.Minute)
 		log.answer("[]")
 		log.readFor(30 * time.Minute)
-		orgEqual(t, "rows counted after a pause", log.counted, 3)
+		wantEqual(t, "rows counted after a pause", log.counted, 3)
 	})
 }
 
@@ -128,7 +128,7 @@ func TestLogCatchesUpAfterAPause(t *testing.T) {
 		}
 		log.wait(55 * time.Minute)
 		log.readFor(30 * time.Minute)
-		orgEqual(t, "rows counted", log.counted, 70)
+		wantEqual(t, "rows counted", log.counted, 70)
 	})
 }
 
@@ -144,14 +144,14 @@ func TestLogWindowsKeepTheirLength(t *testing.T) {
 		log.add(log.now.Add(-6*time.Minute), 0)
 		log.read()
 		log.readFor(10 * time.Minute)
-		orgEqual(t, "rows counted from a cold start", log.counted, first)
+		wantEqual(t, "rows counted from a cold start", log.counted, first)
 
 		log.wait(5 * time.Hour)
 		log.add(log.now.Add(-59*time.Minute), 0)
 		log.add(log.now.Add(-61*time.Minute), 0)
 		log.read()
 		log.readFor(10 * time.Minute)
-		orgEqual(t, "rows counted after an outage", log.counted, afterOutage)
+		wantEqual(t, "rows counted after an outage", log.counted, afterOutage)
 	})
 }
 
@@ -164,7 +164,7 @@ func TestLogGoesOnWhenTheClockStepsBack(t *testing.T) {
 		log.read()
 		log.add(log.now.Add(time.Minute), 6*time.Minute)
 		log.readFor(20 * time.Minute)
-		orgEqual(t, "rows counted", log.counted, 2)
+		wantEqual(t, "rows counted", log.counted, 2)
 	})
 }
 
@@ -179,7 +179,7 @@ func TestLogStormIsCountedInASmallNote(t *testing.T) {
 			log.readFor(5 * time.Minute)
 			largest = max(largest, len(log.note().JSON))
 		}
-		orgEqual(t, "rows counted", int(log.counted), len(log.rows))
+		wantEqual(t, "rows counted", int(log.counted), len(log.rows))
 		t.Logf("the note was at most %d bytes", largest)
 		if largest > 50_000 { // half of the change log's is its count for each second
 			t.Errorf("the note grew to %d bytes", largest)
@@ -188,7 +188,7 @@ func TestLogStormIsCountedInASmallNote(t *testing.T) {
 }
 
 func TestLateChangeInAStormMarksItsNetwork(t *testing.T) {
-	log := &lateLog{orgBench: newWiredBench(t), job: "change_log"}
+	log := &lateLog{jobBench: newWiredBench(t), job: "change_log"}
 	log.read()
 	log.addFields(log.now.Add(time.Second), 7*time.Minute, `"networkId":"N_2"`)
 	for range 3000 {
@@ -196,9 +196,9 @@ func TestLateChangeInAStormMarksItsNetwork(t *testing.T) {
 	}
 	for _, want := range []string{"N_1", "N_1 N_2", ""} {
 		log.readFor(5 * time.Minute)
-		orgEqual(t, "marked", log.marked(), want)
+		wantEqual(t, "marked", log.marked(), want)
 	}
-	orgEqual(t, "rows counted", log.counted, 3001)
+	wantEqual(t, "rows counted", log.counted, 3001)
 }
 
 // The first release wrote these notes at 00:00, from the rows that the test adds.
@@ -225,22 +225,22 @@ func TestNotesOfTheFirstReleaseCarryOn(t *testing.T) {
 		log.wait(time.Minute)
 		log.answer("[]")
 		log.readFor(10 * time.Minute)
-		orgEqual(t, "rows counted", log.counted, already)
+		wantEqual(t, "rows counted", log.counted, already)
 		if changes, ok := group.ChangesNote.Get(group.In{View: log.view}, group.OrgKey); ok {
-			orgEqual(t, "the organization's mark", changes.Org.UTC(), written)
-			orgEqual(t, "the templates' mark", changes.Templates.UTC(), written)
-			orgEqual(t, "N_1's mark", changes.LastChange(log.in("ms_stp/settings", "N_1").Target).UTC(), written)
-			orgEqual(t, "N_2 is unmarked", changes.LastChange(log.in("ms_stp/settings", "N_2").Target).IsZero(), true)
+			wantEqual(t, "the organization's mark", changes.Org.UTC(), written)
+			wantEqual(t, "the templates' mark", changes.Templates.UTC(), written)
+			wantEqual(t, "N_1's mark", changes.LastChange(log.in("ms_stp/settings", "N_1").Target).UTC(), written)
+			wantEqual(t, "N_2 is unmarked", changes.LastChange(log.in("ms_stp/settings", "N_2").Target).IsZero(), true)
 		}
 
 		log.add(written.Add(time.Second), 12*time.Minute)
 		log.readFor(30 * time.Minute)
-		orgEqual(t, "rows counted with a late one", log.counted, already+1)
+		wantEqual(t, "rows counted with a late one", log.counted, already+1)
 	})
 }
 
 func TestStatusCountOfTheFirstReleaseFallsToZero(t *testing.T) {
-	log := &lateLog{orgBench: newWiredBench(t), job: "org_availability_history"}
+	log := &lateLog{jobBench: newWiredBench(t), job: "org_availability_history"}
 	log.setNote(firstReleaseNotes[log.job])
 	log.wait(5 * time.Minute)
 	log.pollOrg(log.job, "[]").want("org_devices_availability_changes_count", "switch offline 0", "unknown unknown 0")

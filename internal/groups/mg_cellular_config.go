@@ -37,7 +37,7 @@ var (
 // mgRefresh is how often Meraki renews both listings, at most.
 const mgRefresh = 90 * time.Minute
 
-// mgAllBands stands in a list for every supported band.
+// mgAllBands is the entry by which a list of bands says that it has every supported one.
 const mgAllBands = "all"
 
 var mgConnectionTypes = map[string]string{"LTE": "lte", "5GNSA": "5gNsa", "5GSA": "5gSa"}
@@ -68,7 +68,10 @@ var _ = group.PollShared(group.Job{
 	for _, slot := range rows[0].BySlot {
 		for _, signal := range slot.BySignalType {
 			connection := cmp.Or(mgConnectionTypes[signal.Type], "other")
-			for status, bands := range map[string][]string{"enabled": signal.Enabled, "masked": signal.Masked, "supported": signal.Supported} {
+			bandsByStatus := map[string][]string{
+				"enabled": signal.Enabled, "masked": signal.Masked, "supported": signal.Supported,
+			}
+			for status, bands := range bandsByStatus {
 				labels := mgBandLabels{device(in.Device), slot.Slot, connection, status}
 				all := slices.Contains(bands, mgAllBands)
 				switch {
@@ -107,5 +110,5 @@ var _ = group.PollShared(group.Job{
 	Fills: group.Fills{mgServingCell.Family: group.About(1)},
 }, mgTowerRow.owner, func(in group.In, rows []mgTowerRow, out *group.Out) {
 	c := rows[0].Connection
-	mgServingCell.Add(out, mgCellLabels{device(in.Device), c.Cell.ID, c.Tac}, wiredNamed(c.Cell.ID))
+	mgServingCell.Add(out, mgCellLabels{device(in.Device), c.Cell.ID, c.Tac}, oneIfSet(c.Cell.ID))
 })

@@ -71,7 +71,8 @@ var _ = group.Poll(group.Job{
 		if d := in.Inventory.Device(row.Device.Serial); d != nil && networkID == "" {
 			networkID = d.NetworkID
 		}
-		if labels := (mgESIMLabels{row.EID, row.Device.Serial}); in.Inventory.Allows(networkID) {
+		if in.Inventory.Allows(networkID) {
+			labels := mgESIMLabels{row.EID, row.Device.Serial}
 			mgESIMInfo.Info(out, mgESIMInfoLabels{labels, networkLabels{networkID}, row.provider()})
 			mgESIMActive.Add(out, labels, row.Active)
 		}

@@ -23,7 +23,7 @@ var (
 		"Always 1; carries the gateway's role, primary or spare.")
 )
 
-func mgEmitHA(in group.In, row wiredUplinksRow, out *group.Out) {
+func emitGatewayHA(in group.In, row uplinkStatusRow, out *group.Out) {
 	ha := row.HighAvailability
 	mgHAEnabled.Add(out, serial(in.Device), ha.Enabled)
 	if ha.Role == "primary" || ha.Role == "spare" {

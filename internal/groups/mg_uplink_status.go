@@ -13,7 +13,7 @@ var mgUplinkStatus = register(group.Group{
 })
 
 type mgUplinkLabels struct {
-	wiredUplinkLabels
+	uplinkLabels
 	Status     string `label:"status"`
 	Provider   string `label:"provider"`
 	Connection string `label:"connection_type"`
@@ -26,22 +26,24 @@ type mgUplinkLabels struct {
 var (
 	mgUplinkInfo = group.Gauge[mgUplinkLabels](mgUplinkStatus, "meraki_mg_uplink_status_info",
 		"Always 1; carries the cellular uplink's status, carrier and address.")
-	mgRSRP = group.Gauge[wiredUplinkLabels](mgUplinkStatus, "meraki_mg_uplink_signal_rsrp_dbm",
+	mgRSRP = group.Gauge[uplinkLabels](mgUplinkStatus, "meraki_mg_uplink_signal_rsrp_dbm",
 		"Latest reference signal received power, in dBm.")
-	mgRSRQ = group.Gauge[wiredUplinkLabels](mgUplinkStatus, "meraki_mg_uplink_signal_rsrq_db",
+	mgRSRQ = group.Gauge[uplinkLabels](mgUplinkStatus, "meraki_mg_uplink_signal_rsrq_db",
 		"Latest reference signal received quality, in dB.")
-	mgRoaming = group.Gauge[wiredUplinkLabels](mgUplinkStatus, "meraki_mg_uplink_roaming",
+	mgRoaming = group.Gauge[uplinkLabels](mgUplinkStatus, "meraki_mg_uplink_roaming",
 		"1 if the cellular uplink is roaming; 0 if it is on its home network.")
 )
 
-func mgEmitUplinks(in group.In, row wiredUplinksRow, out *group.Out) {
+func emitGatewayUplinks(in group.In, row uplinkStatusRow, out *group.Out) {
 	for _, u := range row.Uplinks {
-		uplink := wiredUplinkLabels{device(in.Device), u.Interface}
+		uplink := uplinkLabels{device(in.Device), u.Interface}
 		roaming := u.Roaming.Status
 		labels := mgUplinkLabels{uplink, u.Status, u.Provider, u.ConnectionType, u.SignalType, roaming, u.APN, u.IP}
-		mgUplinkInfo.Add(out, labels, wiredNamed(u.Status))
+		mgUplinkInfo.Add(out, labels, oneIfSet(u.Status))
 		mgRSRP.Add(out, uplink, u.SignalStat.RSRP)
 		mgRSRQ.Add(out, uplink, u.SignalStat.RSRQ)
-		mgRoaming.Add(out, uplink, wire.Flag(roaming == "roaming").If(roaming == "roaming" || roaming == "home"))
+		if roaming == "roaming" || roaming == "home" {
+			mgRoaming.Add(out, uplink, wire.Flag(roaming == "roaming"))
+		}
 	}
 }

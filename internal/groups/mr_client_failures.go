@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"meraki-collector/internal/group"
+	"meraki-collector/internal/inventory"
 	"meraki-collector/internal/meraki/wire"
 )
 
@@ -24,9 +25,9 @@ var (
 		"Clients that failed to associate, authenticate or get an address on the SSID in 15 minutes."+stretchedSeen)
 )
 
-// There is a row for each network and SSID.
+// An mrClientFailuresRow is about one SSID of one network.
 type mrClientFailuresRow struct {
-	wirelessNetworkRef
+	networkRef
 	SSID    struct{ Number, Name string }
 	Clients struct {
 		Total    wire.Num
@@ -38,15 +39,15 @@ type mrClientFailuresRow struct {
 const mrSSIDsInUse = 2
 
 var _ = group.PollShared(group.Job{
-	Group: mrClientFailures, Scope: wirelessSites,
+	Group: mrClientFailures, Scope: networksWithAccessPoints,
 	Request: group.Request{
 		Operation:     "getOrganizationWirelessClientsConnectionsImpactedByNetworkBySsid",
 		Path:          "/organizations/{organizationId}/wireless/clients/connections/impacted/byNetwork/bySsid",
-		Window:        distinct(15*time.Minute, 7*day),
+		Window:        distinctWindow(15*time.Minute, 7*day),
 		PerPage:       1000,
 		AllPagesFirst: true,
 	},
-	Rows:   func(in group.In) float64 { return mrSSIDsInUse * wirelessNetworksListed(in) },
+	Rows:   func(in group.In) float64 { return mrSSIDsInUse * listedNetworks(inventory.Wireless)(in) },
 	Series: group.About(2 * mrSSIDsInUse),
 }, mrClientFailuresRow.owner, func(in group.In, rows []mrClientFailuresRow, out *group.Out) {
 	for _, row := range rows {

@@ -37,7 +37,7 @@ var _ = group.Poll(group.Job{
 	Request: group.Request{
 		Operation:   "getNetworkWirelessDevicesConnectionStats",
 		Path:        "/networks/{networkId}/wireless/devices/connectionStats",
-		Window:      summed(30*time.Minute, 7*day),
+		Window:      summedWindow(30*time.Minute, 7*day),
 		AbsentOn400: true,
 	},
 	Fills: group.Fills{mrConnections.Family: group.PerDevice(4.8, inventory.Wireless), nhConnections.Family: group.About(5)},
@@ -46,9 +46,9 @@ var _ = group.Poll(group.Job{
 		total := wire.Known(0) // an idle network lists no access point
 		for _, row := range rows {
 			count := row.counts()[i]
-			count = count.If(count.Float() >= 0)
+			count = count.If(count.Float() >= 0) // a negative count is taken as unknown
 			total = total.Plus(count)
-			if d := networkMember(in, row.Serial); d != nil {
+			if d := deviceInNetwork(in, row.Serial); d != nil {
 				mrConnections.Add(out, mrConnectionLabels{device(d), outcome}, in.Period.PerSpan(count))
 			}
 		}

@@ -33,7 +33,7 @@ var mrCPUWindow = group.Window{
 }
 
 var _ = group.PollShared(group.Job{
-	Group: mrCPULoad, Scope: wirelessAPs.Reachable(),
+	Group: mrCPULoad, Scope: accessPoints.Reachable(),
 	Request: group.Request{
 		Operation: "getOrganizationWirelessDevicesSystemCpuLoadHistory",
 		Path:      "/organizations/{organizationId}/wireless/devices/system/cpu/load/history",
@@ -45,6 +45,7 @@ var _ = group.PollShared(group.Job{
 }, mrCPURow.owner, func(in group.In, rows []mrCPURow, out *group.Out) {
 	const fullCore = 1 << 16 // the load is in fixed point
 	cores := rows[0].CPUCount.Float()
-	load := group.NewReadings(in, rows[0].Series, out).Peak(func(s mrCPUSample) wire.Num { return s.CPULoad5 })
+	readings := group.NewReadings(in, rows[0].Series, out)
+	load := readings.Peak(func(s mrCPUSample) wire.Num { return s.CPULoad5 })
 	mrLoad.Add(out, device(in.Device), load.Times(100).Over(fullCore*cores).If(cores > 0))
 })

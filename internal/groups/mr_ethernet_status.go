@@ -67,10 +67,10 @@ type mrEthernetRow struct {
 	Aggregation struct{ Enabled, Speed wire.Num }
 }
 
-var mrOneEach = group.About(1)
+var onePerAccessPoint = group.About(1)
 
 var _ = group.PollShared(group.Job{
-	Group: mrEthernetStatus, Also: []*group.Group{mrPowerMode}, Scope: wirelessAPs,
+	Group: mrEthernetStatus, Also: []*group.Group{mrPowerMode}, Scope: accessPoints,
 	Request: group.Request{
 		Operation: "getOrganizationWirelessDevicesEthernetStatuses",
 		Path:      "/organizations/{organizationId}/wireless/devices/ethernet/statuses",
@@ -78,16 +78,22 @@ var _ = group.PollShared(group.Job{
 	},
 	Rows: group.Listed(inventory.Wireless),
 	Fills: group.Fills{
-		mrPowerInfo.Family: mrOneEach, mrCurrentPowerMode.Family: mrOneEach, mrPowerAC.Family: mrOneEach, mrPowerPoE.Family: mrOneEach,
-		mrPortPoE.Family: mrOneEach, mrPortDuplex.Family: mrOneEach, mrPortSpeed.Family: mrOneEach, mrAggregated.Family: mrOneEach,
-		mrAggregateSpeed.Family: group.About(0.05), // few have bonded ports
+		mrPowerInfo.Family:        onePerAccessPoint,
+		mrCurrentPowerMode.Family: onePerAccessPoint,
+		mrPowerAC.Family:          onePerAccessPoint,
+		mrPowerPoE.Family:         onePerAccessPoint,
+		mrPortPoE.Family:          onePerAccessPoint,
+		mrPortDuplex.Family:       onePerAccessPoint,
+		mrPortSpeed.Family:        onePerAccessPoint,
+		mrAggregated.Family:       onePerAccessPoint,
+		mrAggregateSpeed.Family:   group.About(0.05), // few have bonded ports
 	},
 }, mrEthernetRow.owner, func(in group.In, rows []mrEthernetRow, out *group.Out) {
 	row := rows[0]
 	labels := device(in.Device)
 	if mode := row.Power.Mode; mode != "" {
 		mrPowerInfo.Info(out, mrModeLabels{labels, mode})
-		mrCurrentPowerMode.Info(out, mrModeLabels{labels, mrLongPowerMode(mode)})
+		mrCurrentPowerMode.Info(out, mrModeLabels{labels, longPowerMode(mode)})
 	}
 	mrPowerAC.Add(out, labels, row.Power.AC.IsConnected)
 	mrPowerPoE.Add(out, labels, row.Power.PoE.IsConnected)

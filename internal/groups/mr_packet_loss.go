@@ -70,11 +70,13 @@ type (
 	}
 	mrNetworkLossRow struct {
 		mrLoss
-		wirelessNetworkRef
+		networkRef
 	}
 )
 
-var mrLossWindow = summed(5*time.Minute, 90*day)
+func (r mrDeviceLossRow) owner() string { return r.Device.Serial }
+
+var mrLossWindow = summedWindow(5*time.Minute, 90*day)
 
 func (f mrLossFamilies[L]) fills(total group.Estimate) group.Fills {
 	return group.Evenly(total, f.downTotal.Family, f.downLost.Family, f.downPercent.Family,
@@ -98,7 +100,7 @@ func (f mrLossFamilies[L]) add(out *group.Out, labels L, loss mrLoss, period gro
 }
 
 var _ = group.PollShared(group.Job{
-	Group: mrPacketLoss, Part: "devices", Scope: wirelessAPs,
+	Group: mrPacketLoss, Part: "devices", Scope: accessPoints,
 	Request: group.Request{
 		Operation: "getOrganizationWirelessDevicesPacketLossByDevice",
 		Path:      "/organizations/{organizationId}/wireless/devices/packetLoss/byDevice",
@@ -107,11 +109,11 @@ var _ = group.PollShared(group.Job{
 	},
 	Rows:  group.Listed(inventory.Wireless),
 	Fills: mrDeviceLoss.fills(group.About(8.5)),
-}, func(r mrDeviceLossRow) string { return r.Device.Serial }, func(in group.In, rows []mrDeviceLossRow, out *group.Out) {
+}, mrDeviceLossRow.owner, func(in group.In, rows []mrDeviceLossRow, out *group.Out) {
 	mrDeviceLoss.add(out, device(in.Device), rows[0].mrLoss, in.Period)
 })
 
-// Summing the access points would save a call, but Meraki rounds its percentages.
+// Networks have a call of their own. Summing their access points would save it, but Meraki rounds its percentages.
 var _ = group.PollShared(group.Job{
 	Group: mrPacketLoss, Part: "networks", Scope: wirelessNetworks,
 	Request: group.Request{
@@ -120,7 +122,7 @@ var _ = group.PollShared(group.Job{
 		Window:    mrLossWindow,
 		PerPage:   1000,
 	},
-	Rows:  wirelessNetworksListed,
+	Rows:  listedNetworks(inventory.Wireless),
 	Fills: mrNetworkLoss.fills(group.About(9)),
 }, mrNetworkLossRow.owner, func(in group.In, rows []mrNetworkLossRow, out *group.Out) {
 	mrNetworkLoss.add(out, network(in.Network), rows[0].mrLoss, in.Period)

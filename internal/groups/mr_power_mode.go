@@ -14,8 +14,8 @@ var mrPowerMode = register(group.Group{
 var mrCurrentPowerMode = group.Gauge[mrModeLabels](mrPowerMode, "meraki_mr_power_mode",
 	"Always 1; carries the access point's current power mode, such as full power or low power.")
 
-// mrLongPowerMode spells a mode as Meraki's power mode history does.
-func mrLongPowerMode(mode string) string {
+// longPowerMode spells a mode as Meraki's power mode history does.
+func longPowerMode(mode string) string {
 	if mode == "full" || mode == "low" {
 		return mode + " power"
 	}

@@ -32,7 +32,7 @@ type mrRFProfileRow struct {
 }
 
 var _ = group.PollShared(group.Job{
-	Group: mrRFProfiles, Scope: wirelessAPs,
+	Group: mrRFProfiles, Scope: accessPoints,
 	Request: group.Request{
 		Operation: "getOrganizationWirelessRfProfilesAssignmentsByDevice",
 		Path:      "/organizations/{organizationId}/wireless/rfProfiles/assignments/byDevice",

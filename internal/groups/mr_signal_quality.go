@@ -22,7 +22,7 @@ var (
 		"Mean signal-to-noise ratio of the access point's clients over the latest hour with readings, in dB."+stretchedMean)
 )
 
-// A signalBucket is an access point's or a client's.
+// A signalBucket is one bucket of the signal history of an access point or of a client.
 type signalBucket struct {
 	group.Bucket
 	RSSI, SNR wire.Num
@@ -32,17 +32,18 @@ func (b signalBucket) rssi() wire.Num { return b.RSSI }
 func (b signalBucket) snr() wire.Num  { return b.SNR }
 func (b signalBucket) Filled() bool   { return b.RSSI.Known() && b.SNR.Known() }
 
-func mrSignalWanted(in group.In) bool {
+// hasSignalQualityTag reports whether the access point has a tag that the settings list. With none listed, every one passes.
+func hasSignalQualityTag(in group.In) bool {
 	tags := in.Config.Collectors.APSignalQualityTags
 	return len(tags) == 0 || slices.ContainsFunc(in.Device.Tags, func(tag string) bool { return slices.Contains(tags, tag) })
 }
 
 var _ = group.Poll(group.Job{
-	Group: mrSignalQuality, Scope: wirelessAPs.Where(mrSignalWanted).Reachable(),
+	Group: mrSignalQuality, Scope: accessPoints.Where(hasSignalQualityTag).Reachable(),
 	Request: group.Request{
 		Operation: "getNetworkWirelessSignalQualityHistory",
 		Path:      "/networks/{networkId}/wireless/signalQualityHistory",
-		Window:    wirelessHistory(time.Hour),
+		Window:    wirelessHistoryWindow(time.Hour),
 		Query:     url.Values{"autoResolution": {"false"}},
 		Params:    func(in group.In) url.Values { return url.Values{"deviceSerial": {in.Device.Serial}} },
 	},

@@ -38,12 +38,10 @@ type (
 )
 
 var (
-	mrSSIDsNote = group.NewNote[[]mrSSID]() // by network: those that are enabled
-	mrL3Note    = group.NewNote[mrL3]()
-	mrL7Note    = group.NewNote[wire.Num]()
+	mrSSIDsNote = group.NewNote[[]mrSSID]() // a network's enabled SSIDs
+	mrL3Note    = group.NewNote[mrL3]()     // an SSID's count of layer 3 rules, and whether they allow the LAN
+	mrL7Note    = group.NewNote[wire.Num]() // an SSID's count of layer 7 rules
 )
-
-const mrTypicalSSIDs = 3
 
 type mrSSIDRow struct {
 	mrSSID
@@ -58,7 +56,8 @@ var _ = group.Poll(group.Job{
 	for _, row := range rows {
 		name := cmp.Or(row.Name, row.Number)
 		// Series are told apart by name, so only the first of a name is read.
-		if row.Enabled.True() && row.Number != "" && !slices.ContainsFunc(ssids, func(s mrSSID) bool { return s.Name == name }) {
+		nameTaken := slices.ContainsFunc(ssids, func(s mrSSID) bool { return s.Name == name })
+		if row.Enabled.True() && row.Number != "" && !nameTaken {
 			ssids = append(ssids, mrSSID{row.Number, name})
 		}
 	}
@@ -91,10 +90,11 @@ var _ = group.Poll(group.Job{
 	configured := 0
 	lan := row.AllowLANAccess
 	for i, rule := range row.Rules {
+		isDefault := i == len(row.Rules)-1 && rule.Comment == "Default rule"
 		switch {
 		case strings.EqualFold(rule.DestCIDR, "Local LAN"):
 			lan = lan.Or(wire.Is(strings.ToLower(rule.Policy), "allow"))
-		case i < len(row.Rules)-1 || rule.Comment != "Default rule":
+		case !isDefault:
 			configured++
 		}
 	}
@@ -117,7 +117,10 @@ var _ = group.Poll(group.Job{
 // Names are joined to the counts here, so that a renamed SSID is right whichever call came first.
 var _ = group.Derive(group.Job{
 	Group: mrSSIDFirewall, Scope: wirelessNetworks,
-	Fills:      group.Fills{mrFirewallRules.Family: group.About(2 * mrTypicalSSIDs), mrAllowLAN.Family: group.About(mrTypicalSSIDs)},
+	Fills: group.Fills{
+		mrFirewallRules.Family: group.About(2 * mrTypicalSSIDs),
+		mrAllowLAN.Family:      group.About(mrTypicalSSIDs),
+	},
 	ReadsNotes: []group.NoteKind{mrSSIDsNote.NoteKind, mrL3Note.NoteKind, mrL7Note.NoteKind},
 }, func(in group.In, out *group.Out) {
 	ssids, _ := mrSSIDsNote.Get(in, in.Key)

@@ -20,10 +20,14 @@ type mrRadioLabels struct {
 }
 
 var (
-	mrRadioBroadcasting = group.Gauge[mrRadioLabels](mrSSIDStatus, "meraki_mr_radio_broadcasting", "1 if the radio is broadcasting any SSID, else 0.")
-	mrRadioChannel      = group.Gauge[mrRadioLabels](mrSSIDStatus, "meraki_mr_radio_channel", "Channel that the radio is on.")
-	mrRadioWidth        = group.Gauge[mrRadioLabels](mrSSIDStatus, "meraki_mr_radio_channel_width_mhz", "Width of the radio's channel, in MHz.")
-	mrRadioPower        = group.Gauge[mrRadioLabels](mrSSIDStatus, "meraki_mr_radio_power_dbm", "Transmit power of the radio, in dBm.")
+	mrRadioBroadcasting = group.Gauge[mrRadioLabels](mrSSIDStatus, "meraki_mr_radio_broadcasting",
+		"1 if the radio is broadcasting any SSID, else 0.")
+	mrRadioChannel = group.Gauge[mrRadioLabels](mrSSIDStatus, "meraki_mr_radio_channel",
+		"Channel that the radio is on.")
+	mrRadioWidth = group.Gauge[mrRadioLabels](mrSSIDStatus, "meraki_mr_radio_channel_width_mhz",
+		"Width of the radio's channel, in MHz.")
+	mrRadioPower = group.Gauge[mrRadioLabels](mrSSIDStatus, "meraki_mr_radio_power_dbm",
+		"Transmit power of the radio, in dBm.")
 )
 
 type mrSSIDStatusRow struct {
@@ -55,15 +59,15 @@ func (r mrSSIDStatusRow) radios() []mrRadio {
 	return radios
 }
 
-// The listing shows an access point that is down as it last was, still broadcasting.
+// Access points that are down are left out, because the listing shows them as they last were, still broadcasting.
 var _ = group.PollShared(group.Job{
-	Group: mrSSIDStatus, Scope: wirelessAPs.Reachable(),
+	Group: mrSSIDStatus, Scope: accessPoints.Reachable(),
 	Request: group.Request{
 		Operation: "getOrganizationWirelessSsidsStatusesByDevice",
 		Path:      "/organizations/{organizationId}/wireless/ssids/statuses/byDevice",
 		PerPage:   500,
 	},
-	Rows: group.Listed(inventory.Wireless), Series: func(in group.In) float64 { return 4 * wirelessBands(in.Device) },
+	Rows: group.Listed(inventory.Wireless), Series: func(in group.In) float64 { return 4 * estimatedBands(in.Device) },
 }, mrSSIDStatusRow.owner, func(in group.In, rows []mrSSIDStatusRow, out *group.Out) {
 	for _, radio := range rows[0].radios() {
 		labels := mrRadioLabels{device(in.Device), radio.Band, radio.Index}

@@ -12,7 +12,8 @@ var mrWirelessClients = register(group.Group{
 	Name: "mr_wireless_clients", Priority: group.Performance, Floor: 5 * time.Minute, Collector: group.Device,
 })
 
-var mrClients = group.Gauge[deviceLabels](mrWirelessClients, "meraki_mr_clients_connected", "Clients now online through the access point.")
+var mrClients = group.Gauge[deviceLabels](mrWirelessClients, "meraki_mr_clients_connected",
+	"Clients now online through the access point.")
 
 type mrClientsRow struct {
 	serialRef
@@ -20,7 +21,7 @@ type mrClientsRow struct {
 }
 
 var _ = group.PollShared(group.Job{
-	Group: mrWirelessClients, Scope: wirelessAPs,
+	Group: mrWirelessClients, Scope: accessPoints,
 	Request: group.Request{
 		Operation: "getOrganizationWirelessClientsOverviewByDevice",
 		Path:      "/organizations/{organizationId}/wireless/clients/overview/byDevice",

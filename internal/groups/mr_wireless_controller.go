@@ -35,13 +35,13 @@ type mrControllerRow struct {
 	JoinedAt                 wire.Time
 }
 
-// mrMayHaveController spares the call in an organization of MR models alone.
-func mrMayHaveController(in group.In) bool {
+// mayHaveController is false for an MR model in an organization with no controller. If all are so, no call is made.
+func mayHaveController(in group.In) bool {
 	return in.Device.Type() != "MR" || len(in.Inventory.Of(inventory.WirelessController)) > 0
 }
 
 var _ = group.PollShared(group.Job{
-	Group: mrWirelessController, Scope: wirelessAPs.Where(mrMayHaveController),
+	Group: mrWirelessController, Scope: accessPoints.Where(mayHaveController),
 	Request: group.Request{
 		Operation: "getOrganizationWirelessDevicesWirelessControllersByDevice",
 		Path:      "/organizations/{organizationId}/wireless/devices/wirelessControllers/byDevice",
@@ -51,6 +51,7 @@ var _ = group.PollShared(group.Job{
 }, mrControllerRow.owner, func(in group.In, rows []mrControllerRow, out *group.Out) {
 	row := rows[0]
 	labels := serial(in.Device)
-	mrController.Info(out, mrControllerLabels{labels, cmp.Or(row.Model, in.Device.Model), row.Controller.Serial, row.Mode, row.CountryCode})
+	model := cmp.Or(row.Model, in.Device.Model)
+	mrController.Info(out, mrControllerLabels{labels, model, row.Controller.Serial, row.Mode, row.CountryCode})
 	mrControllerJoined.Add(out, labels, row.JoinedAt.Seconds())
 })

@@ -28,12 +28,12 @@ var (
 
 type msServerRow struct{ IsAllowed wire.Num }
 
-// msNothingSeenNote marks a network with no switch and no sighting left. It can
-// gain none until its devices change.
+// msNothingSeenNote marks a network that has no switch and listed no DHCP server. It can
+// see none until its devices change, so it is read on change.
 var msNothingSeenNote = group.NewNote[bool]()
 
 var _ = group.Poll(group.Job{
-	Group: msDHCPSecurity, Part: "servers", Scope: group.Networks(inventory.Switch).Where(wiredOrgHas(inventory.Switch)),
+	Group: msDHCPSecurity, Part: "servers", Scope: switchNetworks,
 	WritesNote: msNothingSeenNote.NoteKind,
 	ReadOnChange: func(in group.In) bool {
 		nothing, _ := msNothingSeenNote.Get(in, in.Key)
@@ -43,7 +43,7 @@ var _ = group.Poll(group.Job{
 	Request: group.Request{
 		Operation: "getNetworkSwitchDhcpV4ServersSeen",
 		Path:      "/networks/{networkId}/switch/dhcp/v4/servers/seen",
-		Window:    distinct(day, 31*day),
+		Window:    distinctWindow(day, 31*day),
 		PerPage:   1000,
 	},
 	Fills: group.Fills{msServersSeen.Family: group.About(2)},
@@ -70,7 +70,7 @@ type msInspectionRow struct {
 }
 
 var _ = group.Poll(group.Job{
-	Group: msDHCPSecurity, Part: "inspection", Scope: group.NetworksHolding(1, inventory.Switch), ReadOnChange: group.Always,
+	Group: msDHCPSecurity, Part: "inspection", Scope: networksWithSwitches, ReadOnChange: group.Always,
 	Request: group.Request{
 		Operation: "getNetworkSwitchDhcpServerPolicyArpInspectionWarningsByDevice",
 		Path:      "/networks/{networkId}/switch/dhcpServerPolicy/arpInspection/warnings/byDevice",
@@ -80,7 +80,8 @@ var _ = group.Poll(group.Job{
 	Fills: group.Evenly(group.PerDevice(2, inventory.Switch), msDAISupported.Family, msDAITrusted.Family),
 }, func(in group.In, rows []msInspectionRow, out *group.Out) {
 	for _, row := range rows {
-		if labels := (serialLabels{in.Network.ID, row.Serial}); row.Serial != "" {
+		if row.Serial != "" {
+			labels := serialLabels{in.Network.ID, row.Serial}
 			msDAISupported.Add(out, labels, row.SupportsInspection)
 			msDAITrusted.Add(out, labels, row.HasTrustedPort)
 		}

@@ -31,14 +31,15 @@ type msAggregationRow struct {
 }
 
 var _ = group.Poll(group.Job{
-	Group: msLinkAggregations, Scope: group.Networks(inventory.Switch).Where(wiredOrgHas(inventory.Switch)), ReadOnChange: group.Always,
+	Group: msLinkAggregations, Scope: switchNetworks, ReadOnChange: group.Always,
 	Request: group.Request{Operation: "getNetworkSwitchLinkAggregations", Path: "/networks/{networkId}/switch/linkAggregations"},
 	Fills:   group.Fills{msAggregations.Family: group.About(1), msAggregatedPort.Family: group.PerDevice(0.5, inventory.Switch)},
 }, func(in group.In, rows []msAggregationRow, out *group.Out) {
 	msAggregations.Add(out, network(in.Network), wire.Known(len(rows)))
 	for _, row := range rows {
 		for _, p := range row.SwitchPorts {
-			msAggregatedPort.Add(out, msAggregatedLabels{serialLabels{in.Network.ID, p.Serial}, row.ID, p.PortID}, wiredNamed(p.PortID))
+			labels := msAggregatedLabels{serialLabels{in.Network.ID, p.Serial}, row.ID, p.PortID}
+			msAggregatedPort.Add(out, labels, oneIfSet(p.PortID))
 		}
 	}
 })

@@ -13,11 +13,11 @@ import (
 
 type (
 	msProtocolLabels struct {
-		wiredPortLabels
+		portLabels
 		Protocol string `label:"type"`
 	}
 	msNeighborLabels struct {
-		wiredPortLabels
+		portLabels
 		NeighborName   string `label:"neighbor_name"`
 		NeighborSerial string `label:"neighbor_serial"`
 	}
@@ -31,17 +31,17 @@ var (
 			"Any other may be a client, and is named only with CLIENTS__ENABLED.")
 )
 
-// An uplink hears its neighbour by both protocols, and so do a few of the other ports.
+// msNeighborSeries assumes that an uplink hears its neighbour by both protocols, as do a few of the other ports.
 func msNeighborSeries(in group.In) float64 {
-	return max(2*msTypicalUplinks, msPerConnectedPort(0.4)(in))
+	return max(2*msTypicalUplinks, perConnectedPort(0.4)(in))
 }
 
 var msNeighborFills = group.Fills{
 	msPortNeighbor.Family:     msNeighborSeries,
-	msPortNeighborInfo.Family: func(in group.In) float64 { return max(msTypicalUplinks, msPerConnectedPort(0.1)(in)) },
+	msPortNeighborInfo.Family: func(in group.In) float64 { return max(msTypicalUplinks, perConnectedPort(0.1)(in)) },
 }
 
-// A msNeighbor is what a port has heard, by either protocol.
+// An msNeighbor is what a port has heard, by either protocol.
 type msNeighbor struct {
 	cdp, lldp  bool
 	systemName string
@@ -49,11 +49,11 @@ type msNeighbor struct {
 	chassisID, deviceID string
 }
 
-func msEmitNeighbor(in group.In, portID string, isUplink bool, n msNeighbor, out *group.Out) {
+func emitNeighbor(in group.In, portID string, isUplink bool, n msNeighbor, out *group.Out) {
 	if portID == "" {
 		return
 	}
-	port := wiredPortLabels{device(in.Device), portID}
+	port := portLabels{device(in.Device), portID}
 	if n.cdp {
 		msPortNeighbor.Info(out, msProtocolLabels{port, "cdp"})
 	}
@@ -65,15 +65,15 @@ func msEmitNeighbor(in group.In, portID string, isUplink bool, n msNeighbor, out
 	case own != nil:
 		msPortNeighborInfo.Info(out, msNeighborLabels{port, cmp.Or(own.Name, own.Serial), own.Serial})
 	case isUplink || in.Config.Clients.Enabled:
-		name := orgClip(cmp.Or(n.systemName, n.deviceID, n.chassisID))
-		msPortNeighborInfo.Add(out, msNeighborLabels{port, name, ""}, wiredNamed(name))
+		name := cleanLabelValue(cmp.Or(n.systemName, n.deviceID, n.chassisID))
+		msPortNeighborInfo.Add(out, msNeighborLabels{port, name, ""}, oneIfSet(name))
 	}
 }
 
-// msHeard is the fields of one protocol, as the organization's listing gives them.
-type msHeard []struct{ Name, Value string }
+// discoveryFields holds what a port has heard by one protocol, as the organization's listing gives them.
+type discoveryFields []struct{ Name, Value string }
 
-func (h msHeard) field(name string) string {
+func (h discoveryFields) field(name string) string {
 	for _, f := range h {
 		if strings.EqualFold(f.Name, name) {
 			return f.Value
@@ -86,17 +86,21 @@ type msTopologyRow struct {
 	serialRef
 	Ports []struct {
 		PortID    string
-		CDP, LLDP msHeard
+		CDP, LLDP discoveryFields
 	}
 }
 
 var _ = group.PollShared(group.Job{
-	Group: msPortStatus, Part: "neighbors", When: msStatusByOrg, Scope: group.Devices(inventory.Switch).Reachable(), Every: time.Hour,
+	Group:      msPortStatus,
+	Part:       "neighbors",
+	When:       portStatusByOrg,
+	Scope:      group.Devices(inventory.Switch).Reachable(),
+	Every:      time.Hour,
 	ReadsNotes: []group.NoteKind{group.PortsNote.NoteKind},
 	Request: group.Request{
 		Operation: "getOrganizationSwitchPortsTopologyDiscoveryByDevice",
 		Path:      "/organizations/{organizationId}/switch/ports/topology/discovery/byDevice",
-		Query:     msLastHour,
+		Query:     lastHourQuery,
 		PerPage:   20,
 		Batch:     group.Serials(20),
 	},
@@ -110,6 +114,6 @@ var _ = group.PollShared(group.Job{
 			chassisID:  p.LLDP.field("Chassis ID"),
 			deviceID:   p.CDP.field("Device ID"),
 		}
-		msEmitNeighbor(in, p.PortID, ports.Uplinks.Has(p.PortID), heard, out)
+		emitNeighbor(in, p.PortID, ports.Uplinks.Has(p.PortID), heard, out)
 	}
 })

@@ -13,11 +13,11 @@ import (
 )
 
 var msPortEvents = register(group.Group{
-	Name: "ms_port_events", Priority: group.Configuration, Floor: 20 * time.Minute, Collector: group.Device, When: msAnyPorts,
+	Name: "ms_port_events", Priority: group.Configuration, Floor: 20 * time.Minute, Collector: group.Device, When: portSeriesOn,
 })
 
 var (
-	msLinkChanges = group.Counter[wiredPortLabels](msPortEvents, "meraki_ms_port_link_changes_total",
+	msLinkChanges = group.Counter[portLabels](msPortEvents, "meraki_ms_port_link_changes_total",
 		"Changes of the port's link in the network's event log; going down and coming up are two. A port has no series until its first.").ForEveryPort()
 	msUnreadableEvents = group.Counter[networkLabels](msPortEvents, "meraki_ms_port_unreadable_events_total",
 		"Port status events that name no time, switch or port. If this rises, the network's link changes are undercounted.")
@@ -32,21 +32,23 @@ type msPortEventRow struct {
 	EventData          struct{ Port, Old, New string }
 }
 
-// A msEventPort is what an event is counted under. The zero value stands for those that cannot be read.
+// An msEventPort is the port that an event is counted under.
 type msEventPort struct{ Serial, Port string }
 
+// msUnreadable is what the events that name no time, switch or port are counted under.
 var msUnreadable msEventPort
 
 func (r msPortEventRow) port() msEventPort {
 	if r.OccurredAt.IsZero() || r.DeviceSerial == "" || r.EventData.Port == "" {
 		return msUnreadable
 	}
-	return msEventPort{r.DeviceSerial, orgClip(r.EventData.Port)}
+	return msEventPort{r.DeviceSerial, cleanLabelValue(r.EventData.Port)}
 }
 
 func (r msPortEventRow) identify() group.LogEntry {
 	data := r.EventData
-	entry := group.LogEntry{At: r.OccurredAt.Time, Digest: group.LogDigest(r.OccurredAt.Time, r.DeviceSerial, data.Port, data.Old, data.New)}
+	at := r.OccurredAt.Time
+	entry := group.LogEntry{At: at, Digest: group.LogDigest(at, r.DeviceSerial, data.Port, data.Old, data.New)}
 	if r.port() == msUnreadable {
 		entry.Kind = "unreadable"
 	}
@@ -72,13 +74,10 @@ type msPortHistory struct {
 	Counters group.Counters[msEventPort]
 }
 
-var (
-	msPortHistoryNote = group.NewNote[msPortHistory]()
-	msSwitchNetworks  = group.NetworksHolding(1, inventory.Switch)
-)
+var msPortHistoryNote = group.NewNote[msPortHistory]()
 
 var _ = group.Poll(group.Job{
-	Group: msPortEvents, Part: "log", Scope: msSwitchNetworks, WritesNote: msPortHistoryNote.NoteKind, Events: msPortEvents,
+	Group: msPortEvents, Part: "log", Scope: networksWithSwitches, WritesNote: msPortHistoryNote.NoteKind, Events: msPortEvents,
 	Request: group.Request{
 		Operation: "getNetworkEvents",
 		Path:      "/networks/{networkId}/events",
@@ -94,8 +93,9 @@ var _ = group.Poll(group.Job{
 	},
 }, func(in group.In, rows []msPortEventRow, out *group.Out) {
 	ofOtherType := func(row msPortEventRow) bool { return row.Type != "" && row.Type != msPortStatusEvent }
+	portEvents := slices.DeleteFunc(slices.Clone(rows), ofOtherType)
 	last, _ := msPortHistoryNote.Get(in, in.Key)
-	news, cursor := msPortLog.ReadNew(last.Cursor, in.Now, slices.DeleteFunc(slices.Clone(rows), ofOtherType))
+	news, cursor := msPortLog.ReadNew(last.Cursor, in.Now, portEvents)
 
 	// The count of unreadable events is always there, and so shows that the log is being read.
 	counts := map[msEventPort]int{msUnreadable: 0}
@@ -109,15 +109,16 @@ var _ = group.Poll(group.Job{
 		}
 	}
 
-	inNetwork := func(port msEventPort) bool { return networkMember(in, port.Serial) != nil }
-	msPortHistoryNote.Write(out, msPortHistory{cursor, last.Counters.Add(in.Now, counts, inNetwork)})
+	inNetwork := func(port msEventPort) bool { return deviceInNetwork(in, port.Serial) != nil }
+	counters := last.Counters.Add(in.Now, counts, inNetwork)
+	msPortHistoryNote.Write(out, msPortHistory{cursor, counters})
 })
 
 // msChangedPorts is how many of a switch's ports sizing assumes to have changed.
 const msChangedPorts = 4
 
 var _ = group.DeriveCounters(group.Job{
-	Group: msPortEvents, Part: "counters", Scope: msSwitchNetworks, ReadsNotes: []group.NoteKind{msPortHistoryNote.NoteKind},
+	Group: msPortEvents, Part: "counters", Scope: networksWithSwitches, ReadsNotes: []group.NoteKind{msPortHistoryNote.NoteKind},
 	Fills: group.Fills{
 		msLinkChanges.Family:      group.PerDevice(msChangedPorts, inventory.Switch),
 		msUnreadableEvents.Family: group.About(1),
@@ -128,7 +129,7 @@ var _ = group.DeriveCounters(group.Job{
 }, func(in group.In, port msEventPort, total wire.Num, out *group.Out) {
 	if port == msUnreadable {
 		msUnreadableEvents.Add(out, network(in.Network), total)
-	} else if d := networkMember(in, port.Serial); d != nil {
-		msLinkChanges.Add(out, wiredPortLabels{device(d), port.Port}, total)
+	} else if d := deviceInNetwork(in, port.Serial); d != nil {
+		msLinkChanges.Add(out, portLabels{device(d), port.Port}, total)
 	}
 })

@@ -11,12 +11,12 @@ import (
 )
 
 var msPortStatus = register(group.Group{
-	Name: "ms_port_status", Priority: group.Performance, Floor: 5 * time.Minute, Collector: group.Device, When: msAnyPorts,
+	Name: "ms_port_status", Priority: group.Performance, Floor: 5 * time.Minute, Collector: group.Device, When: portSeriesOn,
 })
 
 type (
 	msLinkLabels struct {
-		wiredPortLabels
+		portLabels
 		Speed  string `label:"link_speed"`
 		Duplex string `label:"duplex"`
 	}
@@ -26,19 +26,19 @@ type (
 		Name string `label:"port_name"`
 	}
 	msErrorLabels struct {
-		wiredPortLabels
+		portLabels
 		Error string `label:"error_type"`
 	}
 	msWarningLabels struct {
-		wiredPortLabels
+		portLabels
 		Warning string `label:"warning_type"`
 	}
 	msSTPStateLabels struct {
-		wiredPortLabels
+		portLabels
 		State string `label:"state"`
 	}
 	msAuthLabels struct {
-		wiredPortLabels
+		portLabels
 		Status string `label:"status"`
 	}
 )
@@ -48,7 +48,7 @@ var (
 		"1 if the port is connected; 0 if it is disconnected or disabled.").ForEveryPort()
 	msPortDisabled = group.Gauge[msErrorLabels](msPortStatus, "meraki_ms_port_disabled",
 		"1 for each port that is disabled; error_type is Meraki's word for that, if it gives one.").ForEveryPort()
-	msPortUplink = group.Gauge[wiredPortLabels](msPortStatus, "meraki_ms_port_uplink",
+	msPortUplink = group.Gauge[portLabels](msPortStatus, "meraki_ms_port_uplink",
 		"1 for each port that Meraki marks as the switch's uplink. A port that is down may lose the mark.").ForEveryPort()
 	msPortInfo = group.Gauge[msPortNameLabels](msPortStatus, "meraki_ms_port_info",
 		"Always 1; join on serial and port_id for the port's name.").ForEveryPort()
@@ -63,7 +63,7 @@ var (
 		"1 for each warning that the port now reports.")
 	msPortSTPState = group.Gauge[msSTPStateLabels](msPortStatus, "meraki_ms_port_stp_state",
 		"1 for each spanning tree state that the port is now in.")
-	msPortSecure = group.Gauge[wiredPortLabels](msPortStatus, "meraki_ms_port_8021x_active",
+	msPortSecure = group.Gauge[portLabels](msPortStatus, "meraki_ms_port_8021x_active",
 		"1 if Secure Port is active on the port, else 0.").LeanOmits(group.Omission{
 		Kind: group.Zeros, What: "The 0 of a port on which Secure Port is disabled",
 		Expr: `0 * max without (status) (meraki_ms_port_8021x_status{status="Disabled"}) unless meraki_ms_port_8021x_active`,
@@ -97,28 +97,33 @@ type msSwitchStatusRow struct {
 	Ports []msPortState
 }
 
-func msStatusByOrg(c *config.Config) bool { return c.API.PortStatusUseOrgEndpoint }
+func portStatusByOrg(c *config.Config) bool { return c.API.PortStatusUseOrgEndpoint }
 
-// msStatusFills returns what a switch's port statuses fill, and any more.
+// msStatusFills returns the families that a switch's port statuses fill, together with those in more.
 func msStatusFills(more group.Fills) group.Fills {
 	// Meraki gives a port that is unplugged an error; a few more are disabled.
-	unplugged := func(in group.In) float64 { return 0.9 * (msPerWantedPort(1)(in) - msBusyPorts(in)) }
+	unplugged := func(in group.In) float64 { return 0.9 * (perWantedPort(1)(in) - connectedPorts(in)) }
 	fills := group.Fills{
 		msPortUp.Family:       group.PerPort(1),
 		msPortDisabled.Family: group.PerPort(0.05),
 		msPortUplink.Family:   group.About(msTypicalUplinks),
-		msPortError.Family:    group.IfLean(msFaultyPorts, func(in group.In) float64 { return msFaultyPorts(in) + unplugged(in) }),
-		msPortWarning.Family:  msFaultyPorts,
-		msPortSTPState.Family: msBusyPorts,
-		msPortSecure.Family:   group.IfLean(msPerConnectedPort(0.15), msPerWantedPort(1)),
-		msPortAuth.Family:     msPerWantedPort(1),
+		msPortError.Family:    group.IfLean(faultyPorts, func(in group.In) float64 { return faultyPorts(in) + unplugged(in) }),
+		msPortWarning.Family:  faultyPorts,
+		msPortSTPState.Family: connectedPorts,
+		msPortSecure.Family:   group.IfLean(perConnectedPort(0.15), perWantedPort(1)),
+		msPortAuth.Family:     perWantedPort(1),
 	}
 	maps.Copy(fills, more)
 	return fills
 }
 
 var _ = group.PollShared(group.Job{
-	Group: msPortStatus, Part: "status", When: msStatusByOrg, Scope: msSwitches, WritesNote: group.PortsNote.NoteKind, NeverAbsent: true,
+	Group:       msPortStatus,
+	Part:        "status",
+	When:        portStatusByOrg,
+	Scope:       assignedSwitches,
+	WritesNote:  group.PortsNote.NoteKind,
+	NeverAbsent: true,
 	Request: group.Request{
 		Operation: "getOrganizationSwitchPortsStatusesBySwitch",
 		Path:      "/organizations/{organizationId}/switch/ports/statuses/bySwitch",
@@ -127,7 +132,7 @@ var _ = group.PollShared(group.Job{
 	},
 	Fills: msStatusFills(nil),
 }, msSwitchStatusRow.owner, func(in group.In, rows []msSwitchStatusRow, out *group.Out) {
-	msEmitStatus(in, rows[0].Ports, out)
+	emitPortStatuses(in, rows[0].Ports, out)
 })
 
 type msPortStatusRow struct {
@@ -137,16 +142,20 @@ type msPortStatusRow struct {
 
 // A switch's own answer names its neighbours, so this variant needs no topology job.
 var _ = group.Poll(group.Job{
-	Group: msPortStatus, Part: "status", When: func(c *config.Config) bool { return !msStatusByOrg(c) },
-	Scope: msSwitches, WritesNote: group.PortsNote.NoteKind, NeverAbsent: true,
-	Request: group.Request{Operation: "getDeviceSwitchPortsStatuses", Path: "/devices/{serial}/switch/ports/statuses", Query: msLastHour},
-	Fills:   msStatusFills(msNeighborFills),
+	Group: msPortStatus, Part: "status", When: func(c *config.Config) bool { return !portStatusByOrg(c) },
+	Scope: assignedSwitches, WritesNote: group.PortsNote.NoteKind, NeverAbsent: true,
+	Request: group.Request{
+		Operation: "getDeviceSwitchPortsStatuses",
+		Path:      "/devices/{serial}/switch/ports/statuses",
+		Query:     lastHourQuery,
+	},
+	Fills: msStatusFills(msNeighborFills),
 }, func(in group.In, rows []msPortStatusRow, out *group.Out) {
 	ports := make([]msPortState, len(rows))
 	for i, row := range rows {
 		ports[i] = row.msPortState
 	}
-	msEmitStatus(in, ports, out)
+	emitPortStatuses(in, ports, out)
 	for _, row := range rows {
 		heard := msNeighbor{
 			cdp: len(row.CDP) > 0, lldp: len(row.LLDP) > 0,
@@ -154,11 +163,11 @@ var _ = group.Poll(group.Job{
 			chassisID:  row.LLDP["chassisId"],
 			deviceID:   row.CDP["deviceId"],
 		}
-		msEmitNeighbor(in, row.PortID, row.IsUplink.True(), heard, out)
+		emitNeighbor(in, row.PortID, row.IsUplink.True(), heard, out)
 	}
 })
 
-func msPortsInUse(ports []msPortState) *group.Ports {
+func portsInUse(ports []msPortState) *group.Ports {
 	var used group.Ports
 	for _, p := range ports {
 		if p.Status == "Connected" {
@@ -171,32 +180,34 @@ func msPortsInUse(ports []msPortState) *group.Ports {
 	return &used
 }
 
-func msEmitStatus(in group.In, ports []msPortState, out *group.Out) {
-	out.Ports = msPortsInUse(ports) // newer than the note
+func emitPortStatuses(in group.In, ports []msPortState, out *group.Out) {
+	out.Ports = portsInUse(ports) // this answer is newer than the stored note
 	group.PortsNote.Write(out, *out.Ports)
 	for _, p := range ports {
 		if p.PortID == "" {
 			continue
 		}
-		port := wiredPortLabels{device(in.Device), p.PortID}
+		port := portLabels{device(in.Device), p.PortID}
 		// Every port keeps this series: an alert on a lost link needs the 0.
 		msPortUp.Add(out, msLinkLabels{port, p.Speed, p.Duplex}, wire.Is(p.Status, "Connected"))
 		msPortUplink.Add(out, port, p.IsUplink.If(p.IsUplink.True()))
-		msEmitErrors(port, p, out)
+		emitPortErrors(port, p, out)
 		for _, text := range p.Warnings {
-			msPortWarning.Add(out, msWarningLabels{port, text}, wiredNamed(text))
+			msPortWarning.Add(out, msWarningLabels{port, text}, oneIfSet(text))
 		}
 		for _, state := range p.SpanningTree.Statuses {
-			msPortSTPState.Add(out, msSTPStateLabels{port, state}, wiredNamed(state))
+			msPortSTPState.Add(out, msSTPStateLabels{port, state}, oneIfSet(state))
 		}
 		active := p.SecurePort.Active
 		status := p.SecurePort.AuthenticationStatus
 		msPortSecure.Add(out, port, out.Implied(active, status == "Disabled" && !active.True()))
-		msPortAuth.Add(out, msAuthLabels{port, status}, wiredNamed(status))
+		msPortAuth.Add(out, msAuthLabels{port, status}, oneIfSet(status))
 	}
 }
 
-func msEmitErrors(port wiredPortLabels, p msPortState, out *group.Out) {
+// emitPortErrors emits a port's errors, and whether it is disabled.
+// The lean set leaves out an error that only repeats the status.
+func emitPortErrors(port portLabels, p msPortState, out *group.Out) {
 	disabled := p.Status == "Disabled"
 	wordForDisabled := ""
 	for _, text := range p.Errors {
@@ -205,7 +216,7 @@ func msEmitErrors(port wiredPortLabels, p msPortState, out *group.Out) {
 			wordForDisabled = text
 			repeatsStatus = true
 		}
-		msPortError.Add(out, msErrorLabels{port, text}, out.Implied(wiredNamed(text), repeatsStatus))
+		msPortError.Add(out, msErrorLabels{port, text}, out.Implied(oneIfSet(text), repeatsStatus))
 	}
 	if disabled {
 		msPortDisabled.Info(out, msErrorLabels{port, wordForDisabled})
@@ -217,9 +228,9 @@ type msPortNamesRow struct {
 	Ports []struct{ PortID, Name string }
 }
 
-// Every port keeps its name too, for joins with its status.
+// Every port has a name series, even when detail is narrowed to some ports, for joins with its status.
 var _ = group.PollShared(group.Job{
-	Group: msPortStatus, Part: "names", Scope: msSwitches, ReadOnChange: group.Always,
+	Group: msPortStatus, Part: "names", Scope: assignedSwitches, ReadOnChange: group.Always,
 	Request: group.Request{
 		Operation: "getOrganizationSwitchPortsBySwitch",
 		Path:      "/organizations/{organizationId}/switch/ports/bySwitch",
@@ -229,6 +240,7 @@ var _ = group.PollShared(group.Job{
 	Fills: group.Fills{msPortInfo.Family: group.PerPort(1)},
 }, msPortNamesRow.owner, func(in group.In, rows []msPortNamesRow, out *group.Out) {
 	for _, p := range rows[0].Ports {
-		msPortInfo.Add(out, msPortNameLabels{serial(in.Device), p.PortID, cmp.Or(p.Name, "Port "+p.PortID)}, wiredNamed(p.PortID))
+		name := cmp.Or(p.Name, "Port "+p.PortID)
+		msPortInfo.Add(out, msPortNameLabels{serial(in.Device), p.PortID, name}, oneIfSet(p.PortID))
 	}
 })

@@ -13,14 +13,13 @@ var msPortUsage = register(group.Group{
 })
 
 var (
-	msPortTraffic = group.Gauge[wiredDirectionLabels](msPortUsage, "meraki_ms_port_traffic_bytes_per_second",
+	msPortTraffic = group.Gauge[portDirectionLabels](msPortUsage, "meraki_ms_port_traffic_bytes_per_second",
 		"Mean traffic of the port over an hour, in bytes a second."+stretchedMean)
-	msPortBytes = group.Gauge[wiredDirectionLabels](msPortUsage, "meraki_ms_port_usage_bytes",
+	msPortBytes = group.Gauge[portDirectionLabels](msPortUsage, "meraki_ms_port_usage_bytes",
 		"Bytes that the port carried in an hour."+stretchedCount)
-	_             = msPortBytes.LeanOmits(group.TotalOf(msPortBytes.Family, "direction", "rx", "tx"))
-	msPortClients = group.Gauge[wiredPortLabels](msPortUsage, "meraki_ms_port_client_count",
+	msPortClients = group.Gauge[portLabels](msPortUsage, "meraki_ms_port_client_count",
 		"Clients online on the port, of those seen within an hour.")
-	msPortEnergy = group.Gauge[wiredPortLabels](msPortUsage, "meraki_ms_poe_port_energy_joules",
+	msPortEnergy = group.Gauge[portLabels](msPortUsage, "meraki_ms_poe_port_energy_joules",
 		"PoE energy that the port supplied in an hour, in joules."+stretchedCount)
 	msSwitchEnergy = group.Gauge[deviceLabels](msPortUsage, "meraki_ms_poe_total_energy_joules",
 		"PoE energy that the switch supplied in an hour, in joules."+stretchedCount)
@@ -30,7 +29,9 @@ var (
 		"PoE energy that the network's switches supplied in an hour, in joules."+stretchedCount)
 )
 
-const msJoulesPerWattHour = 3600
+var _ = msPortBytes.LeanOmits(group.TotalOf(msPortBytes.Family, "direction", "rx", "tx"))
+
+const joulesPerWattHour = 3600
 
 var msUsageWindow = group.Window{
 	History: group.Summed, Span: time.Hour, Longest: 31 * day,
@@ -65,13 +66,17 @@ type msUsage struct {
 
 var msUsageNote = group.NewNote[msUsage]()
 
-// msPerUsedPort is n series for each port in use, less those of the switches that are down.
-func msPerUsedPort(n float64) group.Estimate { return msPerConnectedPort(0.95 * n) }
+// perUsedPort is perConnectedPort, less the ports of the switches that are down.
+func perUsedPort(n float64) group.Estimate { return perConnectedPort(0.95 * n) }
 
 // A switch that is down is asked too: what it supplied earlier in the hour is
 // part of its network's total.
 var _ = group.PollShared(group.Job{
-	Group: msPortUsage, Part: "usage", Scope: msSwitches, WritesNote: msUsageNote.NoteKind, ReadsNotes: []group.NoteKind{group.StatusNote.NoteKind},
+	Group:      msPortUsage,
+	Part:       "usage",
+	Scope:      assignedSwitches,
+	WritesNote: msUsageNote.NoteKind,
+	ReadsNotes: []group.NoteKind{group.StatusNote.NoteKind},
 	Request: group.Request{
 		Operation: "getOrganizationSwitchPortsUsageHistoryByDeviceByInterval",
 		Path:      "/organizations/{organizationId}/switch/ports/usage/history/byDevice/byInterval",
@@ -81,20 +86,20 @@ var _ = group.PollShared(group.Job{
 		Sparse:    true,
 	},
 	Fills: group.Fills{
-		msPortTraffic.Family:  msPerUsedPort(2),
-		msPortBytes.Family:    group.IfLean(msPerUsedPort(2), msPerUsedPort(3)),
-		msPortEnergy.Family:   msPerUsedPort(1),
+		msPortTraffic.Family:  perUsedPort(2),
+		msPortBytes.Family:    group.IfLean(perUsedPort(2), perUsedPort(3)),
+		msPortEnergy.Family:   perUsedPort(1),
 		msSwitchEnergy.Family: group.About(1),
 		msSwitchPower.Family:  group.About(1),
 	},
-}, msUsageRow.owner, msEmitUsage)
+}, msUsageRow.owner, emitSwitchUsage)
 
-func msEmitUsage(in group.In, rows []msUsageRow, out *group.Out) {
+func emitSwitchUsage(in group.In, rows []msUsageRow, out *group.Out) {
 	ports := wire.Only(rows).Ports
 	labels := device(in.Device)
 	if ports != nil && len(ports) == 0 {
-		// Only ports in use are listed, so this adds nothing to the network's total.
-		// It says nothing about a switch that is down, though.
+		// Only ports in use are listed, so this switch adds nothing to the network's total.
+		// Its own series are 0 only if it is up; otherwise they are unknown.
 		idle := wire.Known(0).If(in.Reachable(in.Key))
 		msSwitchEnergy.Add(out, labels, idle)
 		msSwitchPower.Add(out, labels, idle)
@@ -109,22 +114,23 @@ func msEmitUsage(in group.In, rows []msUsageRow, out *group.Out) {
 			wattHours.AddClosed(i.Bucket, i.Energy.Usage.Total)
 			switchWattHours.AddClosed(i.Bucket, i.Energy.Usage.Total)
 		}
-		joules := wattHours.Flow().Times(msJoulesPerWattHour)
+		joules := wattHours.Flow().Times(joulesPerWattHour)
 		note.Joules = note.Joules.PlusKnown(joules)
-		if p.PortID != "" {
-			note.Ports.Add(p.PortID)
-			msPortEnergy.Add(out, wiredPortLabels{labels, p.PortID}, joules)
-			if out.WantsPort(p.PortID, msPortTraffic.Family, msPortBytes.Family) {
-				msEmitTraffic(wiredPortLabels{labels, p.PortID}, p.Intervals, in.Period, out)
-			}
+		if p.PortID == "" {
+			continue
+		}
+		note.Ports.Add(p.PortID)
+		msPortEnergy.Add(out, portLabels{labels, p.PortID}, joules)
+		if out.WantsPort(p.PortID, msPortTraffic.Family, msPortBytes.Family) {
+			emitPortTraffic(portLabels{labels, p.PortID}, p.Intervals, in.Period, out)
 		}
 	}
 	msSwitchEnergy.Add(out, labels, note.Joules)
-	msSwitchPower.Add(out, labels, switchWattHours.PerSecond().Times(msJoulesPerWattHour))
+	msSwitchPower.Add(out, labels, switchWattHours.PerSecond().Times(joulesPerWattHour))
 	msUsageNote.Write(out, note)
 }
 
-func msEmitTraffic(port wiredPortLabels, intervals []msUsageInterval, period group.Period, out *group.Out) {
+func emitPortTraffic(port portLabels, intervals []msUsageInterval, period group.Period, out *group.Out) {
 	rx := period.Total()
 	tx := period.Total()
 	total := period.Total()
@@ -137,12 +143,13 @@ func msEmitTraffic(port wiredPortLabels, intervals []msUsageInterval, period gro
 		rxRate.AddWeighted(i.Bandwidth.Usage.Downstream.Times(kilobit), period.Weight(i.Bucket))
 		txRate.AddWeighted(i.Bandwidth.Usage.Upstream.Times(kilobit), period.Weight(i.Bucket))
 	}
-	msPortTraffic.Add(out, wiredDirectionLabels{port, "rx"}, rxRate.Num())
-	msPortBytes.Add(out, wiredDirectionLabels{port, "rx"}, rx.Flow().Times(trafficKilobyte))
-	msPortTraffic.Add(out, wiredDirectionLabels{port, "tx"}, txRate.Num())
-	msPortBytes.Add(out, wiredDirectionLabels{port, "tx"}, tx.Flow().Times(trafficKilobyte))
+	msPortTraffic.Add(out, portDirectionLabels{port, "rx"}, rxRate.Num())
+	msPortBytes.Add(out, portDirectionLabels{port, "rx"}, rx.Flow().Times(trafficKilobyte))
+	msPortTraffic.Add(out, portDirectionLabels{port, "tx"}, txRate.Num())
+	msPortBytes.Add(out, portDirectionLabels{port, "tx"}, tx.Flow().Times(trafficKilobyte))
 	partsKnown := rx.Flow().Known() && tx.Flow().Known()
-	msPortBytes.Add(out, wiredDirectionLabels{port, "total"}, out.Implied(total.Flow().Times(trafficKilobyte), partsKnown))
+	totalBytes := total.Flow().Times(trafficKilobyte)
+	msPortBytes.Add(out, portDirectionLabels{port, "total"}, out.Implied(totalBytes, partsKnown))
 }
 
 type msClientsRow struct {
@@ -154,17 +161,17 @@ type msClientsRow struct {
 }
 
 var _ = group.PollShared(group.Job{
-	Group: msPortUsage, Part: "clients", When: msAnyPorts,
+	Group: msPortUsage, Part: "clients", When: portSeriesOn,
 	Scope: group.Devices(inventory.Switch).Reachable(), ReadsNotes: []group.NoteKind{msUsageNote.NoteKind},
 	Request: group.Request{
 		Operation: "getOrganizationSwitchPortsClientsOverviewByDevice",
 		Path:      "/organizations/{organizationId}/switch/ports/clients/overview/byDevice",
-		Query:     msLastHour,
+		Query:     lastHourQuery,
 		PerPage:   20,
 		Batch:     group.Serials(20),
 		Sparse:    true,
 	},
-	Fills: group.Fills{msPortClients.Family: msBusyPorts},
+	Fills: group.Fills{msPortClients.Family: connectedPorts},
 }, msClientsRow.owner, func(in group.In, rows []msClientsRow, out *group.Out) {
 	// Only ports with a client are listed; the others in use have none.
 	usage, _ := msUsageNote.Get(in, in.Key)
@@ -181,12 +188,12 @@ var _ = group.PollShared(group.Job{
 		if !listed {
 			count = wire.Known(0)
 		}
-		msPortClients.Add(out, wiredPortLabels{device(in.Device), id}, count.If(id != ""))
+		msPortClients.Add(out, portLabels{device(in.Device), id}, count.If(id != ""))
 	}
 })
 
 var _ = group.Derive(group.Job{
-	Group: msPortUsage, Part: "networks", Scope: group.NetworksHolding(1, inventory.Switch),
+	Group: msPortUsage, Part: "networks", Scope: networksWithSwitches,
 	ReadsNotes: []group.NoteKind{msUsageNote.NoteKind}, Fills: group.Fills{msNetworkEnergy.Family: group.About(1)},
 }, func(in group.In, out *group.Out) {
 	var joules wire.Num

@@ -7,7 +7,6 @@ import (
 
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/inventory"
-	"meraki-collector/internal/meraki/wire"
 )
 
 var msPower = register(group.Group{
@@ -34,10 +33,15 @@ type msPowerRow struct {
 	Slots []struct{ Number, Serial, Model, Status string }
 }
 
-// twoSuppliesIn estimates the series of a device, given the models that have two supply slots.
-func twoSuppliesIn(models string) group.Estimate {
+// twoSuppliesForModels estimates two series for a device whose model matches the pattern, and none for any other.
+func twoSuppliesForModels(models string) group.Estimate {
 	modular := regexp.MustCompile(models)
-	return func(in group.In) float64 { return 2 * wire.Flag(modular.MatchString(in.Device.Model)).Float() }
+	return func(in group.In) float64 {
+		if !modular.MatchString(in.Device.Model) {
+			return 0
+		}
+		return 2
+	}
 }
 
 var _ = group.PollShared(group.Job{
@@ -50,8 +54,8 @@ var _ = group.PollShared(group.Job{
 	},
 	Rows: group.Listed(inventory.Switch, inventory.Appliance),
 	Fills: group.Fills{
-		msSupplyStatus.Family: twoSuppliesIn(`^(MS250|MS[34]|C9)`),
-		mxSupplyStatus.Family: twoSuppliesIn(`^MX(105|250|450)`),
+		msSupplyStatus.Family: twoSuppliesForModels(`^(MS250|MS[34]|C9)`),
+		mxSupplyStatus.Family: twoSuppliesForModels(`^MX(105|250|450)`),
 	},
 }, msPowerRow.owner, func(in group.In, rows []msPowerRow, out *group.Out) {
 	family := msSupplyStatus
@@ -59,6 +63,7 @@ var _ = group.PollShared(group.Job{
 		family = mxSupplyStatus
 	}
 	for _, slot := range rows[0].Slots {
-		family.Add(out, msSupplyLabels{device(in.Device), slot.Number, slot.Serial, slot.Model, slot.Status}, wiredNamed(slot.Status))
+		labels := msSupplyLabels{device(in.Device), slot.Number, slot.Serial, slot.Model, slot.Status}
+		family.Add(out, labels, oneIfSet(slot.Status))
 	}
 })

@@ -24,8 +24,14 @@ type msDrawRow struct {
 func (r msDrawRow) Times() group.Bucket { return group.Bucket{EndTs: r.Ts} }
 func (r msDrawRow) Filled() bool        { return r.Draw.Known() }
 
-// Past a day, the rows are of 4 hours.
-var msDrawWindow = group.Window{History: group.Sampled, Span: usageBucket, Longest: day, Buckets: []time.Duration{usageBucket}, Lag: usageBucket}
+// msDrawWindow is at most a day, because the rows of a longer one cover 4 hours each.
+var msDrawWindow = group.Window{
+	History: group.Sampled,
+	Span:    usageBucket,
+	Longest: day,
+	Buckets: []time.Duration{usageBucket},
+	Lag:     usageBucket,
+}
 
 var _ = group.Poll(group.Job{
 	Group: msPowerSummary, Scope: group.Org(inventory.Switch), Every: usageBucket,
@@ -36,5 +42,6 @@ var _ = group.Poll(group.Job{
 	},
 	Series: group.About(1),
 }, func(in group.In, rows []msDrawRow, out *group.Out) {
-	msOrgDraw.Add(out, org, group.NewReadings(in, rows, out).Mean(func(r msDrawRow) wire.Num { return r.Draw }))
+	readings := group.NewReadings(in, rows, out)
+	msOrgDraw.Add(out, org, readings.Mean(func(r msDrawRow) wire.Num { return r.Draw }))
 })

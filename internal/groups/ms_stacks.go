@@ -1,7 +1,6 @@
 package groups
 
 import (
-	"slices"
 	"time"
 
 	"meraki-collector/internal/group"
@@ -38,27 +37,52 @@ type msStackRow struct {
 	Members []struct{ Serial, Role string }
 }
 
+// members lists the stack's switches. Without a list of members it goes by the serials, which have no roles.
+func (r msStackRow) members(in group.In) []msMember {
+	var members []msMember
+	add := func(serial, role string) {
+		if serial != "" {
+			members = append(members, msMember{Stack: r.ID, Serial: serial, Role: role, Down: !in.Reachable(serial)})
+		}
+	}
+	for _, m := range r.Members {
+		add(m.Serial, m.Role)
+	}
+	if len(members) == 0 {
+		for _, serial := range r.Serials {
+			add(serial, "")
+		}
+	}
+	return members
+}
+
 type msMember struct {
 	Stack  string `json:"stack"`
 	Serial string `json:"serial"`
 	Role   string `json:"role,omitempty"`
-	Down   bool   `json:"down,omitzero"` // when its role was read
+	Down   bool   `json:"down,omitzero"` // the switch was down when its role was read
 }
 
 var (
-	msMembersNote = group.NewNote[[]msMember]()
-	msStackable   = group.NetworksHolding(2, inventory.Switch)
+	msMembersNote        = group.NewNote[[]msMember]()
+	networksThatCanStack = group.NetworksHolding(2, inventory.Switch)
 )
 
-// msRolesHold is false once a member has gone down or come back: the failover
+// stackRolesUnchanged is false once a member has gone down or come back: the failover
 // that may follow is not in the change log.
-func msRolesHold(in group.In) bool {
+func stackRolesUnchanged(in group.In) bool {
 	members, _ := msMembersNote.Get(in, in.Key)
-	return !slices.ContainsFunc(members, func(m msMember) bool { return m.Down == in.Reachable(m.Serial) })
+	for _, m := range members {
+		downNow := !in.Reachable(m.Serial)
+		if downNow != m.Down {
+			return false
+		}
+	}
+	return true
 }
 
 var _ = group.Poll(group.Job{
-	Group: msStacks, Part: "stacks", Scope: msStackable, ReadOnChange: msRolesHold, OnChangeShare: 1,
+	Group: msStacks, Part: "stacks", Scope: networksThatCanStack, ReadOnChange: stackRolesUnchanged, OnChangeShare: 1,
 	WritesNote: msMembersNote.NoteKind, ReadsNotes: []group.NoteKind{group.StatusNote.NoteKind},
 	Request: group.Request{Operation: "getNetworkSwitchStacks", Path: "/networks/{networkId}/switch/stacks"},
 	Fills:   group.Fills{msStackSize.Family: group.About(0.5)},
@@ -68,28 +92,16 @@ var _ = group.Poll(group.Job{
 		if stack.ID == "" {
 			continue
 		}
-		before := len(members)
-		add := func(serial, role string) {
-			if serial != "" {
-				members = append(members, msMember{stack.ID, serial, role, !in.Reachable(serial)})
-			}
-		}
-		for _, m := range stack.Members {
-			add(m.Serial, m.Role)
-		}
-		if len(members) == before {
-			for _, serial := range stack.Serials {
-				add(serial, "")
-			}
-		}
-		size := wire.Known(len(members) - before).If(stack.Members != nil || stack.Serials != nil)
+		inStack := stack.members(in)
+		members = append(members, inStack...)
+		size := wire.Known(len(inStack)).If(stack.Members != nil || stack.Serials != nil)
 		msStackSize.Add(out, msStackLabels{network(in.Network), stack.ID}, size)
 	}
 	msMembersNote.Write(out, members)
 })
 
 var _ = group.Derive(group.Job{
-	Group: msStacks, Part: "members", Scope: msStackable,
+	Group: msStacks, Part: "members", Scope: networksThatCanStack,
 	ReadsNotes: []group.NoteKind{msMembersNote.NoteKind, group.StatusNote.NoteKind},
 	Fills:      group.Fills{msMemberUp.Family: group.About(1.5)},
 }, func(in group.In, out *group.Out) {

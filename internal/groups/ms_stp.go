@@ -28,13 +28,17 @@ type msSTPRow struct {
 // msProfilePrefix keeps a switch profile's id apart from a stack's, as both are numbers.
 const msProfilePrefix = "profile "
 
-// msPrioritiesNote is by serial, stack id or prefixed profile id. These are expanded
-// in a derivation, so it does not matter which answer is read first after a change.
+// msPrioritiesNote holds a network's priorities by serial, stack id or prefixed profile id. A derived job
+// matches them to switches, so it does not matter which answer is read first after a change.
 var msPrioritiesNote = group.NewNote[map[string]wire.Num]()
 
 var _ = group.Poll(group.Job{
-	Group: msSTP, Part: "settings", Scope: group.NetworksHolding(1, inventory.Switch), ReadOnChange: group.Always, WritesNote: msPrioritiesNote.NoteKind,
-	Request: group.Request{Operation: "getNetworkSwitchStp", Path: "/networks/{networkId}/switch/stp"},
+	Group:        msSTP,
+	Part:         "settings",
+	Scope:        networksWithSwitches,
+	ReadOnChange: group.Always,
+	WritesNote:   msPrioritiesNote.NoteKind,
+	Request:      group.Request{Operation: "getNetworkSwitchStp", Path: "/networks/{networkId}/switch/stp"},
 }, func(_ group.In, rows []msSTPRow, out *group.Out) {
 	priorities := map[string]wire.Num{}
 	for _, entry := range wire.Only(rows).StpBridgePriority {
@@ -42,14 +46,16 @@ var _ = group.Poll(group.Job{
 			priorities[id] = entry.StpPriority
 		}
 		for _, id := range entry.SwitchProfiles {
-			priorities[msProfilePrefix+id] = entry.StpPriority
+			if id != "" { // an empty id would match every device that has no profile
+				priorities[msProfilePrefix+id] = entry.StpPriority
+			}
 		}
 	}
 	msPrioritiesNote.Write(out, priorities)
 })
 
-// msProfileIsNeeded keeps the switches whose profile can decide their priority, and is not in the inventory.
-func msProfileIsNeeded(in group.In) bool {
+// needsSwitchProfile reports whether a switch's profile can decide its priority, and the inventory lacks that profile.
+func needsSwitchProfile(in group.In) bool {
 	if in.Device.SwitchProfile != "" {
 		return false
 	}
@@ -66,17 +72,21 @@ type msProfileRow struct{ SwitchProfileID string }
 
 var msProfileNote = group.NewNote[string]()
 
-// Sizing assumes no such switch: it takes a template that sets priorities by profile.
+// Sizing assumes that no switch needs this call, since that takes a template that sets priorities by profile.
 var _ = group.Poll(group.Job{
-	Group: msSTP, Part: "profiles", Scope: group.Devices(inventory.Switch).Assigned().WhereNoted(0, msProfileIsNeeded), ReadOnChange: group.Always,
-	WritesNote: msProfileNote.NoteKind, ReadsNotes: []group.NoteKind{msPrioritiesNote.NoteKind},
-	Request: group.Request{Operation: "getDevice", Path: "/devices/{serial}"},
+	Group:        msSTP,
+	Part:         "profiles",
+	Scope:        group.Devices(inventory.Switch).Assigned().WhereNoted(0, needsSwitchProfile),
+	ReadOnChange: group.Always,
+	WritesNote:   msProfileNote.NoteKind,
+	ReadsNotes:   []group.NoteKind{msPrioritiesNote.NoteKind},
+	Request:      group.Request{Operation: "getDevice", Path: "/devices/{serial}"},
 }, func(_ group.In, rows []msProfileRow, out *group.Out) {
 	msProfileNote.Write(out, wire.Only(rows).SwitchProfileID)
 })
 
 var _ = group.Derive(group.Job{
-	Group: msSTP, Part: "switches", Scope: group.NetworksHolding(1, inventory.Switch),
+	Group: msSTP, Part: "switches", Scope: networksWithSwitches,
 	ReadsNotes: []group.NoteKind{msPrioritiesNote.NoteKind, msMembersNote.NoteKind, msProfileNote.NoteKind},
 	Series:     func(in group.In) float64 { return min(float64(in.Network.Count(inventory.Switch)), 2.5) },
 }, func(in group.In, out *group.Out) {
@@ -84,7 +94,8 @@ var _ = group.Derive(group.Job{
 	members, _ := msMembersNote.Fresh(in, in.Key)
 	for _, d := range in.Network.Devices {
 		profile, _ := msProfileNote.Fresh(in, d.Serial)
-		priority := priorities[d.Serial].Or(priorities[msProfilePrefix+cmp.Or(d.SwitchProfile, profile)])
+		profile = cmp.Or(d.SwitchProfile, profile)
+		priority := priorities[d.Serial].Or(priorities[msProfilePrefix+profile])
 		if i := slices.IndexFunc(members, func(m msMember) bool { return m.Serial == d.Serial }); i >= 0 {
 			priority = priorities[members[i].Stack].Or(priority) // a stack is one bridge
 		}

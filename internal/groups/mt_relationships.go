@@ -30,9 +30,11 @@ type sensorRelationshipRow struct {
 	}
 }
 
+func hasCamera(in group.In) bool { return in.Network.Count(inventory.Camera) > 0 }
+
 var _ = group.Poll(group.Job{
 	Group: mtRelationships, ReadOnChange: group.Always,
-	Scope:   group.NetworksHolding(1, inventory.Sensor).Where(func(in group.In) bool { return in.Network.Count(inventory.Camera) > 0 }),
+	Scope:   group.NetworksHolding(1, inventory.Sensor).Where(hasCamera),
 	Request: group.Request{Operation: "getNetworkSensorRelationships", Path: "/networks/{networkId}/sensor/relationships"},
 	Series:  group.About(1),
 }, func(in group.In, rows []sensorRelationshipRow, out *group.Out) {
@@ -43,7 +45,8 @@ var _ = group.Poll(group.Job{
 		}
 		for _, related := range row.Relationships.Livestream.RelatedDevices {
 			if related.Serial != "" {
-				sensorLink.Info(out, sensorLinkLabels{network(in.Network), row.Device.Serial, related.Serial, related.ProductType})
+				labels := sensorLinkLabels{network(in.Network), row.Device.Serial, related.Serial, related.ProductType}
+				sensorLink.Info(out, labels)
 			}
 		}
 	}

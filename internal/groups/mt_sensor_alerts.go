@@ -19,12 +19,13 @@ var sensorsAlerting = group.Gauge[sensorMetricLabels](mtSensorAlerts, "meraki_mt
 
 type sensorAlertingRow struct{ Counts map[string]sensorAlertCount }
 
+// sensorAlertingNote says whether any of the network's sensors was alerting at the last poll.
 var sensorAlertingNote = group.NewNote[bool]()
 
 var _ = group.Poll(group.Job{
 	Group: mtSensorAlerts, Scope: group.Networks(inventory.Sensor),
 	WritesNote: sensorAlertingNote.NoteKind, ReadsNotes: []group.NoteKind{sensorProfilesNote.NoteKind},
-	ReadOnChange: sensorsQuiet(sensorAlertingNote), OnChangeShare: sensorQuietShare,
+	ReadOnChange: sensorsCannotAlert(sensorAlertingNote), OnChangeShare: sensorsCannotAlertShare,
 	Request: group.Request{
 		Operation: "getNetworkSensorAlertsCurrentOverviewByMetric",
 		Path:      "/networks/{networkId}/sensor/alerts/current/overview/byMetric",

@@ -55,7 +55,8 @@ var sensorGauges = map[string]sensorGauge{
 		func(r *sensorReading) wire.Num { return r.Water.Present }),
 	"co2": newSensorGauge("meraki_mt_co2_ppm", "Latest carbon dioxide level, in parts per million.",
 		func(r *sensorReading) wire.Num { return r.CO2.Concentration }),
-	"tvoc": newSensorGauge("meraki_mt_tvoc_ppb", "Latest level of volatile organic compounds, in micrograms per cubic metre despite the name.",
+	"tvoc": newSensorGauge("meraki_mt_tvoc_ppb",
+		"Latest level of volatile organic compounds, in micrograms per cubic metre despite the name.",
 		func(r *sensorReading) wire.Num { return r.TVOC.Concentration }),
 	"pm25": newSensorGauge("meraki_mt_pm25_ug_m3", "Latest level of particles up to 2.5 microns, in micrograms per cubic metre.",
 		func(r *sensorReading) wire.Num { return r.PM25.Concentration }),
@@ -85,7 +86,8 @@ var sensorGauges = map[string]sensorGauge{
 		func(r *sensorReading) wire.Num { return r.Frequency.Level }),
 	"downstreamPower": newSensorGauge("meraki_mt_downstream_power_enabled", "1 if the outlet is switched on, else 0.",
 		func(r *sensorReading) wire.Num { return r.DownstreamPower.Enabled }),
-	"remoteLockoutSwitch": newSensorGauge("meraki_mt_remote_lockout_status", "1 if the outlet is locked against remote switching, else 0.",
+	"remoteLockoutSwitch": newSensorGauge("meraki_mt_remote_lockout_status",
+		"1 if the outlet is locked against remote switching, else 0.",
 		func(r *sensorReading) wire.Num { return r.RemoteLockoutSwitch.Locked }),
 }
 
@@ -110,12 +112,14 @@ type sensorReadingsRow struct {
 	Readings []sensorReading
 }
 
-// The API repeats a dead sensor's last readings for ever, so status decides what
-// is served. Age cannot: a door that stays shut reports nothing new.
+// The API repeats a dead sensor's last readings for ever, so only reachable sensors have series.
+// A reading's age would not tell, since a door that stays shut reports nothing new.
 var _ = group.PollShared(group.Job{
 	Group: mtSensorReadings, Part: "readings", Scope: group.Devices(inventory.Sensor).Reachable(), NeverAbsent: true,
 	Request: group.Request{
-		Operation: "getOrganizationSensorReadingsLatest", Path: "/organizations/{organizationId}/sensor/readings/latest", PerPage: 1000,
+		Operation: "getOrganizationSensorReadingsLatest",
+		Path:      "/organizations/{organizationId}/sensor/readings/latest",
+		PerPage:   1000,
 	},
 	Rows:  group.Listed(inventory.Sensor),
 	Fills: group.Evenly(group.About(5), sensorReadingFamilies()...),
@@ -156,9 +160,14 @@ type sensorGatewayRow struct {
 	LastConnectedAt wire.Time
 }
 
+func (r sensorGatewayRow) owner() string { return r.Sensor.Serial }
+
 // A sensor that is down stays in scope: when it last connected is still true.
 var _ = group.PollShared(group.Job{
-	Group: mtSensorReadings, Part: "gateways", Scope: group.Devices(inventory.Sensor).Assigned(), ReadsNotes: []group.NoteKind{group.StatusNote.NoteKind},
+	Group:      mtSensorReadings,
+	Part:       "gateways",
+	Scope:      group.Devices(inventory.Sensor).Assigned(),
+	ReadsNotes: []group.NoteKind{group.StatusNote.NoteKind},
 	Request: group.Request{
 		Operation: "getOrganizationSensorGatewaysConnectionsLatest",
 		Path:      "/organizations/{organizationId}/sensor/gateways/connections/latest",
@@ -166,7 +175,7 @@ var _ = group.PollShared(group.Job{
 	},
 	Rows:  func(in group.In) float64 { return 2 * group.Listed(inventory.Sensor)(in) },
 	Fills: group.Evenly(group.About(4), sensorGatewayRSSI.Family, sensorGatewayConnected.Family),
-}, func(row sensorGatewayRow) string { return row.Sensor.Serial }, func(in group.In, rows []sensorGatewayRow, out *group.Out) {
+}, sensorGatewayRow.owner, func(in group.In, rows []sensorGatewayRow, out *group.Out) {
 	for _, row := range rows {
 		labels := sensorGatewayLabels{serial(in.Device), row.Gateway.Serial}
 		sensorGatewayRSSI.Add(out, labels, row.RSSI.If(in.Reachable(in.Device.Serial)))

@@ -48,23 +48,32 @@ var (
 		"Always 1; carries the camera's video quality, resolution and profile.")
 )
 
-// mvTypicalZones is what sizing assumes of a camera.
+// mvTypicalZones is how many zones sizing assumes a camera to have.
 const mvTypicalZones = 2
 
 // The API sends zoneId where its schema has id.
 type mvZoneRow struct{ ZoneID, ID, Label string }
 
+// mvNoZonesNote marks a camera with no zones, which is not asked for a count of people.
 var mvNoZonesNote = group.NewNote[bool]()
 
 var _ = group.Poll(group.Job{
-	Group: mvAnalytics, Part: "zones", Scope: group.Devices(inventory.Camera).Assigned(), ReadOnChange: group.Always, WritesNote: mvNoZonesNote.NoteKind,
-	Request: group.Request{Operation: "getDeviceCameraAnalyticsZones", Path: "/devices/{serial}/camera/analytics/zones", AbsentOn400: true},
-	Fills:   group.Fills{mvZones.Family: group.About(1), mvZoneInfo.Family: group.About(mvTypicalZones)},
+	Group:        mvAnalytics,
+	Part:         "zones",
+	Scope:        group.Devices(inventory.Camera).Assigned(),
+	ReadOnChange: group.Always,
+	WritesNote:   mvNoZonesNote.NoteKind,
+	Request: group.Request{
+		Operation:   "getDeviceCameraAnalyticsZones",
+		Path:        "/devices/{serial}/camera/analytics/zones",
+		AbsentOn400: true,
+	},
+	Fills: group.Fills{mvZones.Family: group.About(1), mvZoneInfo.Family: group.About(mvTypicalZones)},
 }, func(in group.In, rows []mvZoneRow, out *group.Out) {
 	mvZones.Add(out, device(in.Device), wire.Known(len(rows)))
 	for _, row := range rows {
 		id := cmp.Or(row.ZoneID, row.ID)
-		mvZoneInfo.Add(out, mvZoneNameLabels{serial(in.Device), id, row.Label}, wiredNamed(id))
+		mvZoneInfo.Add(out, mvZoneNameLabels{serial(in.Device), id, row.Label}, oneIfSet(id))
 	}
 	if len(rows) == 0 {
 		mvNoZonesNote.Write(out, true)
@@ -82,8 +91,12 @@ var _ = group.Poll(group.Job{
 		none, _ := mvNoZonesNote.Fresh(in, in.Key)
 		return !none
 	}),
-	Request: group.Request{Operation: "getDeviceCameraAnalyticsRecent", Path: "/devices/{serial}/camera/analytics/recent", AbsentOn400: true},
-	Fills:   group.Fills{mvPeople.Family: group.About(mvTypicalZones)},
+	Request: group.Request{
+		Operation:   "getDeviceCameraAnalyticsRecent",
+		Path:        "/devices/{serial}/camera/analytics/recent",
+		AbsentOn400: true,
+	},
+	Fills: group.Fills{mvPeople.Family: group.About(mvTypicalZones)},
 }, func(in group.In, rows []mvRecentRow, out *group.Out) {
 	for _, row := range rows {
 		mvPeople.Add(out, mvZoneLabels{device(in.Device), row.ZoneID}, row.AverageCount.If(row.ZoneID != ""))
@@ -97,8 +110,12 @@ type mvQualityRow struct {
 
 var _ = group.Poll(group.Job{
 	Group: mvAnalytics, Part: "quality", Scope: group.Devices(inventory.Camera).Assigned(), ReadOnChange: group.Always,
-	Request: group.Request{Operation: "getDeviceCameraQualityAndRetention", Path: "/devices/{serial}/camera/qualityAndRetention", AbsentOn400: true},
-	Fills:   group.Evenly(group.About(4), mvMotionRetention.Family, mvAudio.Family, mvRestricted.Family, mvQualityInfo.Family),
+	Request: group.Request{
+		Operation:   "getDeviceCameraQualityAndRetention",
+		Path:        "/devices/{serial}/camera/qualityAndRetention",
+		AbsentOn400: true,
+	},
+	Fills: group.Evenly(group.About(4), mvMotionRetention.Family, mvAudio.Family, mvRestricted.Family, mvQualityInfo.Family),
 }, func(in group.In, rows []mvQualityRow, out *group.Out) {
 	row := wire.Only(rows)
 	labels := device(in.Device)

@@ -32,5 +32,5 @@ var _ = group.PollShared(group.Job{
 	},
 	Series: group.About(1),
 }, mvOnboardingRow.owner, func(in group.In, rows []mvOnboardingRow, out *group.Out) {
-	mvOnboardingStatus.Add(out, mvOnboardingLabels{serial(in.Device), rows[0].Status}, wiredNamed(rows[0].Status))
+	mvOnboardingStatus.Add(out, mvOnboardingLabels{serial(in.Device), rows[0].Status}, oneIfSet(rows[0].Status))
 })

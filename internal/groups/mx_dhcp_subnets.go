@@ -43,8 +43,12 @@ var _ = group.Poll(group.Job{
 		return empty >= mxEmptyAnswers
 	},
 	OnChangeShare: 0.05,
-	Request:       group.Request{Operation: "getDeviceApplianceDhcpSubnets", Path: "/devices/{serial}/appliance/dhcp/subnets", AbsentOn400: true},
-	Series:        group.About(6.8),
+	Request: group.Request{
+		Operation:   "getDeviceApplianceDhcpSubnets",
+		Path:        "/devices/{serial}/appliance/dhcp/subnets",
+		AbsentOn400: true,
+	},
+	Series: group.About(6.8),
 }, func(in group.In, rows []mxSubnetRow, out *group.Out) {
 	for _, row := range rows {
 		labels := mxSubnetLabels{device(in.Device), row.Subnet, row.VlanID}

@@ -29,20 +29,21 @@ type mxL3Row struct{ Rules []mxL3Rule }
 
 type mxL3Rule struct{ Comment, Policy, Protocol, SrcCidr, DestCidr string }
 
-// Ports need no test: they apply only to TCP and UDP rules.
+// matchesAll reports whether the rule applies to all traffic. It ignores ports, which only TCP and UDP rules have.
 func (r mxL3Rule) matchesAll() bool {
 	return strings.EqualFold(r.Protocol, "any") && strings.EqualFold(r.SrcCidr, "any") && strings.EqualFold(r.DestCidr, "any")
 }
 
 var _ = group.Poll(
-	mxSetting("l3", "getNetworkApplianceFirewallL3FirewallRules", "firewall/l3FirewallRules", 1,
+	applianceConfigJob("l3", "getNetworkApplianceFirewallL3FirewallRules", "firewall/l3FirewallRules", 1,
 		mxFirewallRules.Family, mxDefaultPolicy.Family),
 	func(in group.In, rows []mxL3Row, out *group.Out) {
 		rules := wire.Only(rows).Rules
 		policy := ""
 		// Only the last rule can be the built-in one; users may give theirs the same comment.
 		if last := len(rules) - 1; last >= 0 && rules[last].Comment == "Default rule" {
-			rules, policy = rules[:last], rules[last].Policy
+			policy = rules[last].Policy
+			rules = rules[:last]
 		}
 		if i := slices.IndexFunc(rules, mxL3Rule.matchesAll); i >= 0 {
 			policy = rules[i].Policy
@@ -52,7 +53,7 @@ var _ = group.Poll(
 	})
 
 var _ = group.Poll(
-	mxSetting("l7", "getNetworkApplianceFirewallL7FirewallRules", "firewall/l7FirewallRules", 1, mxFirewallRules.Family),
-	func(in group.In, rows []mxRuleList, out *group.Out) {
+	applianceConfigJob("l7", "getNetworkApplianceFirewallL7FirewallRules", "firewall/l7FirewallRules", 1, mxFirewallRules.Family),
+	func(in group.In, rows []ruleListRow, out *group.Out) {
 		mxFirewallRules.Add(out, mxRuleTypeLabels{network(in.Network), "L7"}, wire.Len(wire.Only(rows).Rules))
 	})

@@ -15,14 +15,14 @@ var mxHA = register(group.Group{
 var (
 	mxHAEnabled = group.Gauge[networkLabels](mxHA, "meraki_mx_ha_enabled",
 		"1 if appliance redundancy is enabled in the network, else 0.")
-	mxHAMode = group.Gauge[wiredModeLabels](mxHA, "meraki_mx_ha_mode",
+	mxHAMode = group.Gauge[networkModeLabels](mxHA, "meraki_mx_ha_mode",
 		"Always 1; carries the network's appliance redundancy mode.")
 	mxHARole = group.Gauge[serialLabels](mxHA, "meraki_mx_ha_role",
 		"Configured priority of the appliance, 1 being the primary; it does not follow a failover.")
 )
 
 type mxRedundancyRow struct {
-	wiredNetworkRef
+	networkIDRef
 	Enabled      wire.Num
 	Mode         string
 	Designations []struct {
@@ -32,14 +32,14 @@ type mxRedundancyRow struct {
 }
 
 var _ = group.PollShared(group.Job{
-	Group: mxHA, Scope: mxNetworks,
+	Group: mxHA, Scope: applianceNetworks,
 	Request: group.Request{
 		Operation: "getOrganizationApplianceDevicesRedundancyByNetwork",
 		Path:      "/organizations/{organizationId}/appliance/devices/redundancy/byNetwork",
 		PerPage:   1000,
 		MayBeBare: true,
 	},
-	Rows: mxListedNetworks,
+	Rows: listedNetworks(inventory.Appliance),
 	Fills: group.Fills{
 		mxHAEnabled.Family: group.About(1),
 		mxHAMode.Family:    group.About(1),
@@ -48,7 +48,7 @@ var _ = group.PollShared(group.Job{
 }, mxRedundancyRow.owner, func(in group.In, rows []mxRedundancyRow, out *group.Out) {
 	row := rows[0]
 	mxHAEnabled.Add(out, network(in.Network), row.Enabled)
-	mxHAMode.Add(out, wiredModeLabels{network(in.Network), row.Mode}, wiredNamed(row.Mode))
+	mxHAMode.Add(out, networkModeLabels{network(in.Network), row.Mode}, oneIfSet(row.Mode))
 	for _, d := range row.Designations {
 		mxHARole.Add(out, serialLabels{in.Network.ID, d.Serial}, d.Priority.If(d.Serial != ""))
 	}

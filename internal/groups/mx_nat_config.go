@@ -24,19 +24,22 @@ var (
 )
 
 var _ = group.Poll(
-	mxSetting("forwarding", "getNetworkApplianceFirewallPortForwardingRules", "firewall/portForwardingRules", 1, mxForwardingRules.Family),
-	func(in group.In, rows []mxRuleList, out *group.Out) {
+	applianceConfigJob("forwarding", "getNetworkApplianceFirewallPortForwardingRules", "firewall/portForwardingRules", 1,
+		mxForwardingRules.Family),
+	func(in group.In, rows []ruleListRow, out *group.Out) {
 		mxForwardingRules.Add(out, network(in.Network), wire.Len(wire.Only(rows).Rules))
 	})
 
 var _ = group.Poll(
-	mxSetting("one_to_one", "getNetworkApplianceFirewallOneToOneNatRules", "firewall/oneToOneNatRules", 1, mxNATRules.Family),
-	func(in group.In, rows []mxRuleList, out *group.Out) {
+	applianceConfigJob("one_to_one", "getNetworkApplianceFirewallOneToOneNatRules", "firewall/oneToOneNatRules", 1,
+		mxNATRules.Family),
+	func(in group.In, rows []ruleListRow, out *group.Out) {
 		mxNATRules.Add(out, mxNATLabels{network(in.Network), "1:1"}, wire.Len(wire.Only(rows).Rules))
 	})
 
 var _ = group.Poll(
-	mxSetting("one_to_many", "getNetworkApplianceFirewallOneToManyNatRules", "firewall/oneToManyNatRules", 1, mxNATRules.Family),
-	func(in group.In, rows []mxRuleList, out *group.Out) {
+	applianceConfigJob("one_to_many", "getNetworkApplianceFirewallOneToManyNatRules", "firewall/oneToManyNatRules", 1,
+		mxNATRules.Family),
+	func(in group.In, rows []ruleListRow, out *group.Out) {
 		mxNATRules.Add(out, mxNATLabels{network(in.Network), "1:many"}, wire.Len(wire.Only(rows).Rules))
 	})

@@ -23,13 +23,15 @@ type mxPerformanceRow struct{ PerfScore wire.Num }
 // model is asked, and one that has no score says so.
 var mxUnscoredModel = regexp.MustCompile(`(?i)^(Z\d|vMX)`)
 
-// mxHasScore leaves out those models and warm spares.
-func mxHasScore(in group.In) bool {
+// hasPerformanceScore is false for a model that has no score, and for a warm spare.
+func hasPerformanceScore(in group.In) bool {
 	if mxUnscoredModel.MatchString(in.Device.Model) {
 		return false
 	}
-	if in.Notes == nil { // sizing: a network's second appliance is its spare
-		first := slices.IndexFunc(in.Network.Devices, func(d *inventory.Device) bool { return d.Product == inventory.Appliance })
+	if in.Notes == nil {
+		// Sizing has no notes, and assumes that a network's second appliance is its spare.
+		isAppliance := func(d *inventory.Device) bool { return d.Product == inventory.Appliance }
+		first := slices.IndexFunc(in.Network.Devices, isAppliance)
 		return in.Network.Devices[first] == in.Device
 	}
 	uplinks, _ := mxUplinksNote.Get(in, in.Key)
@@ -37,11 +39,13 @@ func mxHasScore(in group.In) bool {
 }
 
 var _ = group.Poll(group.Job{
-	Group: mxPerformance, Scope: group.Devices(inventory.Appliance).Reachable().Where(mxHasScore), ReadsNotes: []group.NoteKind{mxUplinksNote.NoteKind},
+	Group:      mxPerformance,
+	Scope:      group.Devices(inventory.Appliance).Reachable().Where(hasPerformanceScore),
+	ReadsNotes: []group.NoteKind{mxUplinksNote.NoteKind},
 	Request: group.Request{
 		Operation:   "getDeviceAppliancePerformance",
 		Path:        "/devices/{serial}/appliance/performance",
-		Window:      summed(30*time.Minute, 14*day), // the shortest allowed
+		Window:      summedWindow(30*time.Minute, 14*day), // the shortest allowed
 		AbsentOn400: true,
 	},
 	Series: group.About(1),

@@ -29,7 +29,7 @@ var (
 		"URLs exempt from malware protection.")
 	mxMalwareFiles = group.Gauge[networkLabels](mxSecurityConfig, "meraki_mx_malware_allowed_files",
 		"Files exempt from malware protection.")
-	mxIDSMode = group.Gauge[wiredModeLabels](mxSecurityConfig, "meraki_mx_ids_mode",
+	mxIDSMode = group.Gauge[networkModeLabels](mxSecurityConfig, "meraki_mx_ids_mode",
 		"Always 1; carries the intrusion detection mode.")
 	mxIDSRuleset = group.Gauge[mxRulesetLabels](mxSecurityConfig, "meraki_mx_ids_ruleset",
 		"Always 1; carries the intrusion detection ruleset.")
@@ -41,7 +41,7 @@ type mxFilteringRow struct {
 }
 
 var _ = group.Poll(
-	mxSetting("filtering", "getNetworkApplianceContentFiltering", "contentFiltering", 1,
+	applianceConfigJob("filtering", "getNetworkApplianceContentFiltering", "contentFiltering", 1,
 		mxBlockedCategories.Family, mxBlockedPatterns.Family, mxAllowedPatterns.Family),
 	func(in group.In, rows []mxFilteringRow, out *group.Out) {
 		row := wire.Only(rows)
@@ -60,7 +60,7 @@ type mxMalwareRow struct {
 }
 
 var _ = group.Poll(
-	mxSetting("malware", "getNetworkApplianceSecurityMalware", "security/malware", mxLicensedShare,
+	applianceConfigJob("malware", "getNetworkApplianceSecurityMalware", "security/malware", mxLicensedShare,
 		mxMalwareEnabled.Family, mxMalwareURLs.Family, mxMalwareFiles.Family),
 	func(in group.In, rows []mxMalwareRow, out *group.Out) {
 		row := wire.Only(rows)
@@ -73,11 +73,11 @@ var _ = group.Poll(
 type mxIntrusionRow struct{ Mode, IdsRulesets string }
 
 var _ = group.Poll(
-	mxSetting("intrusion", "getNetworkApplianceSecurityIntrusion", "security/intrusion", mxLicensedShare,
+	applianceConfigJob("intrusion", "getNetworkApplianceSecurityIntrusion", "security/intrusion", mxLicensedShare,
 		mxIDSMode.Family, mxIDSRuleset.Family),
 	func(in group.In, rows []mxIntrusionRow, out *group.Out) {
 		row := wire.Only(rows)
 		labels := network(in.Network)
-		mxIDSMode.Add(out, wiredModeLabels{labels, row.Mode}, wiredNamed(row.Mode))
-		mxIDSRuleset.Add(out, mxRulesetLabels{labels, row.IdsRulesets}, wiredNamed(row.IdsRulesets))
+		mxIDSMode.Add(out, networkModeLabels{labels, row.Mode}, oneIfSet(row.Mode))
+		mxIDSRuleset.Add(out, mxRulesetLabels{labels, row.IdsRulesets}, oneIfSet(row.IdsRulesets))
 	})

@@ -54,25 +54,29 @@ func (r mxEventRow) event(in group.In) event.Event {
 		serial = appliance.Serial
 	}
 	where := siteOf(in, r.NetworkID, serial)
-	description := withoutClients(in, r.Message)
+	description := maskClients(in, r.Message)
+	what := cmp.Or(r.EventType, "Security event")
 	return event.Event{
 		Time: r.Ts.Time, Name: securityEvent, Severity: event.Warning,
-		Message: fmt.Sprintf("%s at %s: %s", cmp.Or(r.EventType, "Security event"), where, cmp.Or(description, r.CanonicalName, "no description")),
+		Message: fmt.Sprintf("%s at %s: %s", what, where, cmp.Or(description, r.CanonicalName, "no description")),
 		Fields: where.fields(
-			"event_type", r.EventType, "description", description, "signature", r.Signature, "rule_id", r.RuleID, "priority", r.Priority,
+			"event_type", r.EventType, "description", description,
+			"signature", r.Signature, "rule_id", r.RuleID, "priority", r.Priority,
 			"classification", r.Classification, "protocol", r.Protocol, "blocked", r.Blocked, "action", r.Action,
 			"threat", r.CanonicalName, "file_type", r.FileType, "disposition", r.Disposition,
 			"client_name", string(r.ClientName), "client_mac", string(r.ClientMac), "client_ip", string(r.ClientIP),
-			"source", string(r.SrcIP.Text), "destination", string(r.DestIP.Text), "uri", string(r.URI), "file_hash", string(r.FileHash),
+			"source", string(r.SrcIP.Text), "destination", string(r.DestIP.Text),
+			"uri", string(r.URI), "file_hash", string(r.FileHash),
 		),
 	}
 }
 
 func (r mxEventRow) identify() group.LogEntry {
+	signature := wire.FingerprintOf(r.Signature).String()
 	return group.LogEntry{
 		At:     r.Ts.Time,
 		Kind:   r.EventType,
-		Digest: group.LogDigest(r.Ts.Time, r.EventType, r.DeviceMac, wire.FingerprintOf(r.Signature).String(), r.SrcIP.String(), r.DestIP.String()),
+		Digest: group.LogDigest(r.Ts.Time, r.EventType, r.DeviceMac, signature, r.SrcIP.String(), r.DestIP.String()),
 	}
 }
 
@@ -81,7 +85,7 @@ type mxEventHistory struct {
 	Counters group.Counters[mxNetworkEventLabels]
 }
 
-// UnmarshalJSON also takes the first release's note: the time up to which, inclusive, it had counted.
+// UnmarshalJSON also reads the note that the first release wrote: the time up to which, inclusive, it had counted.
 func (c *mxEventHistory) UnmarshalJSON(raw []byte) error {
 	if raw[0] == '{' {
 		type fields mxEventHistory // without this method
@@ -97,7 +101,7 @@ var mxEventHistoryNote = group.NewNote[mxEventHistory]()
 
 var _ = group.Poll(group.Job{
 	Group: mxSecurityEvents, Scope: group.Org(inventory.Appliance), WritesNote: mxEventHistoryNote.NoteKind,
-	Events: mxSecurityEvents, KeepsPrivate: clientIdentities,
+	Events: mxSecurityEvents, KeepsPrivate: clientIdentitiesOn,
 	Request: group.Request{
 		Operation: "getOrganizationApplianceSecurityEvents",
 		Path:      "/organizations/{organizationId}/appliance/security/events",
@@ -110,12 +114,13 @@ var _ = group.Poll(group.Job{
 	Fills: group.Fills{mxEvents.Family: group.About(2)},
 }, func(in group.In, rows []mxEventRow, out *group.Out) {
 	last, _ := mxEventHistoryNote.Get(in, group.OrgKey)
-	news, next := countedLog(in, mxEventRow.identify).ReadNew(last.LogCursor, in.Now, mxSelectedEvents(in, rows))
+	selected := selectedSecurityEvents(in, rows)
+	news, next := countedLog(in, mxEventRow.identify).ReadNew(last.LogCursor, in.Now, selected)
 	counts := map[mxEventLabels]int{}
 	byNetwork := map[mxNetworkEventLabels]int{}
 	for _, row := range news.New {
 		eventType := mxEventLabels{orUnknown(row.EventType)}
-		if inThisCount(in, last.LogCursor, row.Ts) {
+		if belongsInPollCount(in, last.LogCursor, row.Ts) {
 			counts[eventType]++
 		}
 		byNetwork[mxNetworkEventLabels{networkLabels{row.networkID(in)}, eventType}]++
@@ -124,18 +129,22 @@ var _ = group.Poll(group.Job{
 	for place, row := range news.ForEvents(out) {
 		out.AddEvent(row.event(in), row.EventType, row.DeviceMac, row.Signature, place)
 	}
-	exists := func(labels mxNetworkEventLabels) bool { return networkOrNone(in, labels.NetworkID) }
-	mxEventHistoryNote.Write(out, mxEventHistory{next, last.Counters.Add(in.Now, byNetwork, exists)})
+	exists := func(labels mxNetworkEventLabels) bool { return selectedOrNoNetwork(in, labels.NetworkID) }
+	counters := last.Counters.Add(in.Now, byNetwork, exists)
+	mxEventHistoryNote.Write(out, mxEventHistory{next, counters})
 })
 
 var _ = group.DeriveCounters(group.Job{
-	Group: mxSecurityEvents, Part: "counters", Scope: group.Org(inventory.Appliance), ReadsNotes: []group.NoteKind{mxEventHistoryNote.NoteKind},
-	Fills: group.Fills{mxEventsTotal.Family: group.PerDevice(1, inventory.Appliance)},
+	Group:      mxSecurityEvents,
+	Part:       "counters",
+	Scope:      group.Org(inventory.Appliance),
+	ReadsNotes: []group.NoteKind{mxEventHistoryNote.NoteKind},
+	Fills:      group.Fills{mxEventsTotal.Family: group.PerDevice(1, inventory.Appliance)},
 }, func(in group.In) group.Counters[mxNetworkEventLabels] {
 	history, _ := mxEventHistoryNote.Get(in, in.Key)
 	return history.Counters
 }, func(in group.In, labels mxNetworkEventLabels, total wire.Num, out *group.Out) {
-	mxEventsTotal.Add(out, labels, total.If(networkOrNone(in, labels.NetworkID)))
+	mxEventsTotal.Add(out, labels, total.If(selectedOrNoNetwork(in, labels.NetworkID)))
 })
 
 // networkID returns "" for an event that names neither its network nor a selected appliance.
@@ -147,8 +156,8 @@ func (r mxEventRow) networkID(in group.In) string {
 	return r.NetworkID
 }
 
-// mxSelectedEvents returns the events that pass the network filter.
-func mxSelectedEvents(in group.In, rows []mxEventRow) []mxEventRow {
+// selectedSecurityEvents returns the events that pass the network filter.
+func selectedSecurityEvents(in group.In, rows []mxEventRow) []mxEventRow {
 	if !in.Inventory.Filtered {
 		return rows
 	}

@@ -16,17 +16,17 @@ var mxUplinkHealth = register(group.Group{
 })
 
 var (
-	mxUplinkLoss = group.Gauge[wiredUplinkLabels](mxUplinkHealth, "meraki_mx_uplink_loss_percent",
+	mxUplinkLoss = group.Gauge[uplinkLabels](mxUplinkHealth, "meraki_mx_uplink_loss_percent",
 		"Latest packet loss on the uplink within 5 minutes, 0-100, to the worst of its probe addresses.")
-	mxUplinkMeanLoss = group.Gauge[wiredUplinkLabels](mxUplinkHealth, "meraki_mx_uplink_loss_mean_percent",
+	mxUplinkMeanLoss = group.Gauge[uplinkLabels](mxUplinkHealth, "meraki_mx_uplink_loss_mean_percent",
 		"Mean packet loss on the uplink over 5 minutes, 0-100, to the worst of its probe addresses.")
-	mxUplinkWorstLoss = group.Gauge[wiredUplinkLabels](mxUplinkHealth, "meraki_mx_uplink_loss_max_percent",
+	mxUplinkWorstLoss = group.Gauge[uplinkLabels](mxUplinkHealth, "meraki_mx_uplink_loss_max_percent",
 		"Packet loss on the uplink in the worst of the last 5 minutes, 0-100, to the worst of its probe addresses.")
-	mxUplinkLatency = group.Gauge[wiredUplinkLabels](mxUplinkHealth, "meraki_mx_uplink_latency_seconds",
+	mxUplinkLatency = group.Gauge[uplinkLabels](mxUplinkHealth, "meraki_mx_uplink_latency_seconds",
 		"Latest latency on the uplink within 5 minutes, in seconds, to the worst of its probe addresses.")
 )
 
-// There is a row for each uplink and probe address.
+// An mxProbeRow is about one probe address of one uplink.
 type mxProbeRow struct {
 	serialRef
 	Uplink     string
@@ -39,7 +39,8 @@ type mxProbeRow struct {
 // An mxUplinkQuality is the worst of each figure over an uplink's probe addresses.
 type mxUplinkQuality struct{ latestLoss, meanLoss, worstLoss, latestLatencyMs wire.Num }
 
-// including skips nulls: the newest samples are often not filled in yet.
+// including returns the worst figures of q and one more probe address. It skips
+// nulls, because the newest samples are often not filled in yet.
 func (q mxUplinkQuality) including(probe mxProbeRow) mxUplinkQuality {
 	var loss, latency wire.Num
 	var lossAt, latencyAt time.Time
@@ -63,7 +64,8 @@ func (q mxUplinkQuality) including(probe mxProbeRow) mxUplinkQuality {
 }
 
 var _ = group.PollShared(group.Job{
-	Group: mxUplinkHealth, Scope: group.Devices(inventory.Appliance, inventory.Gateway).Where(wiredOrgHas(inventory.Appliance)),
+	Group: mxUplinkHealth,
+	Scope: group.Devices(inventory.Appliance, inventory.Gateway).Where(orgHasDeviceOf(inventory.Appliance)),
 	Request: group.Request{
 		Operation: "getOrganizationDevicesUplinksLossAndLatency",
 		Path:      "/organizations/{organizationId}/devices/uplinksLossAndLatency",
@@ -76,7 +78,7 @@ var _ = group.PollShared(group.Job{
 		byUplink[row.Uplink] = byUplink[row.Uplink].including(row)
 	}
 	for _, uplink := range slices.Sorted(maps.Keys(byUplink)) {
-		labels := wiredUplinkLabels{device(in.Device), uplink}
+		labels := uplinkLabels{device(in.Device), uplink}
 		quality := byUplink[uplink]
 		mxUplinkLoss.Add(out, labels, quality.latestLoss)
 		mxUplinkMeanLoss.Add(out, labels, quality.meanLoss)

@@ -13,21 +13,21 @@ var mxUplinkStatus = register(group.Group{
 })
 
 type mxUplinkStatusLabels struct {
-	wiredUplinkLabels
+	uplinkLabels
 	Status string `label:"status"`
 }
 
 var (
 	mxUplinkInfo = group.Gauge[mxUplinkStatusLabels](mxUplinkStatus, "meraki_mx_uplink_info",
 		"Always 1; carries the current status of each appliance uplink.")
-	mxRSRP = group.Gauge[wiredUplinkLabels](mxUplinkStatus, "meraki_mx_uplink_signal_rsrp_dbm",
+	mxRSRP = group.Gauge[uplinkLabels](mxUplinkStatus, "meraki_mx_uplink_signal_rsrp_dbm",
 		"Latest reference signal received power of the appliance's cellular uplink, in dBm.")
-	mxRSRQ = group.Gauge[wiredUplinkLabels](mxUplinkStatus, "meraki_mx_uplink_signal_rsrq_db",
+	mxRSRQ = group.Gauge[uplinkLabels](mxUplinkStatus, "meraki_mx_uplink_signal_rsrq_db",
 		"Latest reference signal received quality of the appliance's cellular uplink, in dB.")
 )
 
-// A wiredUplinksRow is an appliance or a cellular gateway.
-type wiredUplinksRow struct {
+// An uplinkStatusRow is about an appliance or a cellular gateway.
+type uplinkStatusRow struct {
 	serialRef
 	HighAvailability struct {
 		Enabled wire.Num
@@ -46,17 +46,12 @@ type mxUplinks struct {
 	Statuses []string `json:"uplinks,omitempty"`
 }
 
-// mxUplinksNote is left with appliances only.
+// mxUplinksNote is written for appliances, and not for gateways.
 var mxUplinksNote = group.NewNote[mxUplinks]()
 
-// wiredIfA is n series for a device of one product, and none for any other.
-func wiredIfA(product string, n float64) group.Estimate {
-	return func(in group.In) float64 { return n * wire.Flag(in.Device.Product == product).Float() }
-}
-
 var (
-	mgOneEach     = wiredIfA(inventory.Gateway, 1)
-	mxFewCellular = wiredIfA(inventory.Appliance, 0.1)
+	onePerGateway         = onlyForProduct(inventory.Gateway, 1)
+	fewCellularAppliances = onlyForProduct(inventory.Appliance, 0.1)
 )
 
 var _ = group.PollShared(group.Job{
@@ -70,22 +65,26 @@ var _ = group.PollShared(group.Job{
 	},
 	Rows: group.Listed(inventory.Appliance, inventory.Gateway),
 	Fills: group.Fills{
-		mxUplinkInfo.Family: wiredIfA(inventory.Appliance, mxTypicalUplinks),
-		mxRSRP.Family:       mxFewCellular,
-		mxRSRQ.Family:       mxFewCellular,
-		mgUplinkInfo.Family: mgOneEach, mgRSRP.Family: mgOneEach, mgRSRQ.Family: mgOneEach, mgRoaming.Family: mgOneEach,
-		mgHAEnabled.Family: mgOneEach, mgHARole.Family: mgOneEach,
+		mxUplinkInfo.Family: onlyForProduct(inventory.Appliance, mxTypicalUplinks),
+		mxRSRP.Family:       fewCellularAppliances,
+		mxRSRQ.Family:       fewCellularAppliances,
+		mgUplinkInfo.Family: onePerGateway,
+		mgRSRP.Family:       onePerGateway,
+		mgRSRQ.Family:       onePerGateway,
+		mgRoaming.Family:    onePerGateway,
+		mgHAEnabled.Family:  onePerGateway,
+		mgHARole.Family:     onePerGateway,
 	},
-}, wiredUplinksRow.owner, func(in group.In, rows []wiredUplinksRow, out *group.Out) {
+}, uplinkStatusRow.owner, func(in group.In, rows []uplinkStatusRow, out *group.Out) {
 	row := rows[0]
 	if in.Device.Product == inventory.Gateway {
-		mgEmitUplinks(in, row, out)
-		mgEmitHA(in, row, out)
+		emitGatewayUplinks(in, row, out)
+		emitGatewayHA(in, row, out)
 		return
 	}
 	note := mxUplinks{Spare: row.HighAvailability.Role == "spare"}
 	for _, u := range row.Uplinks {
-		uplink := wiredUplinkLabels{device(in.Device), u.Interface}
+		uplink := uplinkLabels{device(in.Device), u.Interface}
 		mxRSRP.Add(out, uplink, u.SignalStat.RSRP)
 		mxRSRQ.Add(out, uplink, u.SignalStat.RSRQ)
 		if u.Status != "" {
@@ -95,6 +94,3 @@ var _ = group.PollShared(group.Job{
 	}
 	mxUplinksNote.Write(out, note)
 })
-
-// mxTypicalUplinks is what sizing assumes of an appliance.
-const mxTypicalUplinks = 1.5

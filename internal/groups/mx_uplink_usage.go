@@ -13,14 +13,14 @@ var mxUplinkUsage = register(group.Group{
 })
 
 var (
-	mxUplinkSent = group.Gauge[wiredUplinkLabels](mxUplinkUsage, "meraki_mx_uplink_sent_bytes",
+	mxUplinkSent = group.Gauge[uplinkLabels](mxUplinkUsage, "meraki_mx_uplink_sent_bytes",
 		"Bytes sent over the uplink in 5 minutes."+stretchedCount)
-	mxUplinkReceived = group.Gauge[wiredUplinkLabels](mxUplinkUsage, "meraki_mx_uplink_recv_bytes",
+	mxUplinkReceived = group.Gauge[uplinkLabels](mxUplinkUsage, "meraki_mx_uplink_recv_bytes",
 		"Bytes received over the uplink in 5 minutes."+stretchedCount)
 )
 
 type mxUsageRow struct {
-	wiredNetworkRef
+	networkIDRef
 	ByUplink []struct {
 		Serial, Interface string
 		Sent, Received    wire.Num
@@ -32,15 +32,15 @@ var _ = group.PollShared(group.Job{
 	Request: group.Request{
 		Operation: "getOrganizationApplianceUplinksUsageByNetwork",
 		Path:      "/organizations/{organizationId}/appliance/uplinks/usage/byNetwork",
-		Window:    summed(5*time.Minute, 14*day),
+		Window:    summedWindow(5*time.Minute, 14*day),
 	},
 	Series: group.PerDevice(1.9*mxTypicalUplinks, inventory.Appliance),
 }, mxUsageRow.owner, func(in group.In, rows []mxUsageRow, out *group.Out) {
 	for _, u := range rows[0].ByUplink {
 		// An appliance that has just moved is listed under both networks; its series belong to one.
-		if d := in.Inventory.Device(u.Serial); d != nil && d.NetworkID == in.Network.ID {
-			mxUplinkSent.Add(out, wiredUplinkLabels{device(d), u.Interface}, in.Period.PerSpan(u.Sent))
-			mxUplinkReceived.Add(out, wiredUplinkLabels{device(d), u.Interface}, in.Period.PerSpan(u.Received))
+		if d := deviceInNetwork(in, u.Serial); d != nil {
+			mxUplinkSent.Add(out, uplinkLabels{device(d), u.Interface}, in.Period.PerSpan(u.Sent))
+			mxUplinkReceived.Add(out, uplinkLabels{device(d), u.Interface}, in.Period.PerSpan(u.Received))
 		}
 	}
 })

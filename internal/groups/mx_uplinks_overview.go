@@ -3,7 +3,6 @@ package groups
 import (
 	"time"
 
-	"meraki-collector/internal/config"
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/inventory"
 	"meraki-collector/internal/meraki/wire"
@@ -23,7 +22,7 @@ var mxUplinksByStatus = group.Gauge[mxOverviewLabels](mxUplinksOverview, "meraki
 var mxUplinkStatuses = []string{"active", "ready", "failed", "connecting", "notConnected"}
 
 var _ = group.Derive(group.Job{
-	Group: mxUplinksOverview, Part: "counted", When: func(c *config.Config) bool { return !c.NetworkFilter.Active() },
+	Group: mxUplinksOverview, Part: "counted", When: networkFilterOff,
 	Scope: group.Org(inventory.Appliance), ReadsNotes: []group.NoteKind{mxUplinksNote.NoteKind}, Series: group.About(5),
 }, func(in group.In, out *group.Out) {
 	counts := map[string]int{}
@@ -45,9 +44,9 @@ type mxOverviewRow struct {
 	Counts struct{ ByStatus map[string]wire.Num }
 }
 
-// Under a network filter the notes do not cover the organization.
+// Under a network filter the notes do not cover the whole organization, so Meraki is asked for the counts.
 var _ = group.Poll(group.Job{
-	Group: mxUplinksOverview, Part: "polled", When: func(c *config.Config) bool { return c.NetworkFilter.Active() },
+	Group: mxUplinksOverview, Part: "polled", When: networkFilterOn,
 	Scope: group.Org(inventory.Appliance),
 	Request: group.Request{
 		Operation: "getOrganizationApplianceUplinksStatusesOverview",

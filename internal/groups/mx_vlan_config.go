@@ -21,7 +21,7 @@ var (
 )
 
 var _ = group.Poll(
-	mxSetting("vlans", "getNetworkApplianceVlans", "vlans", 0.8, mxVLANs.Family),
+	applianceConfigJob("vlans", "getNetworkApplianceVlans", "vlans", 0.8, mxVLANs.Family),
 	func(in group.In, rows []struct{}, out *group.Out) {
 		mxVLANs.Add(out, network(in.Network), wire.Known(len(rows)))
 	})
@@ -29,7 +29,7 @@ var _ = group.Poll(
 type mxRouteRow struct{ Enabled wire.Num }
 
 var _ = group.Poll(
-	mxSetting("routes", "getNetworkApplianceStaticRoutes", "staticRoutes", 1,
+	applianceConfigJob("routes", "getNetworkApplianceStaticRoutes", "staticRoutes", 1,
 		mxRoutes.Family, mxRoutesEnabled.Family),
 	func(in group.In, rows []mxRouteRow, out *group.Out) {
 		enabled := 0

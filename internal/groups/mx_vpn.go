@@ -36,10 +36,10 @@ var (
 		"Bytes received from the VPN peer in 15 minutes, scaled from the last whole 20; a kilobyte of 1,000 is unconfirmed."+stretchedCount)
 )
 
-// mxTypicalPeers is what sizing assumes of a network: two hubs, counted from both ends.
+// mxTypicalPeers is how many peers sizing assumes a network to have: two hubs, counted from both ends.
 const mxTypicalPeers = 3.5
 
-// An organization with no site-to-site VPN answers 400.
+// mxVPNRequest returns a request for a VPN listing. An organization with no site-to-site VPN answers it with 400.
 func mxVPNRequest(operation, resource string, window group.Window) group.Request {
 	return group.Request{
 		Operation: operation, Path: "/organizations/{organizationId}/appliance/vpn/" + resource,
@@ -48,24 +48,25 @@ func mxVPNRequest(operation, resource string, window group.Window) group.Request
 }
 
 type mxVPNStatusRow struct {
-	wiredNetworkRef
+	networkIDRef
 	MerakiVpnPeers     []struct{ NetworkID, Reachability string }
 	ThirdPartyVpnPeers []struct{ PublicIP, Reachability string }
 }
 
 var _ = group.PollShared(group.Job{
-	Group: mxVPN, Part: "status", Scope: mxNetworks,
+	Group: mxVPN, Part: "status", Scope: applianceNetworks,
 	Request: mxVPNRequest("getOrganizationApplianceVpnStatuses", "statuses", group.Window{}),
-	Rows:    mxListedNetworks,
+	Rows:    listedNetworks(inventory.Appliance),
 	Fills:   group.Fills{mxPeers.Family: group.About(1), mxPeerUp.Family: group.About(mxTypicalPeers)},
 }, mxVPNStatusRow.owner, func(in group.In, rows []mxVPNStatusRow, out *group.Out) {
 	row := rows[0]
 	labels := network(in.Network)
 	mxPeers.Add(out, labels, wire.Known(len(row.MerakiVpnPeers)+len(row.ThirdPartyVpnPeers)))
 	for _, p := range row.MerakiVpnPeers {
-		mxPeerUp.Add(out, mxPeerTypeLabels{mxPeerLabels{labels, orUnknown(p.NetworkID)}, "meraki"}, wire.Is(p.Reachability, "reachable"))
+		peer := mxPeerLabels{labels, orUnknown(p.NetworkID)}
+		mxPeerUp.Add(out, mxPeerTypeLabels{peer, "meraki"}, wire.Is(p.Reachability, "reachable"))
 	}
-	// Third parties can share an address, and so a series. One that is down must show.
+	// Third parties can share an address, and so a series. It is 0 if any of them is down.
 	reachable := map[string]wire.Num{}
 	for _, p := range row.ThirdPartyVpnPeers {
 		address := orUnknown(p.PublicIP)
@@ -78,18 +79,19 @@ var _ = group.PollShared(group.Job{
 	}
 })
 
-// Statistics are of Meraki peers only, which a lone appliance cannot have.
-var mxPeeredNetworks = mxNetworks.Where(func(in group.In) bool {
+// mxPeeredNetworks is empty if the organization is known to have only one appliance,
+// since statistics are kept only for Meraki peers.
+var mxPeeredNetworks = applianceNetworks.Where(func(in group.In) bool {
 	return in.Inventory.Filtered || len(in.Inventory.Of(inventory.Appliance)) > 1
 })
 
-// Usage has a job of its own so that latency need not be as old.
+// Usage is read in whole buckets, some time after they close. It has a job of its own so that latency can be newer.
 var mxVPNUsageWindow = group.Window{
 	History: group.Summed, Span: 15 * time.Minute, Longest: 31 * day, Buckets: []time.Duration{usageBucket}, Lag: usageLag,
 }
 
 type mxVPNUsageRow struct {
-	wiredNetworkRef
+	networkIDRef
 	MerakiVpnPeers []struct {
 		NetworkID    string
 		UsageSummary struct{ SentInKilobytes, ReceivedInKilobytes wire.Num }
@@ -99,11 +101,12 @@ type mxVPNUsageRow struct {
 var _ = group.PollShared(group.Job{
 	Group: mxVPN, Part: "usage", Scope: mxPeeredNetworks, Every: usageBucket,
 	Request: mxVPNRequest("getOrganizationApplianceVpnStats", "stats", mxVPNUsageWindow),
-	Rows:    mxListedNetworks,
+	Rows:    listedNetworks(inventory.Appliance),
 	Fills:   group.Evenly(group.About(2*mxTypicalPeers), mxPeerSent.Family, mxPeerReceived.Family),
 }, mxVPNUsageRow.owner, func(in group.In, rows []mxVPNUsageRow, out *group.Out) {
 	for _, p := range rows[0].MerakiVpnPeers {
-		if labels := (mxPeerLabels{network(in.Network), p.NetworkID}); p.NetworkID != "" {
+		if p.NetworkID != "" {
+			labels := mxPeerLabels{network(in.Network), p.NetworkID}
 			mxPeerSent.Add(out, labels, in.Period.PerSpan(p.UsageSummary.SentInKilobytes.Times(unconfirmedKilobyte)))
 			mxPeerReceived.Add(out, labels, in.Period.PerSpan(p.UsageSummary.ReceivedInKilobytes.Times(unconfirmedKilobyte)))
 		}

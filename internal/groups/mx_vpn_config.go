@@ -12,7 +12,7 @@ var mxVPNConfig = register(group.Group{
 })
 
 var (
-	mxVPNMode = group.Gauge[wiredModeLabels](mxVPNConfig, "meraki_mx_vpn_site_to_site_mode",
+	mxVPNMode = group.Gauge[networkModeLabels](mxVPNConfig, "meraki_mx_vpn_site_to_site_mode",
 		"Always 1; carries the network's site-to-site VPN mode: none, spoke or hub.")
 	mxVPNHubs = group.Gauge[networkLabels](mxVPNConfig, "meraki_mx_vpn_hubs",
 		"VPN hubs that the network is set to connect to.")
@@ -27,7 +27,7 @@ type mxSiteToSiteRow struct {
 }
 
 var _ = group.Poll(group.Job{
-	Group: mxVPNConfig, Scope: mxNetworks, ReadOnChange: group.Always,
+	Group: mxVPNConfig, Scope: applianceNetworks, ReadOnChange: group.Always,
 	Request: group.Request{
 		Operation:   "getNetworkApplianceVpnSiteToSiteVpn",
 		Path:        "/networks/{networkId}/appliance/vpn/siteToSiteVpn",
@@ -43,8 +43,8 @@ var _ = group.Poll(group.Job{
 			shared++
 		}
 	}
-	mxVPNMode.Add(out, wiredModeLabels{labels, row.Mode}, wiredNamed(row.Mode))
-	// A list that the mode does not use is left out.
+	mxVPNMode.Add(out, networkModeLabels{labels, row.Mode}, oneIfSet(row.Mode))
+	// Meraki leaves out a list that the mode does not use, so with a known mode a missing list counts as empty.
 	mxVPNHubs.Add(out, labels, wire.Known(len(row.Hubs)).If(row.Mode != "" || row.Hubs != nil))
 	mxVPNSubnets.Add(out, labels, wire.Known(shared).If(row.Mode != "" || row.Subnets != nil))
 })

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"meraki-collector/internal/group"
+	"meraki-collector/internal/inventory"
 	"meraki-collector/internal/meraki/wire"
 )
 
@@ -50,7 +51,7 @@ type mxPeerQuality struct {
 }
 
 type mxVPNQualityRow struct {
-	wiredNetworkRef
+	networkIDRef
 	MerakiVpnPeers []mxPeerQuality
 }
 
@@ -58,8 +59,8 @@ var mxTypicalTunnels = group.About(mxTypicalPeers * mxTypicalUplinks)
 
 var _ = group.PollShared(group.Job{
 	Group: mxVPN, Part: "latency", Scope: mxPeeredNetworks,
-	Request: mxVPNRequest("getOrganizationApplianceVpnStats", "stats", summed(15*time.Minute, 31*day)),
-	Rows:    mxListedNetworks,
+	Request: mxVPNRequest("getOrganizationApplianceVpnStats", "stats", summedWindow(15*time.Minute, 31*day)),
+	Rows:    listedNetworks(inventory.Appliance),
 	Fills: group.Fills{
 		mxPeerLatency.Family:  group.About(mxTypicalPeers),
 		mxTunnelLoss.Family:   mxTypicalTunnels,

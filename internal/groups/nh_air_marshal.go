@@ -38,8 +38,8 @@ type nhAirMarshalRow struct {
 	Types     []string
 }
 
-// is reports whether the row has a threat type, taking any unfamiliar one as "other".
-func (r nhAirMarshalRow) is(threat string) bool {
+// hasThreat reports whether the row has a threat type, taking any unfamiliar one as "other".
+func (r nhAirMarshalRow) hasThreat(threat string) bool {
 	return slices.ContainsFunc(r.Types, func(t string) bool {
 		t = strings.ToLower(t)
 		if t != "" && t != "rogue" && t != "spoof" {
@@ -54,7 +54,7 @@ var _ = group.Poll(group.Job{
 	Request: group.Request{
 		Operation: "getNetworkWirelessAirMarshal",
 		Path:      "/networks/{networkId}/wireless/airMarshal",
-		Window:    distinct(time.Hour, 31*day),
+		Window:    distinctWindow(time.Hour, 31*day),
 	},
 	Fills: group.Fills{
 		nhForeignSSIDs.Family:    group.About(1),
@@ -84,7 +84,7 @@ var _ = group.Poll(group.Job{
 	for _, threat := range []string{"rogue", "spoof", "other"} {
 		count := 0
 		for _, row := range rows {
-			if row.is(threat) {
+			if row.hasThreat(threat) {
 				count += len(row.BSSIDs)
 			}
 		}

@@ -22,7 +22,11 @@ var (
 type nhBluetoothSettingsRow struct{ ScanningEnabled wire.Num }
 
 var _ = group.Poll(group.Job{
-	Group: nhBluetooth, Part: "settings", Scope: wirelessNetworks, ReadOnChange: group.Always, WritesNote: nhScanningNote.NoteKind,
+	Group:        nhBluetooth,
+	Part:         "settings",
+	Scope:        wirelessNetworks,
+	ReadOnChange: group.Always,
+	WritesNote:   nhScanningNote.NoteKind,
 	Request: group.Request{
 		Operation:   "getNetworkWirelessBluetoothSettings",
 		Path:        "/networks/{networkId}/wireless/bluetooth/settings",
@@ -34,21 +38,21 @@ var _ = group.Poll(group.Job{
 	}
 })
 
-// nhBluetoothSilent waits for a count of 0 as well, since clients stay in the
-// window for a while after scanning stops.
-func nhBluetoothSilent(in group.In) bool {
+// bluetoothIsOff reports whether scanning is off and the last count was 0. The count
+// matters because clients stay in the window for a while after scanning stops.
+func bluetoothIsOff(in group.In) bool {
 	scanning, known := nhScanningNote.Fresh(in, in.Key)
 	heard, _ := nhHeardNote.Get(in, in.Key)
 	return known && !scanning && !heard
 }
 
 var _ = group.Poll(group.Job{
-	Group: nhBluetooth, Part: "clients", Scope: wirelessNetworks, ReadOnChange: nhBluetoothSilent, OnChangeShare: 0.7,
+	Group: nhBluetooth, Part: "clients", Scope: wirelessNetworks, ReadOnChange: bluetoothIsOff, OnChangeShare: 0.7,
 	ReadsNotes: []group.NoteKind{nhScanningNote.NoteKind}, WritesNote: nhHeardNote.NoteKind,
 	Request: group.Request{
 		Operation:   "getNetworkBluetoothClients",
 		Path:        "/networks/{networkId}/bluetoothClients",
-		Window:      distinct(5*time.Minute, 7*day),
+		Window:      distinctWindow(5*time.Minute, 7*day),
 		PerPage:     1000,
 		AbsentOn400: true,
 	},

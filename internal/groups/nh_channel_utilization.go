@@ -52,12 +52,14 @@ type (
 		ByBand []nhBandAirtime
 	}
 	nhNetworkAirtimeRow struct {
-		wirelessNetworkRef
+		networkRef
 		ByBand []nhBandAirtime
 	}
 )
 
-func nhAddAirtime[L comparable](out *group.Out, families map[string]group.Metric[L], bands []nhBandAirtime, labels func(source string) L) {
+func emitAirtime[L comparable](
+	out *group.Out, families map[string]group.Metric[L], bands []nhBandAirtime, labels func(source string) L,
+) {
 	for _, b := range bands {
 		if family, ok := families[b.Band]; ok {
 			family.Add(out, labels("total"), b.Total.Percentage)
@@ -70,11 +72,11 @@ func nhAddAirtime[L comparable](out *group.Out, families map[string]group.Metric
 // Whatever the interval, an answer has one mean for the whole window.
 var (
 	nhAirtimeQuery  = url.Values{"interval": {"600"}}
-	nhAirtimeWindow = summed(10*time.Minute, 90*day)
+	nhAirtimeWindow = summedWindow(10*time.Minute, 90*day)
 )
 
 var _ = group.PollShared(group.Job{
-	Group: nhChannelUtilization, Part: "devices", Scope: wirelessAPs,
+	Group: nhChannelUtilization, Part: "devices", Scope: accessPoints,
 	Request: group.Request{
 		Operation:   "getOrganizationWirelessDevicesChannelUtilizationByDevice",
 		Path:        "/organizations/{organizationId}/wireless/devices/channelUtilization/byDevice",
@@ -87,17 +89,17 @@ var _ = group.PollShared(group.Job{
 	Fills: group.Fills{
 		nhDeviceAirtime["2.4"].Family: group.About(2.9),
 		nhDeviceAirtime["5"].Family:   group.About(2.9),
-		nhDeviceAirtime["6"].Family:   func(in group.In) float64 { return 2.9 * (wirelessBands(in.Device) - 2) },
+		nhDeviceAirtime["6"].Family:   func(in group.In) float64 { return 2.9 * (estimatedBands(in.Device) - 2) },
 	},
 }, nhDeviceAirtimeRow.owner, func(in group.In, rows []nhDeviceAirtimeRow, out *group.Out) {
-	nhAddAirtime(out, nhDeviceAirtime, rows[0].ByBand, func(source string) nhDeviceAirtimeLabels {
+	emitAirtime(out, nhDeviceAirtime, rows[0].ByBand, func(source string) nhDeviceAirtimeLabels {
 		return nhDeviceAirtimeLabels{device(in.Device), source}
 	})
 })
 
-// Meraki does not say how it weights the access points, so their mean is no substitute.
+// Networks have a call of their own, because Meraki does not say how it weights their access points.
 var _ = group.PollShared(group.Job{
-	Group: nhChannelUtilization, Part: "networks", Scope: wirelessSites,
+	Group: nhChannelUtilization, Part: "networks", Scope: networksWithAccessPoints,
 	Request: group.Request{
 		Operation:   "getOrganizationWirelessDevicesChannelUtilizationByNetwork",
 		Path:        "/organizations/{organizationId}/wireless/devices/channelUtilization/byNetwork",
@@ -106,14 +108,14 @@ var _ = group.PollShared(group.Job{
 		PerPage:     1000,
 		AbsentOn400: true,
 	},
-	Rows: wirelessNetworksListed,
+	Rows: listedNetworks(inventory.Wireless),
 	Fills: group.Fills{
 		nhNetworkAirtime["2.4"].Family: group.About(3),
 		nhNetworkAirtime["5"].Family:   group.About(3),
 		nhNetworkAirtime["6"].Family:   group.About(1.5),
 	},
 }, nhNetworkAirtimeRow.owner, func(in group.In, rows []nhNetworkAirtimeRow, out *group.Out) {
-	nhAddAirtime(out, nhNetworkAirtime, rows[0].ByBand, func(source string) nhNetworkAirtimeLabels {
+	emitAirtime(out, nhNetworkAirtime, rows[0].ByBand, func(source string) nhNetworkAirtimeLabels {
 		return nhNetworkAirtimeLabels{network(in.Network), source}
 	})
 })

@@ -28,11 +28,11 @@ func (r nhDataRateRow) upload() wire.Num   { return r.UploadKbps }
 func (r nhDataRateRow) Filled() bool       { return r.DownloadKbps.Or(r.UploadKbps).Known() }
 
 var _ = group.Poll(group.Job{
-	Group: nhDataRates, Scope: wirelessSites,
+	Group: nhDataRates, Scope: networksWithAccessPoints,
 	Request: group.Request{
 		Operation:   "getNetworkWirelessDataRateHistory",
 		Path:        "/networks/{networkId}/wireless/dataRateHistory",
-		Window:      wirelessHistory(5 * time.Minute),
+		Window:      wirelessHistoryWindow(5 * time.Minute),
 		AbsentOn400: true,
 	},
 	Series: group.About(2),

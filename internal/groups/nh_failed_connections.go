@@ -23,14 +23,14 @@ var nhFailures = group.Gauge[nhFailureLabels](nhFailedConnections, "meraki_mr_ss
 type nhFailureRow struct{ SSIDNumber, FailureStep string }
 
 var _ = group.Poll(group.Job{
-	Group: nhFailedConnections, Scope: wirelessSites,
+	Group: nhFailedConnections, Scope: networksWithAccessPoints,
 	Request: group.Request{
 		Operation:   "getNetworkWirelessFailedConnections",
 		Path:        "/networks/{networkId}/wireless/failedConnections",
-		Window:      summed(time.Hour, 7*day),
+		Window:      summedWindow(time.Hour, 7*day),
 		AbsentOn400: true,
 	},
-	// Four steps for each SSID, of which a small site sees only some fail.
+	// A connection to each SSID can fail at four steps, but a small network sees only some of them.
 	Series: func(in group.In) float64 {
 		return mrTypicalSSIDs * min(4, 1.3*float64(in.Network.Count(inventory.Wireless)))
 	},

@@ -52,10 +52,10 @@ func (r nhLatencyRow) milliseconds() [len(nhTrafficClasses)]wire.Num {
 
 var nhLatencyQuery = url.Values{"fields": {"avg"}}
 
-var nhLatencyWindow = summed(time.Hour, 7*day)
+var nhLatencyWindow = summedWindow(time.Hour, 7*day)
 
 var _ = group.Poll(group.Job{
-	Group: nhLatencyStats, Part: "devices", Scope: wirelessSites,
+	Group: nhLatencyStats, Part: "devices", Scope: networksWithAccessPoints,
 	Request: group.Request{
 		Operation: "getNetworkWirelessDevicesLatencyStats",
 		Path:      "/networks/{networkId}/wireless/devices/latencyStats",
@@ -65,7 +65,7 @@ var _ = group.Poll(group.Job{
 	Fills: group.Fills{nhDeviceLatency.Family: group.PerDevice(3.8, inventory.Wireless)},
 }, func(in group.In, rows []nhDeviceLatencyRow, out *group.Out) {
 	for _, row := range rows {
-		if d := networkMember(in, row.Serial); d != nil {
+		if d := deviceInNetwork(in, row.Serial); d != nil {
 			for i, ms := range row.milliseconds() {
 				nhDeviceLatency.Add(out, nhDeviceLatencyLabels{serial(d), nhTrafficClasses[i]}, ms.Over(1000))
 			}
@@ -73,9 +73,9 @@ var _ = group.Poll(group.Job{
 	}
 })
 
-// Each client has equal weight here, which the access points' means cannot give.
+// The network's mean gives each client equal weight, so it cannot be worked out from the access points' means.
 var _ = group.Poll(group.Job{
-	Group: nhLatencyStats, Part: "clients", Scope: wirelessSites,
+	Group: nhLatencyStats, Part: "clients", Scope: networksWithAccessPoints,
 	Request: group.Request{
 		Operation: "getNetworkWirelessClientsLatencyStats",
 		Path:      "/networks/{networkId}/wireless/clients/latencyStats",

@@ -27,7 +27,7 @@ type nhMeshRow struct {
 
 // Most networks have no repeater, and answer 404.
 var _ = group.Poll(group.Job{
-	Group: nhMesh, Scope: wirelessSites, OnChangeShare: 0.95,
+	Group: nhMesh, Scope: networksWithAccessPoints, OnChangeShare: 0.95,
 	Request: group.Request{
 		Operation:   "getNetworkWirelessMeshStatuses",
 		Path:        "/networks/{networkId}/wireless/meshStatuses",
@@ -38,7 +38,7 @@ var _ = group.Poll(group.Job{
 }, func(in group.In, rows []nhMeshRow, out *group.Out) {
 	const bytesPerMegabit = 1e6 / 8
 	for _, row := range rows {
-		if d := networkMember(in, row.Serial); d != nil {
+		if d := deviceInNetwork(in, row.Serial); d != nil {
 			link := row.LatestMeshPerformance
 			nhMeshThroughput.Add(out, serial(d), link.Mbps.Times(bytesPerMegabit))
 			nhMeshMetric.Add(out, serial(d), link.Metric)

@@ -12,9 +12,12 @@ var orgAdaptivePolicy = register(group.Group{
 })
 
 var (
-	orgPolicyGroups = group.Gauge[orgLabels](orgAdaptivePolicy, "meraki_org_adaptive_policy_groups", "Adaptive policy groups.")
-	orgPolicyACLs   = group.Gauge[orgLabels](orgAdaptivePolicy, "meraki_org_adaptive_policy_acls", "Custom adaptive policy ACLs.")
-	orgPolicies     = group.Gauge[orgLabels](orgAdaptivePolicy, "meraki_org_adaptive_policy_policies", "Adaptive policies between groups.")
+	orgPolicyGroups = group.Gauge[orgLabels](orgAdaptivePolicy, "meraki_org_adaptive_policy_groups",
+		"Adaptive policy groups.")
+	orgPolicyACLs = group.Gauge[orgLabels](orgAdaptivePolicy, "meraki_org_adaptive_policy_acls",
+		"Custom adaptive policy ACLs.")
+	orgPolicies = group.Gauge[orgLabels](orgAdaptivePolicy, "meraki_org_adaptive_policy_policies",
+		"Adaptive policies between groups.")
 )
 
 type orgAdaptivePolicyRow struct {
@@ -24,7 +27,9 @@ type orgAdaptivePolicyRow struct {
 var _ = group.Poll(group.Job{
 	Group: orgAdaptivePolicy, Scope: group.Org(), ReadOnChange: group.Always,
 	Request: group.Request{
-		Operation: "getOrganizationAdaptivePolicyOverview", Path: "/organizations/{organizationId}/adaptivePolicy/overview", AbsentOn400: true,
+		Operation:   "getOrganizationAdaptivePolicyOverview",
+		Path:        "/organizations/{organizationId}/adaptivePolicy/overview",
+		AbsentOn400: true,
 	},
 	Series: group.About(3),
 }, func(_ group.In, rows []orgAdaptivePolicyRow, out *group.Out) {

@@ -46,7 +46,7 @@ var _ = group.Poll(group.Job{
 }, func(_ group.In, rows []orgCategoryRow, out *group.Out) {
 	sums := map[string]orgCategoryRow{} // two names can share a slug
 	for _, row := range rows {
-		slug := orgSlug(strings.ReplaceAll(row.Category, "&", " and "), `-/\`)
+		slug := slugOf(strings.ReplaceAll(row.Category, "&", " and "), `-/\`)
 		sum := sums[slug]
 		sums[slug] = orgCategoryRow{
 			Total: sum.Total.PlusKnown(row.Total), Percentage: sum.Percentage.PlusKnown(row.Percentage),

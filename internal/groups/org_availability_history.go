@@ -68,9 +68,9 @@ func (r orgStatusChangeRow) identify() group.LogEntry {
 
 type orgStatusHistory struct {
 	Cursor   group.LogCursor
-	Counted  []productStatusLabels
+	Counted  []productStatusLabels  // the labels that the last poll had a count for
 	Counters group.Counters[string] // by serial
-	// End is all the cursor that the first release has: it counts the rows from here on.
+	// End is when the log was last read. It is the only cursor that the first release wrote or reads.
 	End time.Time
 }
 
@@ -96,13 +96,14 @@ var _ = group.Poll(group.Job{
 	},
 	Fills: group.Fills{orgStatusChanges.Family: group.About(2)},
 }, func(in group.In, rows []orgStatusChangeRow, out *group.Out) {
-	selected := slices.DeleteFunc(slices.Clone(rows), func(row orgStatusChangeRow) bool { return !in.Inventory.Allows(row.Network.ID) })
+	filteredOut := func(row orgStatusChangeRow) bool { return !in.Inventory.Allows(row.Network.ID) }
+	selected := slices.DeleteFunc(slices.Clone(rows), filteredOut)
 	last, _ := orgStatusHistoryNote.Get(in, in.Key)
 	news, next := countedLog(in, orgStatusChangeRow.identify).ReadNew(last.cursor(), in.Now, selected)
 	counts := map[productStatusLabels]int{}
 	bySerial := map[string]int{}
 	for _, row := range news.New {
-		if inThisCount(in, last.cursor(), row.Ts) {
+		if belongsInPollCount(in, last.cursor(), row.Ts) {
 			counts[row.labels()]++
 		}
 		bySerial[row.Device.Serial]++
@@ -110,9 +111,11 @@ var _ = group.Poll(group.Job{
 	for place, row := range news.ForEvents(out) {
 		out.AddEvent(row.event(in), row.Device.Serial, place)
 	}
-	counted := orgZeroVanished(counts, last.Counted)
+	counted := group.SortedKeys(counts)
+	addZeros(counts, last.Counted...)
 	orgStatusChanges.AddCounts(out, counts)
-	counters := last.Counters.Add(in.Now, bySerial, func(serial string) bool { return in.Inventory.Device(serial) != nil })
+	exists := func(serial string) bool { return in.Inventory.Device(serial) != nil }
+	counters := last.Counters.Add(in.Now, bySerial, exists)
 	orgStatusHistoryNote.Write(out, orgStatusHistory{Cursor: next, Counted: counted, Counters: counters, End: in.Now})
 })
 
@@ -120,8 +123,11 @@ var _ = group.Poll(group.Job{
 const orgChangedShare = 0.2
 
 var _ = group.DeriveCounters(group.Job{
-	Group: orgAvailabilityHistory, Part: "counters", Scope: group.Org(), ReadsNotes: []group.NoteKind{orgStatusHistoryNote.NoteKind},
-	Fills: group.Fills{deviceStatusChanges.Family: group.PerDevice(orgChangedShare)},
+	Group:      orgAvailabilityHistory,
+	Part:       "counters",
+	Scope:      group.Org(),
+	ReadsNotes: []group.NoteKind{orgStatusHistoryNote.NoteKind},
+	Fills:      group.Fills{deviceStatusChanges.Family: group.PerDevice(orgChangedShare)},
 }, func(in group.In) group.Counters[string] {
 	history, _ := orgStatusHistoryNote.Get(in, in.Key)
 	return history.Counters

@@ -12,10 +12,14 @@ var orgClientOverview = register(group.Group{
 })
 
 var (
-	orgClients         = group.Gauge[orgLabels](orgClientOverview, "meraki_org_clients_count", "Clients seen in the last hour, in all networks."+stretchedSeen)
-	orgUsageTotal      = group.Gauge[orgLabels](orgClientOverview, "meraki_org_usage_total_bytes", "Bytes that all clients moved in the last hour."+stretchedCount)
-	orgUsageDownstream = group.Gauge[orgLabels](orgClientOverview, "meraki_org_usage_downstream_bytes", "Bytes that all clients received in the last hour."+stretchedCount)
-	orgUsageUpstream   = group.Gauge[orgLabels](orgClientOverview, "meraki_org_usage_upstream_bytes", "Bytes that all clients sent in the last hour."+stretchedCount)
+	orgClients = group.Gauge[orgLabels](orgClientOverview, "meraki_org_clients_count",
+		"Clients seen in the last hour, in all networks."+stretchedSeen)
+	orgUsageTotal = group.Gauge[orgLabels](orgClientOverview, "meraki_org_usage_total_bytes",
+		"Bytes that all clients moved in the last hour."+stretchedCount)
+	orgUsageDownstream = group.Gauge[orgLabels](orgClientOverview, "meraki_org_usage_downstream_bytes",
+		"Bytes that all clients received in the last hour."+stretchedCount)
+	orgUsageUpstream = group.Gauge[orgLabels](orgClientOverview, "meraki_org_usage_upstream_bytes",
+		"Bytes that all clients sent in the last hour."+stretchedCount)
 )
 
 type orgClientOverviewRow struct {
@@ -33,7 +37,7 @@ var _ = group.Poll(group.Job{
 	Request: group.Request{
 		Operation: "getOrganizationClientsOverview",
 		Path:      "/organizations/{organizationId}/clients/overview",
-		Window:    distinct(time.Hour, 31*day),
+		Window:    distinctWindow(time.Hour, 31*day),
 	},
 	Series: group.About(4),
 }, func(in group.In, rows []orgClientOverviewRow, out *group.Out) {

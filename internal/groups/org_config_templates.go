@@ -12,7 +12,8 @@ var orgConfigTemplates = register(group.Group{
 })
 
 var (
-	orgTemplates     = group.Gauge[orgLabels](orgConfigTemplates, "meraki_org_config_templates", "Configuration templates.")
+	orgTemplates = group.Gauge[orgLabels](orgConfigTemplates, "meraki_org_config_templates",
+		"Configuration templates.")
 	orgBoundNetworks = group.Gauge[orgLabels](orgConfigTemplates, "meraki_org_networks_bound_to_template",
 		"Selected networks that are bound to a configuration template.")
 )

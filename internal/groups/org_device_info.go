@@ -8,7 +8,7 @@ import (
 	"meraki-collector/internal/group"
 )
 
-// These follow the inventory, but are not in org_inventory, whose series are sent on every tick.
+// These families come from the inventory, but are kept out of org_inventory, whose series are sent on every tick.
 var orgDeviceInfo = register(group.Group{
 	Name: "org_device_info", Priority: group.Health, Floor: 15 * time.Minute, Collector: group.Organization,
 })
@@ -34,8 +34,10 @@ var (
 
 // Every device and network has a series, tags or not, so that a join loses none.
 var _ = group.Derive(group.Job{
-	Group: orgDeviceInfo, Scope: group.Networks(), ReadsNotes: []group.NoteKind{group.NetworksNote.NoteKind, group.DevicesNote.NoteKind},
-	Fills: group.Fills{deviceInfo.Family: group.PerDevice(1), networkTags.Family: group.About(1)},
+	Group:      orgDeviceInfo,
+	Scope:      group.Networks(),
+	ReadsNotes: []group.NoteKind{group.NetworksNote.NoteKind, group.DevicesNote.NoteKind},
+	Fills:      group.Fills{deviceInfo.Family: group.PerDevice(1), networkTags.Family: group.About(1)},
 }, func(in group.In, out *group.Out) {
 	networkTags.Info(out, networkTagsLabels{network(in.Network), tagList(in.Network.Tags)})
 	for _, d := range in.Network.Devices {
@@ -43,10 +45,10 @@ var _ = group.Derive(group.Job{
 	}
 })
 
-// tagList has a comma at each end too, so that one pattern finds a tag in any place.
+// tagList joins sorted tags with commas. It has a comma at each end too, so that one pattern finds a tag in any place.
 func tagList(tags []string) string {
 	if len(tags) == 0 {
 		return ""
 	}
-	return orgClip("," + strings.Join(slices.Sorted(slices.Values(tags)), ",") + ",")
+	return cleanLabelValue("," + strings.Join(slices.Sorted(slices.Values(tags)), ",") + ",")
 }

@@ -15,9 +15,10 @@ type orgModelLabels struct {
 	Model string `label:"model"`
 }
 
-var orgDevicesByModel = group.Gauge[orgModelLabels](orgModelOverview, "meraki_org_devices_by_model", "Devices in the selected networks, by model.")
+var orgDevicesByModel = group.Gauge[orgModelLabels](orgModelOverview, "meraki_org_devices_by_model",
+	"Devices in the selected networks, by model.")
 
-func orgModelCounts(in group.In) map[orgModelLabels]int {
+func countModels(in group.In) map[orgModelLabels]int {
 	counts := map[orgModelLabels]int{}
 	for _, d := range in.Inventory.Devices {
 		if d.NetworkID != "" {
@@ -29,7 +30,7 @@ func orgModelCounts(in group.In) map[orgModelLabels]int {
 
 var _ = group.Derive(group.Job{
 	Group: orgModelOverview, Scope: group.Org(), ReadsNotes: []group.NoteKind{group.DevicesNote.NoteKind},
-	Series: func(in group.In) float64 { return float64(len(orgModelCounts(in))) },
+	Series: func(in group.In) float64 { return float64(len(countModels(in))) },
 }, func(in group.In, out *group.Out) {
-	orgDevicesByModel.AddCounts(out, orgModelCounts(in))
+	orgDevicesByModel.AddCounts(out, countModels(in))
 })

@@ -38,7 +38,8 @@ type orgOptInRow struct {
 var _ = group.Poll(group.Job{
 	Group: orgEarlyAccess, Scope: group.Org(), ReadOnChange: group.Always,
 	Request: group.Request{
-		Operation: "getOrganizationEarlyAccessFeaturesOptIns", Path: "/organizations/{organizationId}/earlyAccess/features/optIns",
+		Operation: "getOrganizationEarlyAccessFeaturesOptIns",
+		Path:      "/organizations/{organizationId}/earlyAccess/features/optIns",
 	},
 	Series: group.About(5),
 }, func(_ group.In, rows []orgOptInRow, out *group.Out) {

@@ -28,6 +28,7 @@ type orgUpgradeRow struct {
 	ProductTypes, Status string // one product, despite the name
 }
 
+// orgUpgradesCounted holds the labels that the last poll had a count for.
 type orgUpgradesCounted struct {
 	All     []productStatusLabels
 	Pending []orgProductLabels
@@ -35,14 +36,15 @@ type orgUpgradesCounted struct {
 
 var orgUpgradesNote = group.NewNote[orgUpgradesCounted]()
 
-// orgUpgradePending ignores case, which differs between operations.
-func orgUpgradePending(status string) bool {
-	return slices.Contains([]string{"scheduled", "pending", "started", "staged", "in_progress", "in progress"}, strings.ToLower(status))
+// isUpgradePending ignores case, which differs between operations.
+func isUpgradePending(status string) bool {
+	pending := []string{"scheduled", "pending", "started", "staged", "in_progress", "in progress"}
+	return slices.Contains(pending, strings.ToLower(status))
 }
 
-// orgUpgradesOnRecord counts every network, selected or not. The operation has no
+// estimatedUpgradeRows counts every network, selected or not. The operation has no
 // time filter, and the one real network on record had 79 rows.
-func orgUpgradesOnRecord(in group.In) float64 {
+func estimatedUpgradeRows(in group.In) float64 {
 	const perNetwork = 79
 	return perNetwork * float64(len(in.Inventory.AllNetworks))
 }
@@ -54,7 +56,7 @@ var _ = group.Poll(group.Job{
 		Path:      "/organizations/{organizationId}/firmware/upgrades",
 		PerPage:   1000,
 	},
-	Rows: orgUpgradesOnRecord, Series: group.About(20),
+	Rows: estimatedUpgradeRows, Series: group.About(20),
 }, func(in group.In, rows []orgUpgradeRow, out *group.Out) {
 	all := map[productStatusLabels]int{}
 	pending := map[orgProductLabels]int{}
@@ -64,12 +66,14 @@ var _ = group.Poll(group.Job{
 		}
 		product := orUnknown(row.ProductTypes)
 		all[productStatusLabels{product, orUnknown(row.Status)}]++
-		if orgUpgradePending(row.Status) {
+		if isUpgradePending(row.Status) {
 			pending[orgProductLabels{product}]++
 		}
 	}
 	last, _ := orgUpgradesNote.Get(in, in.Key)
-	orgUpgradesNote.Write(out, orgUpgradesCounted{orgZeroVanished(all, last.All), orgZeroVanished(pending, last.Pending)})
+	orgUpgradesNote.Write(out, orgUpgradesCounted{All: group.SortedKeys(all), Pending: group.SortedKeys(pending)})
+	addZeros(all, last.All...)
+	addZeros(pending, last.Pending...)
 	orgUpgrades.AddCounts(out, all)
 	orgUpgradesPending.AddCounts(out, pending)
 })

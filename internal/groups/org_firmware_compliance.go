@@ -24,8 +24,8 @@ type orgDeviceUpgradeRow struct {
 	Upgrade              struct{ Status string }
 }
 
-// orgUpgradableNetworks returns the networks that the operation knows about.
-func orgUpgradableNetworks(in group.In) []*inventory.Network {
+// upgradableNetworks returns the networks that the operation knows about.
+func upgradableNetworks(in group.In) []*inventory.Network {
 	return slices.DeleteFunc(slices.Clone(in.Inventory.Networks), func(n *inventory.Network) bool {
 		return !n.Has(inventory.Switch) && !n.Has(inventory.Wireless)
 	})
@@ -34,7 +34,7 @@ func orgUpgradableNetworks(in group.In) []*inventory.Network {
 // The organization owns every network's series, as a 1 comes from having no row.
 var _ = group.Poll(group.Job{
 	Group: orgFirmwareCompliance,
-	Scope: group.Org().Where(func(in group.In) bool { return len(orgUpgradableNetworks(in)) > 0 }),
+	Scope: group.Org().Where(func(in group.In) bool { return len(upgradableNetworks(in)) > 0 }),
 	Request: group.Request{
 		Operation: "getOrganizationFirmwareUpgradesByDevice",
 		Path:      "/organizations/{organizationId}/firmware/upgrades/byDevice",
@@ -42,22 +42,23 @@ var _ = group.Poll(group.Job{
 		PerPage:   1000,
 	},
 	Rows:   group.PerDevice(0.1, inventory.Switch, inventory.Wireless),
-	Series: func(in group.In) float64 { return float64(len(orgUpgradableNetworks(in))) },
+	Series: func(in group.In) float64 { return float64(len(upgradableNetworks(in))) },
 }, func(in group.In, rows []orgDeviceUpgradeRow, out *group.Out) {
 	pending := map[string]bool{}
 	for _, row := range rows {
-		if d := in.Inventory.Device(row.Serial); d != nil && orgUpgradePending(cmp.Or(row.Upgrade.Status, row.DeviceStatus)) {
+		status := cmp.Or(row.Upgrade.Status, row.DeviceStatus)
+		if d := in.Inventory.Device(row.Serial); d != nil && isUpgradePending(status) {
 			pending[d.NetworkID] = true
 		}
 	}
-	for _, n := range orgUpgradableNetworks(in) {
-		orgFirmwareUpToDate.Add(out, network(n), orgUpToDate(n, pending[n.ID]))
+	for _, n := range upgradableNetworks(in) {
+		orgFirmwareUpToDate.Add(out, network(n), firmwareUpToDate(n, pending[n.ID]))
 	}
 })
 
-// orgUpToDate goes by the devices too: where a version would be, the API says in
-// words when a device is not on the network's, and no upgrade need be pending for it.
-func orgUpToDate(n *inventory.Network, pending bool) wire.Num {
+// firmwareUpToDate looks at the network's devices as well as at pending upgrades. For a device that
+// is not on the network's version, the API has words in place of a version, even with no upgrade pending.
+func firmwareUpToDate(n *inventory.Network, pending bool) wire.Num {
 	anySays := func(words string) bool {
 		return slices.ContainsFunc(n.Devices, func(d *inventory.Device) bool {
 			covered := d.Product == inventory.Switch || d.Product == inventory.Wireless
@@ -67,5 +68,5 @@ func orgUpToDate(n *inventory.Network, pending bool) wire.Num {
 	if pending || anySays("not running configured version") {
 		return wire.Flag(false)
 	}
-	return wire.Flag(true).If(!anySays("firmware locked")) // its version is not told
+	return wire.Flag(true).If(!anySays("firmware locked")) // a locked device's version is unknown
 }

@@ -31,11 +31,16 @@ type (
 )
 
 var (
-	orgInfo        = group.Gauge[orgInfoLabels](orgInventory, "meraki_org_info", "Always 1; carries the organization's name and dashboard URL.")
-	orgNetworks    = group.Gauge[orgLabels](orgInventory, "meraki_org_networks", "Networks that the network filter selects.")
-	orgDevices     = group.Gauge[deviceTypeLabels](orgInventory, "meraki_org_devices", "Devices, by the first two characters of their model.")
-	networkInfo    = group.Gauge[networkInfoLabels](orgInventory, "meraki_network_info", "Always 1; join on network_id for the network's name.")
-	deviceFirmware = group.Gauge[deviceFirmwareLabels](orgInventory, "meraki_device_firmware_info", "Always 1; carries the firmware that the device reports.")
+	orgInfo = group.Gauge[orgInfoLabels](orgInventory, "meraki_org_info",
+		"Always 1; carries the organization's name and dashboard URL.")
+	orgNetworks = group.Gauge[orgLabels](orgInventory, "meraki_org_networks",
+		"Networks that the network filter selects.")
+	orgDevices = group.Gauge[deviceTypeLabels](orgInventory, "meraki_org_devices",
+		"Devices, by the first two characters of their model.")
+	networkInfo = group.Gauge[networkInfoLabels](orgInventory, "meraki_network_info",
+		"Always 1; join on network_id for the network's name.")
+	deviceFirmware = group.Gauge[deviceFirmwareLabels](orgInventory, "meraki_device_firmware_info",
+		"Always 1; carries the firmware that the device reports.")
 )
 
 var _ = group.Derive(group.Job{

@@ -35,18 +35,18 @@ var (
 			"It is in the past while a device or network is left on an expired one.")
 )
 
-// The licensing models known so far. Any other is judged by the overview's shape.
+// The licensing models known so far. Any other is judged by which fields the overview has.
 const (
 	licenseCoTerm       = "co-term"
 	licensePerDevice    = "per-device"
 	licenseSubscription = "subscription"
 )
 
-// The per-device overview does not tell types apart.
+// licenseAllTypes labels a figure of the overview that does not tell license types apart.
 var licenseAllTypes = licenseTypeLabels{"All"}
 
-// licenseShapeNote is the model whose fields the overview had; "" for neither.
-var licenseShapeNote = group.NewNote[string]()
+// licenseModelNote holds the licensing model whose fields the overview had, or "" if it had those of none.
+var licenseModelNote = group.NewNote[string]()
 
 // licenseExpiresSoon counts whole days, so the last day of the period is in it.
 func licenseExpiresSoon(in group.In, expiry wire.Time) bool {
@@ -61,23 +61,28 @@ type licenseOverviewRow struct {
 }
 
 var _ = group.Poll(group.Job{
-	Group: orgLicenses, Part: "overview", WritesNote: licenseShapeNote.NoteKind, ReadsNotes: []group.NoteKind{group.OrgNote.NoteKind},
-	Scope: group.Org().Where(func(in group.In) bool { return in.Inventory.Org.LicensingModel != licenseSubscription }),
+	Group:      orgLicenses,
+	Part:       "overview",
+	WritesNote: licenseModelNote.NoteKind,
+	ReadsNotes: []group.NoteKind{group.OrgNote.NoteKind},
+	Scope:      group.Org().Where(func(in group.In) bool { return in.Inventory.Org.LicensingModel != licenseSubscription }),
 	Request: group.Request{
-		Operation: "getOrganizationLicensesOverview", Path: "/organizations/{organizationId}/licenses/overview", AbsentOn400: true,
+		Operation:   "getOrganizationLicensesOverview",
+		Path:        "/organizations/{organizationId}/licenses/overview",
+		AbsentOn400: true,
 	},
 	Series: group.About(20),
 }, func(in group.In, rows []licenseOverviewRow, out *group.Out) {
 	row := wire.Only(rows)
-	shape := ""
+	model := ""
 	switch {
 	case len(row.States) > 0 && (len(row.LicensedDeviceCounts) == 0 || in.Inventory.Org.LicensingModel == licensePerDevice):
-		shape = licensePerDevice
+		model = licensePerDevice
 		for _, state := range slices.Sorted(maps.Keys(row.States)) {
 			licenseCount.Add(out, licenseStatusLabels{licenseAllTypes, state}, row.States[state].Count)
 		}
 	case len(row.LicensedDeviceCounts) > 0:
-		shape = licenseCoTerm
+		model = licenseCoTerm
 		licenseExpiry.Add(out, licenseAllTypes, row.ExpirationDate.Seconds())
 		soon := wire.Flag(licenseExpiresSoon(in, row.ExpirationDate))
 		for _, kind := range slices.Sorted(maps.Keys(row.LicensedDeviceCounts)) {
@@ -87,7 +92,7 @@ var _ = group.Poll(group.Job{
 			licensesExpiring.Add(out, labels, count.Times(soon.Float()).If(!row.ExpirationDate.IsZero()))
 		}
 	}
-	licenseShapeNote.Write(out, shape)
+	licenseModelNote.Write(out, model)
 })
 
 type licenseRow struct {
@@ -122,13 +127,13 @@ func licenseExpiries(in group.In, rows []licenseRow) earliestTimes[licenseTypeLa
 // The overview's count of expiring licenses has Meraki's horizon, not the user's,
 // so per-device licenses are listed too.
 var _ = group.Poll(group.Job{
-	Group: orgLicenses, Part: "devices", ReadsNotes: []group.NoteKind{licenseShapeNote.NoteKind},
+	Group: orgLicenses, Part: "devices", ReadsNotes: []group.NoteKind{licenseModelNote.NoteKind},
 	Scope: group.Org().Where(func(in group.In) bool {
 		model := in.Inventory.Org.LicensingModel
 		return model != licenseCoTerm && model != licenseSubscription
 	}).WhereNoted(1, func(in group.In) bool {
-		shape, ok := licenseShapeNote.Get(in, in.Key)
-		return ok && shape != licenseCoTerm
+		model, ok := licenseModelNote.Get(in, in.Key)
+		return ok && model != licenseCoTerm
 	}),
 	Request: group.Request{
 		Operation: "getOrganizationLicenses", Path: "/organizations/{organizationId}/licenses", PerPage: 1000, AbsentOn400: true,
@@ -142,13 +147,13 @@ var _ = group.Poll(group.Job{
 	for _, row := range rows {
 		labels := row.labels()
 		counts[licenseStatusLabels{labels, cmp.Or(row.State, "Unknown")}]++
-		expiring[labels] += 0
+		addZeros(expiring, labels)
 		if row.inForce() && licenseExpiresSoon(in, row.ExpirationDate) {
 			expiring[labels]++
 			allExpiring++
 		}
 	}
-	if shape, _ := licenseShapeNote.Get(in, in.Key); shape == licensePerDevice {
+	if model, _ := licenseModelNote.Get(in, in.Key); model == licensePerDevice {
 		licensesExpiring.Add(out, licenseAllTypes, wire.Known(allExpiring))
 		return
 	}
@@ -183,7 +188,7 @@ var _ = group.Poll(group.Job{
 	expiring := map[licenseTypeLabels]int{}
 	expiries := earliestTimes[licenseTypeLabels]{}
 	for _, row := range rows {
-		// One that has ended stays on the list, and would warn for ever.
+		// A subscription that has ended stays on the list, and would warn for ever.
 		inForce := row.Status == "active" || row.Status == "out_of_compliance"
 		lapsed := row.Status == "expired" && row.Counts.Networks.True()
 		for _, e := range row.Entitlements {
@@ -196,7 +201,7 @@ var _ = group.Poll(group.Job{
 			}
 			seats := int(e.Seats.Limit.Float())
 			counts[licenseStatusLabels{labels, cmp.Or(row.Status, "Unknown")}] += seats
-			expiring[labels] += 0
+			addZeros(expiring, labels)
 			if inForce && licenseExpiresSoon(in, row.EndDate) {
 				expiring[labels] += seats
 			}

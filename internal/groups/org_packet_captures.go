@@ -3,7 +3,6 @@ package groups
 import (
 	"time"
 
-	"meraki-collector/internal/config"
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/meraki/wire"
 )
@@ -33,11 +32,15 @@ type orgCapturesEnvelope struct {
 	}
 }
 
-// Without a filter, the envelope of the smallest page has the totals.
+// Without a network filter, the envelope of the smallest page has the totals.
 var _ = group.Poll(group.Job{
-	Group: orgPacketCaptures, Scope: group.Org(), When: func(c *config.Config) bool { return !c.NetworkFilter.Active() },
+	Group: orgPacketCaptures, Scope: group.Org(), When: networkFilterOff,
 	Request: group.Request{
-		Operation: orgCapturesOperation, Path: orgCapturesPath, PerPage: orgCapturesFirstPage, FirstPageOnly: true, KeepEnvelope: true,
+		Operation:     orgCapturesOperation,
+		Path:          orgCapturesPath,
+		PerPage:       orgCapturesFirstPage,
+		FirstPageOnly: true,
+		KeepEnvelope:  true,
 	},
 	Series: group.About(2),
 }, func(_ group.In, rows []orgCapturesEnvelope, out *group.Out) {
@@ -48,9 +51,9 @@ var _ = group.Poll(group.Job{
 
 type orgCaptureRow struct{ Network idRef }
 
-// With one, the rows are counted here: the selected networks may not fit a URL.
+// With a network filter, the rows are counted here, because the selected networks may not fit in a URL.
 var _ = group.Poll(group.Job{
-	Group: orgPacketCaptures, Scope: group.Org(), When: func(c *config.Config) bool { return c.NetworkFilter.Active() },
+	Group: orgPacketCaptures, Scope: group.Org(), When: networkFilterOn,
 	Request: group.Request{Operation: orgCapturesOperation, Path: orgCapturesPath, PerPage: 100},
 	Series:  group.About(2),
 }, func(in group.In, rows []orgCaptureRow, out *group.Out) {

@@ -28,7 +28,7 @@ var (
 		"Bytes moved in the last day, for the 10 busiest clients.")
 	orgTopManufacturer = group.Gauge[orgTopManufacturerLabels](orgTopUsage, "meraki_org_top_manufacturer_usage_total_bytes",
 		"Bytes moved in the last day, for the 10 busiest makes of client.")
-	orgTopSSID = group.Gauge[orgSSIDLabels](orgTopUsage, "meraki_org_top_ssid_usage_total_bytes",
+	orgTopSSID = group.Gauge[ssidNameLabels](orgTopUsage, "meraki_org_top_ssid_usage_total_bytes",
 		"Bytes moved in the last day, for the 10 busiest SSID names.")
 )
 
@@ -51,7 +51,9 @@ var _ = group.Poll(group.Job{
 	Fills: group.Fills{orgTopClient.Family: group.About(orgTopCount)},
 }, func(_ group.In, rows []orgTopClientRow, out *group.Out) {
 	for _, row := range rows {
-		orgTopClient.Add(out, orgTopClientLabels{row.ID}, row.Usage.Total.Times(unconfirmedMegabyte).If(row.ID != ""))
+		if row.ID != "" {
+			orgTopClient.Add(out, orgTopClientLabels{row.ID}, row.Usage.Total.Times(unconfirmedMegabyte))
+		}
 	}
 })
 
@@ -70,6 +72,8 @@ var _ = group.Poll(group.Job{
 	Fills: group.Fills{orgTopManufacturer.Family: group.About(orgTopCount)},
 }, func(_ group.In, rows []orgTopManufacturerRow, out *group.Out) {
 	for _, row := range rows {
-		orgTopManufacturer.Add(out, orgTopManufacturerLabels{row.Name}, row.Usage.Total.Times(unconfirmedMegabyte).If(row.Name != ""))
+		if row.Name != "" {
+			orgTopManufacturer.Add(out, orgTopManufacturerLabels{row.Name}, row.Usage.Total.Times(unconfirmedMegabyte))
+		}
 	}
 })

@@ -1,5 +1,21 @@
 // Package groups declares the endpoint groups, a file each. See package group
 // for the parts of one, and CONTRIBUTING.md for how to add one.
+//
+// A group's file has the group's name, and device_availability.go is the one to read first.
+// The prefixes are Meraki's product lines (mr access points, ms switches, mx appliances,
+// mg cellular gateways, mv cameras, mt sensors), nh for network health, and org.
+//
+// What many groups share is in these files:
+//
+//	labels.go        label sets
+//	label_values.go  cleaning text for use in a label
+//	row_refs.go      how a row names its device or network
+//	scopes.go        sets of targets, and look-ups in the inventory
+//	settings.go      conditions on the settings
+//	windows.go       the time that a request asks for
+//	estimates.go     predictions of rows and series, for sizing
+//	units.go         the API's units
+//	event_fields.go  the names of events, and the fields that all have
 package groups
 
 import (

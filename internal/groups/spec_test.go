@@ -180,7 +180,7 @@ func specQueries(job *group.Job) []url.Values {
 			last := first
 			later := first
 			last.Now = specNow.Add(-pause)
-			later.Period = job.Request.Window.Period(momentOf(later), group.LastPoll{PollTime: momentOf(last)})
+			later.Period = job.Request.Window.Period(pollTimeOf(later), group.LastPoll{PollTime: pollTimeOf(last)})
 			inputs = append(inputs, later)
 		}
 		if job.Request.Params != nil {

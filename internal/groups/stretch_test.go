@@ -80,7 +80,7 @@ func TestAStretchedCountKeepsItsDocumentedWindow(t *testing.T) {
 }
 
 func TestAStretchedRateIsTheMeanOfClosedBuckets(t *testing.T) {
-	b := newOrgBench(t, "")
+	b := newJobBench(t, "")
 	job := b.job("clients_signal_quality")
 	in := firstPoll(job, b.in("clients_list", "N_1"))
 	in.Resume = b.now.Add(-15 * time.Minute)

@@ -1,5 +1,9 @@
 package groups
 
+import "time"
+
+const day = 24 * time.Hour
+
 // The API's units of traffic, in bytes.
 const (
 	kilobit = 125

@@ -21,8 +21,8 @@ import (
 
 // newWiredBench has two switches and a pair of appliances in N_1, one device of
 // each kind in N_2, and a switch in no network.
-func newWiredBench(t *testing.T, configure ...func(*config.Config)) *orgBench {
-	b := newOrgBench(t, "", configure...)
+func newWiredBench(t *testing.T, configure ...func(*config.Config)) *jobBench {
+	b := newJobBench(t, "", configure...)
 	products := []string{inventory.Switch, inventory.Appliance}
 	b.view.Inventory = inventory.New(inventory.Organization{},
 		[]inventory.Network{{ID: "N_1", Products: products}, {ID: "N_2", Products: products}, {ID: "N_3", Products: products}},
@@ -41,16 +41,16 @@ func newWiredBench(t *testing.T, configure ...func(*config.Config)) *orgBench {
 	return b
 }
 
-func wiredPorts(mode string) func(*config.Config) {
+func portSeries(mode string) func(*config.Config) {
 	return func(c *config.Config) { c.Collectors.PortSeries = mode }
 }
 
-func wiredSetStatus(b *orgBench, serial, status string) {
+func setStatus(b *jobBench, serial, status string) {
 	b.poll("device_availability", serial, fmt.Sprintf(`[{"serial":%q,"status":%q}]`, serial, status))
 }
 
-// wiredWant is want, with model and device_type left out too.
-func wiredWant(s orgSamples, family string, want ...string) {
+// wantByDevice is want, with model and device_type left out too.
+func wantByDevice(s emitted, family string, want ...string) {
 	s.t.Helper()
 	s.samples = slices.Clone(s.samples)
 	for i, sample := range s.samples {
@@ -65,49 +65,49 @@ func wiredWant(s orgSamples, family string, want ...string) {
 	s.want(family, want...)
 }
 
-func wiredWantTargets(b *orgBench, job, want string) {
+func wantTargets(b *jobBench, job, want string) {
 	b.Helper()
 	if got := b.targets(job); got != want {
 		b.Errorf("%s asks about %q, want %q", job, got, want)
 	}
 }
 
-func wiredWantSteady(b *orgBench, job, key string, want bool) {
+func wantReadOnChange(b *jobBench, job, key string, want bool) {
 	b.Helper()
 	if got := b.job(job).ReadOnChange(b.in(job, key)); got != want {
-		b.Errorf("%s of %s: steady is %t, want %t", job, key, got, want)
+		b.Errorf("%s of %s: read on change is %t, want %t", job, key, got, want)
 	}
 }
 
 const (
-	wiredStatuses = `{"items":[{"serial":"S1","ports":[
+	portStatuses = `{"items":[{"serial":"S1","ports":[
 		{"portId":"1","status":"Connected","speed":"1 Gbps","securePort":{"active":true}},
 		{"portId":"2","status":"Disconnected","errors":["Port disconnected"],"securePort":{"active":false}},
 		{"portId":"1_MOD_1","status":"Connected"}]}]}`
-	wiredPackets = `[
+	portPackets = `[
 		{"portId":"1","packets":[{"desc":"CRC align errors","total":9,"ratePerSec":{"total":0}}]},
 		{"portId":"2","packets":[{"desc":"CRC align errors","total":0}]},
 		{"portId":"1_MOD_1","packets":[{"desc":"CRC align errors","total":3}]}]`
-	wiredUsage = `{"items":[{"serial":"S1","ports":[
+	portUsage = `{"items":[{"serial":"S1","ports":[
 		{"portId":"1","intervals":[{"startTs":"2029-12-31T23:20:00Z","endTs":"2029-12-31T23:40:00Z","energy":{"usage":{"total":1}}}]},
 		{"portId":"2","intervals":[{"startTs":"2029-12-31T23:40:00Z","endTs":"2030-01-01T00:00:00Z","energy":{"usage":{"total":3}}}]}]}]}`
 )
 
 func TestConnectedPortsOnly(t *testing.T) {
-	b := newWiredBench(t, wiredPorts("connected"))
+	b := newWiredBench(t, portSeries("connected"))
 	const crc = "ms_port_packets_crcerrors_count"
-	wiredWant(b.poll("ms_packet_stats", "S1", wiredPackets), crc, "total 1 S1 3", "total 2 S1 0", "total 1_MOD_1 S1 1")
+	wantByDevice(b.poll("ms_packet_stats", "S1", portPackets), crc, "total 1 S1 3", "total 2 S1 0", "total 1_MOD_1 S1 1")
 
-	status := b.poll("ms_port_status/status", "S1", wiredStatuses)
-	wiredWant(status, "ms_port_status", "1 Gbps 1 S1 1", "2 S1 0", "1_MOD_1 S1 1")
-	wiredWant(status, "ms_port_8021x_active", "1 S1 1")
-	wiredWant(status, "ms_port_error_active")
-	wiredWant(b.poll("ms_packet_stats", "S1", wiredPackets), crc, "total 1 S1 3", "total 1_MOD_1 S1 1")
+	status := b.poll("ms_port_status/status", "S1", portStatuses)
+	wantByDevice(status, "ms_port_status", "1 Gbps 1 S1 1", "2 S1 0", "1_MOD_1 S1 1")
+	wantByDevice(status, "ms_port_8021x_active", "1 S1 1")
+	wantByDevice(status, "ms_port_error_active")
+	wantByDevice(b.poll("ms_packet_stats", "S1", portPackets), crc, "total 1 S1 3", "total 1_MOD_1 S1 1")
 
-	usage := b.poll("ms_port_usage/usage", "S1", wiredUsage)
-	wiredWant(usage, "ms_poe_port_energy_joules", "1 S1 3600")
-	wiredWant(usage, "ms_poe_total_energy_joules", "S1 14400")
-	wiredWant(b.poll("ms_port_usage/clients", "S1", `[{"serial":"S1","ports":[{"portId":"2","counts":{"byStatus":{"online":4}}}]}]`),
+	usage := b.poll("ms_port_usage/usage", "S1", portUsage)
+	wantByDevice(usage, "ms_poe_port_energy_joules", "1 S1 3600")
+	wantByDevice(usage, "ms_poe_total_energy_joules", "S1 14400")
+	wantByDevice(b.poll("ms_port_usage/clients", "S1", `[{"serial":"S1","ports":[{"portId":"2","counts":{"byStatus":{"online":4}}}]}]`),
 		"ms_port_client_count", "1 S1 0")
 }
 
@@ -123,7 +123,7 @@ func TestPortStatusRunsForOthersOnlyIfPortsAreNarrowed(t *testing.T) {
 }
 
 func TestNoPortsSavesTheCalls(t *testing.T) {
-	b := newWiredBench(t, wiredPorts("none"))
+	b := newWiredBench(t, portSeries("none"))
 	var on []string
 	for _, g := range groups.All() {
 		for _, job := range g.Jobs {
@@ -136,7 +136,7 @@ func TestNoPortsSavesTheCalls(t *testing.T) {
 	if want := []string{"ms_port_usage/usage", "ms_port_overview"}; !slices.Equal(on, want) {
 		t.Errorf("jobs %v run, want %v", on, want)
 	}
-	wiredWant(b.poll("ms_port_usage/usage", "S1", wiredUsage), "ms_poe_total_energy_joules", "S1 14400")
+	wantByDevice(b.poll("ms_port_usage/usage", "S1", portUsage), "ms_poe_total_energy_joules", "S1 14400")
 }
 
 func TestPortStatusBySwitch(t *testing.T) {
@@ -145,16 +145,16 @@ func TestPortStatusBySwitch(t *testing.T) {
 		{"portId":"1","status":"Connected","cdp":{"nativeVlan":1},"lldp":{"systemName":"core"}},
 		{"portId":2,"status":"Disabled","cdp":{},"lldp":null},
 		{"portId":"3","status":null}]`)
-	wiredWant(got, "ms_port_status", "1 S1 1", "2 S1 0")
-	wiredWant(got, "ms_port_neighbor_present", "1 S1 cdp 1", "1 S1 lldp 1")
+	wantByDevice(got, "ms_port_status", "1 S1 1", "2 S1 0")
+	wantByDevice(got, "ms_port_neighbor_present", "1 S1 cdp 1", "1 S1 lldp 1")
 }
 
 func TestSwitchesThatAreAsked(t *testing.T) {
 	b := newWiredBench(t)
-	wiredSetStatus(b, "S2", "offline")
-	wiredWantTargets(b, "ms_port_status/status", "S1 S2 S3")
-	wiredWantTargets(b, "ms_packet_stats", "S1 S3")
-	wiredWantTargets(b, "ms_stacks/stacks", "N_1")
+	setStatus(b, "S2", "offline")
+	wantTargets(b, "ms_port_status/status", "S1 S2 S3")
+	wantTargets(b, "ms_packet_stats", "S1 S3")
+	wantTargets(b, "ms_stacks/stacks", "N_1")
 }
 
 func TestPacketWindowCoversTheInterval(t *testing.T) {
@@ -174,8 +174,8 @@ func TestPacketWindowCoversTheInterval(t *testing.T) {
 		}
 		out := b.out(job, "S1")
 		page.Emit(in, out)
-		wiredWant(orgSamples{t, out.Samples}, "ms_port_packets_count", "total 1 S1 3")
-		wiredWant(orgSamples{t, out.Samples}, "ms_port_packets_rate", "total 1 S1 0.01")
+		wantByDevice(emitted{t, out.Samples}, "ms_port_packets_count", "total 1 S1 3")
+		wantByDevice(emitted{t, out.Samples}, "ms_port_packets_rate", "total 1 S1 0.01")
 	}
 }
 
@@ -185,74 +185,74 @@ func TestPoETotals(t *testing.T) {
 		t.Helper()
 		b.poll("ms_port_usage/networks", "N_1", "").want("ms_poe_network_total_energy_joules", want...)
 	}
-	wiredWant(b.poll("ms_port_usage/usage", "S1", wiredUsage), "ms_power_usage_watts", "S1 6") // 4 Wh in 40 minutes
+	wantByDevice(b.poll("ms_port_usage/usage", "S1", portUsage), "ms_power_usage_watts", "S1 6") // 4 Wh in 40 minutes
 	total()
 
 	for _, answer := range []string{`{"items":[]}`, `[{"serial":"S2","ports":[{"portId":"1","intervals":[{"energy":null}]}]}]`} {
-		wiredWant(b.poll("ms_port_usage/usage", "S2", answer), "ms_poe_total_energy_joules")
+		wantByDevice(b.poll("ms_port_usage/usage", "S2", answer), "ms_poe_total_energy_joules")
 		total("14400")
 	}
 	b.poll("ms_port_usage/usage", "S1", `{"items":[]}`)
 	total()
 
 	const idle = `[{"serial":"S1","ports":[]}]`
-	wiredWant(b.poll("ms_port_usage/usage", "S1", idle), "ms_power_usage_watts", "S1 0")
-	wiredSetStatus(b, "S1", "offline")
-	wiredWant(b.poll("ms_port_usage/usage", "S1", idle), "ms_power_usage_watts")
+	wantByDevice(b.poll("ms_port_usage/usage", "S1", idle), "ms_power_usage_watts", "S1 0")
+	setStatus(b, "S1", "offline")
+	wantByDevice(b.poll("ms_port_usage/usage", "S1", idle), "ms_power_usage_watts")
 }
 
 func TestPortClientsWithoutUsageOrRow(t *testing.T) {
 	b := newWiredBench(t)
-	wiredWant(b.poll("ms_port_usage/clients", "S1", `[{"serial":"S1","ports":[{"portId":"7","counts":{"byStatus":{"online":4}}}]}]`),
+	wantByDevice(b.poll("ms_port_usage/clients", "S1", `[{"serial":"S1","ports":[{"portId":"7","counts":{"byStatus":{"online":4}}}]}]`),
 		"ms_port_client_count", "7 S1 4")
 	b.poll("ms_port_usage/usage", "S1", `[{"serial":"S1","ports":[{"portId":"63"},{"portId":"64"},{"portId":"0"},{"portId":"01"},{"portId":"A"}]}]`)
-	wiredWant(b.poll("ms_port_usage/clients", "S1", `{"items":[]}`), "ms_port_client_count", "63 S1 0", "64 S1 0", "0 S1 0", "01 S1 0", "A S1 0")
+	wantByDevice(b.poll("ms_port_usage/clients", "S1", `{"items":[]}`), "ms_port_client_count", "63 S1 0", "64 S1 0", "0 S1 0", "01 S1 0", "A S1 0")
 }
 
-const wiredStack = `[{"id":"7","members":[{"serial":"S1","role":"active"},{"serial":"S2","role":"standby"}]}]`
+const twoSwitchStack = `[{"id":"7","members":[{"serial":"S1","role":"active"},{"serial":"S2","role":"standby"}]}]`
 
 func TestStackMembersFollowAvailability(t *testing.T) {
 	b := newWiredBench(t)
-	wiredSetStatus(b, "S1", "alerting")
-	b.poll("ms_stacks/stacks", "N_1", wiredStack)
+	setStatus(b, "S1", "alerting")
+	b.poll("ms_stacks/stacks", "N_1", twoSwitchStack)
 	b.poll("ms_stacks/members", "N_1", "").want("ms_stack_member_status", "active S1 7 1")
-	wiredWantSteady(b, "ms_stacks/stacks", "N_1", true)
+	wantReadOnChange(b, "ms_stacks/stacks", "N_1", true)
 
-	wiredSetStatus(b, "S1", "offline")
-	wiredSetStatus(b, "S2", "online")
+	setStatus(b, "S1", "offline")
+	setStatus(b, "S2", "online")
 	b.poll("ms_stacks/members", "N_1", "").want("ms_stack_member_status", "active S1 7 0", "standby S2 7 1")
-	wiredWantSteady(b, "ms_stacks/stacks", "N_1", false)
-	b.poll("ms_stacks/stacks", "N_1", wiredStack)
-	wiredWantSteady(b, "ms_stacks/stacks", "N_1", true)
+	wantReadOnChange(b, "ms_stacks/stacks", "N_1", false)
+	b.poll("ms_stacks/stacks", "N_1", twoSwitchStack)
+	wantReadOnChange(b, "ms_stacks/stacks", "N_1", true)
 }
 
 func TestSTPPriorityBeforeStacksAreKnown(t *testing.T) {
 	b := newWiredBench(t)
 	b.poll("ms_stp/settings", "N_1", `{"stpBridgePriority":[{"stacks":["7"],"stpPriority":4096},{"switches":["S2"],"stpPriority":8192}]}`)
-	wiredWant(b.poll("ms_stp/switches", "N_1", ""), "ms_stp_priority", "S2 8192")
-	b.poll("ms_stacks/stacks", "N_1", wiredStack)
-	wiredWant(b.poll("ms_stp/switches", "N_1", ""), "ms_stp_priority", "S1 4096", "S2 4096")
+	wantByDevice(b.poll("ms_stp/switches", "N_1", ""), "ms_stp_priority", "S2 8192")
+	b.poll("ms_stacks/stacks", "N_1", twoSwitchStack)
+	wantByDevice(b.poll("ms_stp/switches", "N_1", ""), "ms_stp_priority", "S1 4096", "S2 4096")
 }
 
 func TestEmptyAnswersThatHold(t *testing.T) {
 	b := newWiredBench(t)
-	for network, steady := range map[string]bool{"N_1": false, "N_3": true} {
+	for network, onChange := range map[string]bool{"N_1": false, "N_3": true} {
 		b.poll("ms_dhcp_security/servers", network, `[]`)
-		wiredWantSteady(b, "ms_dhcp_security/servers", network, steady)
+		wantReadOnChange(b, "ms_dhcp_security/servers", network, onChange)
 	}
 
-	wiredWantTargets(b, "mx_dhcp_subnets", "A1 A2 A3 A4")
-	for _, steady := range []bool{false, true, true} {
+	wantTargets(b, "mx_dhcp_subnets", "A1 A2 A3 A4")
+	for _, onChange := range []bool{false, true, true} {
 		b.poll("mx_dhcp_subnets", "A1", `[]`)
-		wiredWantSteady(b, "mx_dhcp_subnets", "A1", steady)
+		wantReadOnChange(b, "mx_dhcp_subnets", "A1", onChange)
 	}
 	b.poll("mx_dhcp_subnets", "A1", `[{"subnet":"10.0.0.0/24","usedCount":1}]`)
-	wiredWantSteady(b, "mx_dhcp_subnets", "A1", false)
+	wantReadOnChange(b, "mx_dhcp_subnets", "A1", false)
 
 	b.poll("mv_analytics/zones", "C1", `[]`)
-	wiredWantTargets(b, "mv_analytics/people", "")
+	wantTargets(b, "mv_analytics/people", "")
 	b.poll("mv_analytics/zones", "C1", `[{"zoneId":"0"}]`)
-	wiredWantTargets(b, "mv_analytics/people", "C1")
+	wantTargets(b, "mv_analytics/people", "C1")
 }
 
 func TestUplinksAreCounted(t *testing.T) {
@@ -266,7 +266,7 @@ func TestUplinksAreCounted(t *testing.T) {
 	b.pollOrg("mx_uplinks_overview/counted", "").
 		want("mx_uplinks_by_status", "active 1", "ready 0", "failed 0", "connecting 0", "notConnected 1")
 
-	newWiredBench(t, orgOnlyFirstNetwork).pollOrg("mx_uplinks_overview/polled", `{"counts":{"byStatus":{"active":9,"ready":null}}}`).
+	newWiredBench(t, onlyFirstNetwork).pollOrg("mx_uplinks_overview/polled", `{"counts":{"byStatus":{"active":9,"ready":null}}}`).
 		want("mx_uplinks_by_status", "active 9")
 }
 
@@ -276,21 +276,21 @@ func TestUplinkHealthQuirks(t *testing.T) {
 		{"serial":"A1","uplink":"wan1","timeSeries":[
 			{"ts":"2030-01-01T00:01:00Z","lossPercent":2,"latencyMs":18},{"ts":"2030-01-01T00:02:00Z","lossPercent":null,"latencyMs":null}]},
 		{"serial":"A1","uplink":"wan2","timeSeries":[{"ts":"2030-01-01T00:02:00Z","lossPercent":null,"latencyMs":null}]}]`)
-	wiredWant(got, "mx_uplink_loss_percent", "wan1 A1 2")
-	wiredWant(got, "mx_uplink_latency_seconds", "wan1 A1 0.018")
+	wantByDevice(got, "mx_uplink_loss_percent", "wan1 A1 2")
+	wantByDevice(got, "mx_uplink_latency_seconds", "wan1 A1 0.018")
 
 	const probes = `[{"serial":"A1","uplink":"wan1","timeSeries":[{"lossPercent":%d}]},{"serial":"A1","uplink":"wan1","timeSeries":[{"lossPercent":%d}]}]`
 	for _, body := range []string{fmt.Sprintf(probes, 9, 0), fmt.Sprintf(probes, 0, 9)} {
-		wiredWant(b.poll("mx_uplink_health", "A1", body), "mx_uplink_loss_percent", "wan1 A1 9")
+		wantByDevice(b.poll("mx_uplink_health", "A1", body), "mx_uplink_loss_percent", "wan1 A1 9")
 	}
 }
 
 func TestPerformanceQuirks(t *testing.T) {
 	b := newWiredBench(t)
-	wiredWantTargets(b, "mx_performance", "A1 A2")
+	wantTargets(b, "mx_performance", "A1 A2")
 	b.poll("mx_uplink_status", "A2", `[{"serial":"A2","highAvailability":{"enabled":true,"role":"spare"}}]`)
-	wiredWantTargets(b, "mx_performance", "A1")
-	wiredWant(b.poll("mx_performance", "A1", `{"perfScore":37.0}`), "mx_performance_score", "A1 37")
+	wantTargets(b, "mx_performance", "A1")
+	wantByDevice(b.poll("mx_performance", "A1", `{"perfScore":37.0}`), "mx_performance_score", "A1 37")
 
 	in := b.in("mx_performance", "A1")
 	in.Interval = time.Minute
@@ -318,7 +318,7 @@ func TestVPNUsageWindowIsASettledBucket(t *testing.T) {
 }
 
 func TestOrganizationAnswersUnderAFilter(t *testing.T) {
-	b := newWiredBench(t, orgOnlyFirstNetwork)
+	b := newWiredBench(t, onlyFirstNetwork)
 	b.pollOrg("mx_security_events", `[
 		{"eventType":"IDS Alert","deviceMac":"02:00:00:00:00:A1"},
 		{"eventType":"IDS Alert","deviceMac":"02:00:00:00:00:a3"},

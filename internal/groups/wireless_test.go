@@ -25,21 +25,21 @@ var (
 	wirelessSite2 = []string{"network_id=N_1002"}
 )
 
-func wirelessWantCalls(t *testing.T, rig *ticktest.Rig, suffix string, want int) {
+func wantCalls(t *testing.T, rig *ticktest.Rig, suffix string, want int) {
 	t.Helper()
 	if got := len(rig.Requests(suffix)); got != want {
 		t.Errorf("%d requests for %s, want %d", got, suffix, want)
 	}
 }
 
-// wirelessLogChange puts a change to a network in the log, as of now.
-func wirelessLogChange(rig *ticktest.Rig, network string) {
+// logChange puts a change to a network in the log, as of now.
+func logChange(rig *ticktest.Rig, network string) {
 	at := rig.Ticks(1).Time.Format(time.RFC3339)
 	rig.Answer("/configurationChanges", http.StatusOK, `[{"ts":"`+at+`","networkId":"`+network+`"}]`)
 }
 
-// wirelessAsked returns the distinct values of a parameter in the requests for a path.
-func wirelessAsked(rig *ticktest.Rig, suffix, param string) []string {
+// askedValues returns the distinct values of a parameter in the requests for a path.
+func askedValues(rig *ticktest.Rig, suffix, param string) []string {
 	var values []string
 	for _, u := range rig.Requests(suffix) {
 		values = append(values, u.Query()[param]...)
@@ -106,7 +106,7 @@ func TestWirelessRadiosAreReadFromEveryPage(t *testing.T) {
 	if _, err := rig.Once(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	wirelessWantCalls(t, rig, "/ssids/statuses/byDevice", 2)
+	wantCalls(t, rig, "/ssids/statuses/byDevice", 2)
 	for _, serial := range []string{wirelessCatalyst, last} {
 		rig.Want("meraki_mr_radio_broadcasting", []string{"serial=" + serial, "band=5"}, 1)
 	}
@@ -127,7 +127,7 @@ func TestWirelessControllersAreNotAskedAboutMRModels(t *testing.T) {
 	rig := ticktest.New(t, "tiny")
 	rig.Org.Edit(wirelessCatalyst, func(d *fixture.Device) { d.Model = "MR44" })
 	rig.Ticks(3)
-	wirelessWantCalls(t, rig, "/wirelessControllers/byDevice", 0)
+	wantCalls(t, rig, "/wirelessControllers/byDevice", 0)
 }
 
 func TestWirelessAccessPointsThatAreDownAreNotAsked(t *testing.T) {
@@ -135,7 +135,7 @@ func TestWirelessAccessPointsThatAreDownAreNotAsked(t *testing.T) {
 	rig.Ticks(3)
 	up := []string{wirelessCatalyst, wirelessOnline, wirelessAlerting}
 	for suffix, param := range map[string]string{"/cpu/load/history": "serials[]", "/signalQualityHistory": "deviceSerial"} {
-		if got := wirelessAsked(rig, suffix, param); !slices.Equal(got, up) {
+		if got := askedValues(rig, suffix, param); !slices.Equal(got, up) {
 			t.Errorf("%s asked about %v, want %v", suffix, got, up)
 		}
 	}
@@ -151,7 +151,7 @@ func TestWirelessSignalQualitySettings(t *testing.T) {
 	} {
 		rig := ticktest.New(t, "tiny", setting)
 		rig.Ticks(3)
-		if got := wirelessAsked(rig, "/signalQualityHistory", "deviceSerial"); !slices.Equal(got, want) {
+		if got := askedValues(rig, "/signalQualityHistory", "deviceSerial"); !slices.Equal(got, want) {
 			t.Errorf("%s: asked about %v, want %v", setting, got, want)
 		}
 	}
@@ -200,14 +200,14 @@ func TestWirelessCallsOfOneGroupFailApart(t *testing.T) {
 func TestWirelessNetworkWithoutMeshIsLeftAlone(t *testing.T) {
 	rig := ticktest.New(t, "tiny")
 	rig.Ticks(130)
-	wirelessWantCalls(t, rig, "/N_1002/wireless/meshStatuses", 3) // at first, and twice more an hour apart
+	wantCalls(t, rig, "/N_1002/wireless/meshStatuses", 3) // at first, and twice more an hour apart
 	rig.Want("meraki_mr_mesh_route_metric", nil, 2400)
 	if logs := rig.Logs(); strings.Contains(logs, "mesh") {
 		t.Errorf("logged %s", logs)
 	}
 
 	rig.Answer("/N_1002/wireless/meshStatuses", http.StatusOK, `[{"serial":"`+wirelessOnline+`","latestMeshPerformance":{"metric":900}}]`)
-	wirelessLogChange(rig, "N_1002")
+	logChange(rig, "N_1002")
 	rig.Ticks(6)
 	rig.Want("meraki_mr_mesh_route_metric", wirelessSite2, 900)
 }
@@ -218,19 +218,19 @@ func TestWirelessFirewallFollowsTheChangeLog(t *testing.T) {
 	rig.Ticks(10)
 	rig.Forget()
 	rig.Ticks(40)
-	wirelessWantCalls(t, rig, "/wireless/ssids", 0)
-	wirelessWantCalls(t, rig, "/ssids/0/firewall/l3FirewallRules", 0)
+	wantCalls(t, rig, "/wireless/ssids", 0)
+	wantCalls(t, rig, "/ssids/0/firewall/l3FirewallRules", 0)
 	rig.Want(family, []string{"network_id=N_1001", "ssid=Staff"}, 2, 0)
 
 	// One SSID is renamed, one enabled and two disabled.
 	rig.Answer("/N_1001/wireless/ssids", http.StatusOK, `[{"number":0,"name":"Crew","enabled":true},{"number":2,"name":"Spare","enabled":true}]`)
 	rig.Answer("/N_1001/wireless/ssids/0/firewall/l7FirewallRules", http.StatusOK, `{"rules":[{},{},{}]}`)
-	wirelessLogChange(rig, "N_1001")
+	logChange(rig, "N_1001")
 	rig.Ticks(6)
 	rig.Want(family, []string{"network_id=N_1001", "ssid=Crew"}, 2, 3)
 	rig.Want(family, wirelessSite1, 2, 1, 3, 1)
-	wirelessWantCalls(t, rig, "/N_1002/wireless/ssids", 0)
-	wirelessWantCalls(t, rig, "/N_1002/wireless/ssids/0/firewall/l3FirewallRules", 0)
+	wantCalls(t, rig, "/N_1002/wireless/ssids", 0)
+	wantCalls(t, rig, "/N_1002/wireless/ssids/0/firewall/l3FirewallRules", 0)
 }
 
 func TestWirelessBluetoothIsPolledOnlyWhileScanning(t *testing.T) {
@@ -243,12 +243,12 @@ func TestWirelessBluetoothIsPolledOnlyWhileScanning(t *testing.T) {
 	rig.Ticks(10)
 	rig.Forget()
 	rig.Ticks(30)
-	wirelessWantCalls(t, rig, clients, 0)
-	wirelessWantCalls(t, rig, "/N_1001/bluetoothClients", 6)
+	wantCalls(t, rig, clients, 0)
+	wantCalls(t, rig, "/N_1001/bluetoothClients", 6)
 	rig.Want(family, wirelessSite2, 0)
 
 	rig.Answer(settings, http.StatusOK, `{"scanningEnabled":true}`)
-	wirelessLogChange(rig, "N_1002")
+	logChange(rig, "N_1002")
 	rig.Ticks(10)
 	rig.Answer(clients, http.StatusOK, `[{},{}]`)
 	rig.Ticks(6)
@@ -256,12 +256,12 @@ func TestWirelessBluetoothIsPolledOnlyWhileScanning(t *testing.T) {
 
 	// Clients are still in the window when the change is noticed.
 	rig.Answer(settings, http.StatusOK, `{"scanningEnabled":false}`)
-	wirelessLogChange(rig, "N_1002")
+	logChange(rig, "N_1002")
 	rig.Ticks(7)
 	rig.Answer(clients, http.StatusOK, `[]`)
 	rig.Ticks(8)
 	rig.Want(family, wirelessSite2, 0)
 	rig.Forget()
 	rig.Ticks(15)
-	wirelessWantCalls(t, rig, clients, 0)
+	wantCalls(t, rig, clients, 0)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"regexp"
 
-	"meraki-collector/internal/config"
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/ledger/event"
 )
@@ -18,10 +17,6 @@ const (
 	securityEvent        = "meraki.security.event"
 	portChanged          = "meraki.switch.port_changed"
 )
-
-func eventsOn(c *config.Config) bool         { return c.Events.On() }
-func clientIdentities(c *config.Config) bool { return c.Events.On() && c.Events.ClientIdentities }
-func changeValues(c *config.Config) bool     { return c.Events.On() && c.Events.ChangeValues }
 
 // A site is where an event happened. Any of it may be unknown.
 type site struct{ networkID, networkName, serial, deviceName, model string }
@@ -40,10 +35,11 @@ func siteOf(in group.In, networkID, serial string) site {
 	return s
 }
 
-// fields returns those of the site, followed by pairs of a name and a value.
+// fields returns an event's fields: those of the site, then the given pairs of a name and a value.
 func (s site) fields(pairs ...string) []event.Field {
 	pairs = append([]string{
-		"network_id", s.networkID, "network_name", s.networkName, "serial", s.serial, "device_name", s.deviceName, "model", s.model,
+		"network_id", s.networkID, "network_name", s.networkName,
+		"serial", s.serial, "device_name", s.deviceName, "model", s.model,
 	}, pairs...)
 	fields := make([]event.Field, 0, len(pairs)/2)
 	for i := 0; i < len(pairs); i += 2 {
@@ -70,9 +66,9 @@ var clientAddress = regexp.MustCompile(`(?i)[\w.+-]+@[\w-]+(\.[\w-]+)+` +
 	`|\b[0-9a-f]{1,4}(:[0-9a-f]{1,4}){7}\b|\b([0-9a-f]{1,4}:){1,6}(:[0-9a-f]{1,4}){1,6}\b` +
 	`|\b\d{1,3}(\.\d{1,3}){3}\b`)
 
-// withoutClients masks the addresses in text that Meraki composes, unless clients' identities were asked for.
-func withoutClients(in group.In, text string) string {
-	if clientIdentities(in.Config) {
+// maskClients masks the addresses in text that Meraki composes, unless clients' identities were asked for.
+func maskClients(in group.In, text string) string {
+	if clientIdentitiesOn(in.Config) {
 		return text
 	}
 	return clientAddress.ReplaceAllStringFunc(text, func(match string) string {

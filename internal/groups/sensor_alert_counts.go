@@ -20,7 +20,8 @@ type sensorAlertCount struct {
 }
 
 func (c *sensorAlertCount) UnmarshalJSON(raw []byte) error {
-	if json.Unmarshal(raw, &c.parts) != nil {
+	err := json.Unmarshal(raw, &c.parts)
+	if err != nil { // it is not an object
 		return c.total.UnmarshalJSON(raw)
 	}
 	for _, part := range c.parts {
@@ -29,20 +30,22 @@ func (c *sensorAlertCount) UnmarshalJSON(raw []byte) error {
 	return nil
 }
 
-// sensorsQuiet returns the Steady of a job that counts sensor alerts, and notes
-// whether it found any. Without a profile or a sensor nothing can raise one, so
-// zeros hold until the network's configuration or devices change.
-func sensorsQuiet(alerting group.Note[bool]) func(group.In) bool {
+// sensorsCannotAlert returns the ReadOnChange of a job that counts sensor alerts, given the note
+// in which the job writes whether it found any. Without a profile or a sensor nothing can raise
+// an alert, so counts of 0 stay true until the network's configuration or devices change.
+func sensorsCannotAlert(alerting group.Note[bool]) func(group.In) bool {
 	return func(in group.In) bool {
 		if found, ok := alerting.Get(in, in.Key); !ok || found {
 			return false
 		}
 		profiles, ok := sensorProfilesNote.Fresh(in, in.Key)
-		return ok && profiles == 0 || in.Network.Count(inventory.Sensor) == 0
+		noProfiles := ok && profiles == 0
+		return noProfiles || in.Network.Count(inventory.Sensor) == 0
 	}
 }
 
+// What sizing assumes.
 const (
-	sensorQuietShare   = 0.1
-	sensorAlertMetrics = 16
+	sensorsCannotAlertShare = 0.1 // of networks
+	sensorAlertMetrics      = 16  // the measurements that an answer has a count for
 )
