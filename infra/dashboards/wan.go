@@ -12,10 +12,11 @@ var appliance = product{"appliance", "Appliance", "([Vv]?MX|Z[0-9]|C8).*"}
 const toBitRate = " * 8 / 300"
 
 var (
-	allUplinks    = perDevice("meraki_mx_uplink_info", "interface")
-	activeUplinks = perDevice(`meraki_mx_uplink_info{status="active"}`, "interface")
-	vpnPeers      = perNetwork("meraki_mx_vpn_peer_status", "peer_network_id")
-	dhcpUsed      = perDevice("meraki_mx_dhcp_subnet_used_ips", "subnet")
+	allUplinks      = perDevice("meraki_mx_uplink_info", "interface")
+	activeUplinks   = perDevice(`meraki_mx_uplink_info{status="active"}`, "interface")
+	troubledUplinks = perDevice(`meraki_mx_uplink_info{status=~"failed|connecting"}`, "interface", "status")
+	vpnPeers        = perNetwork("meraki_mx_vpn_peer_status", "peer_network_id")
+	dhcpUsed        = perDevice("meraki_mx_dhcp_subnet_used_ips", "subnet")
 )
 
 // onActiveUplinks leaves out failed and standby uplinks, whose 100% loss would hide the rest.
@@ -73,8 +74,7 @@ var wan = board{
 		{"Uplinks, worst first", [][]panel{{
 			appliance.list("Failed and connecting uplinks", "At most 500. Click a serial for its detail below.",
 				[]string{"interface", "status"},
-				rowsOnly("topk(500, "+perDevice(`meraki_mx_uplink_info{status=~"failed|connecting"}`, "interface",
-					"status")+")")),
+				rowsOnly("topk(500, "+troubledUplinks+")")),
 			appliance.list("Highest loss", "Active uplinks only.", []string{"interface"},
 				descending("Loss", units.Percent, highest(onActiveUplinks("meraki_mx_uplink_loss_mean_percent")))),
 		}, {
