@@ -2,11 +2,8 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -17,8 +14,8 @@ import (
 )
 
 type checkCommand struct {
-	preflight.Options
-	json bool
+	options preflight.Options
+	json    bool
 }
 
 func newCheck() *cobra.Command {
@@ -30,93 +27,84 @@ func newCheck() *cobra.Command {
 a stack exists. It makes a few read-only calls to Meraki, and sends each receiver
 one sample of ` + preflight.TestSeries + `. Given AWS credentials, it reads the account's
 Lambda concurrency quota. Each failure says what to change.`,
-		Example: "  meraki-collector check\n  meraki-collector check --all\n  meraki-collector check --env-file prod.env --json",
-		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return c.run(cmd) },
+		Example: `  meraki-collector check
+  meraki-collector check --all
+  meraki-collector check --env-file prod.env --json`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd) },
 	}
-	cmd.Flags().BoolVar(&c.Scraped, "scraped", false, "the collector will run with --listen, and so needs no receiver")
-	addAllFlag(cmd, &c.All)
+	cmd.Flags().BoolVar(&c.options.Scraped, "scraped", false, "the collector will run with --listen, and so needs no receiver")
+	addAllFlag(cmd, &c.options.All)
 	addJSONFlag(cmd, &c.json)
 	cmd.MarkFlagsMutuallyExclusive("scraped", "all")
 	return cmd
 }
 
 func (c checkCommand) run(cmd *cobra.Command) error {
-	results, members := c.runChecks(cmd)
-	failure := checkFailure(results, members)
-	w := cmd.OutOrStdout()
+	report := c.runChecks(cmd)
+	failure := report.Err()
+	out := cmd.OutOrStdout()
 	if c.json {
-		report := map[string]any{"ok": failure == nil, "checks": results}
-		if c.All {
-			report["organizations"] = members
+		document := map[string]any{"ok": failure == nil, "checks": report.Results}
+		if c.options.All {
+			document["organizations"] = report.Members
 		}
-		return cmp.Or(printJSON(w, report), failure)
+		return cmp.Or(printJSON(out, document), failure)
 	}
-	for _, r := range results {
-		if r.Step == preflight.FleetStep {
-			for _, m := range members {
-				printOutcome(w, m.Outcome, m.OrgID, m.Name+": "+m.Detail)
-			}
-		}
-		printOutcome(w, r.Outcome, r.Step, r.Detail)
-	}
+	printChecks(out, report)
 	if failure == nil {
-		fmt.Fprintf(w, "\nReady. Next: %s.\n", c.next(cmd))
+		fmt.Fprintf(out, "\nReady. Next: %s.\n", c.nextSteps(cmd))
 	}
 	return failure
 }
 
-var outcomeColours = map[preflight.Outcome]colour{preflight.OK: green, preflight.Warning: yellow, preflight.Failed: red, preflight.Skipped: faint}
-
-func printOutcome(w io.Writer, outcome preflight.Outcome, subject, detail string) {
-	paint(w, outcomeColours[outcome], fmt.Sprintf("%-7s", outcome))
-	fmt.Fprintln(w, logging.Printable(fmt.Sprintf("  %-12s  %s", subject, detail)))
+func (c checkCommand) runChecks(cmd *cobra.Command) preflight.Report {
+	cfg, notices, err := loadSettings(cmd)
+	if err != nil {
+		return preflight.BadSettings(cmd.Context(), err, c.options)
+	}
+	a := app.New(cfg, nil, cmd.ErrOrStderr(), fixture.Open) // the notices go in the report, not in the log
+	stopProgress := showPollingProgress(cmd.ErrOrStderr(), a, "Checking")
+	defer stopProgress()
+	return preflight.Run(cmd.Context(), a, notices, c.options)
 }
 
-func (c checkCommand) next(cmd *cobra.Command) string {
+func (c checkCommand) nextSteps(cmd *cobra.Command) string {
 	sameFile := ""
 	if cmd.Flag("env-file").Changed {
 		sameFile = ", each with the same --env-file"
 	}
 	switch {
-	case c.Scraped:
+	case c.options.Scraped:
 		return `"meraki-collector plan" for the cost and "meraki-collector run --listen :9099"` + sameFile
-	case c.All:
-		return `"meraki-collector plan --all" for each one's cost and "meraki-collector samconfig --all >samconfig.toml"` + sameFile + `, then "make deploy-fleet"`
+	case c.options.All:
+		return `"meraki-collector plan --all" for each one's cost and "meraki-collector samconfig --all >samconfig.toml"` +
+			sameFile + `, then "make deploy-fleet"`
 	}
-	return `"meraki-collector plan" for the cost and "meraki-collector samconfig >samconfig.toml"` + sameFile + `, then "make deploy"`
+	return `"meraki-collector plan" for the cost and "meraki-collector samconfig >samconfig.toml"` +
+		sameFile + `, then "make deploy"`
 }
 
-func (c checkCommand) runChecks(cmd *cobra.Command) ([]preflight.Result, []preflight.Member) {
-	cfg, notices, err := loadSettings(cmd)
-	var a *app.App
-	if err == nil {
-		a = app.New(cfg, nil, cmd.ErrOrStderr(), fixture.Open)
-		defer showProgress(cmd.ErrOrStderr(), a, "Checking")()
-	}
-	return preflight.Run(cmd.Context(), a, notices, err, c.Options)
+var outcomeColours = map[preflight.Outcome]colour{
+	preflight.OK:      green,
+	preflight.Warning: yellow,
+	preflight.Failed:  red,
+	preflight.Skipped: faint,
 }
 
-// checkFailure names the steps and organizations that failed, with the exit code of the gravest.
-func checkFailure(results []preflight.Result, members []preflight.Member) error {
-	for _, m := range members {
-		results = append(slices.Clip(results), preflight.Result{Step: "organization " + m.OrgID, Err: m.Err})
-	}
-	var failed []string
-	code := exitIncomplete
-	for _, r := range results {
-		switch {
-		case r.Err == nil:
-			continue
-		case errors.As(r.Err, new(preflight.SettingError)):
-			code = min(code, exitUsage)
-		case !errors.As(r.Err, new(preflight.OverBudgetError)):
-			code = exitFailed
+// printChecks prints a line for each step. The organizations come just before the step that adds them up.
+func printChecks(w io.Writer, report preflight.Report) {
+	for _, result := range report.Results {
+		if result.Step == preflight.FleetStep {
+			for _, member := range report.Members {
+				printOutcome(w, member.Outcome, member.OrgID, member.Name+": "+member.Detail)
+			}
 		}
-		failed = append(failed, r.Step)
+		printOutcome(w, result.Outcome, result.Step, result.Detail)
 	}
-	if len(failed) == 0 {
-		return nil
-	}
-	return exitError{errors.New("check failed: " + strings.Join(failed, ", ")), code}
+}
+
+func printOutcome(w io.Writer, outcome preflight.Outcome, subject, detail string) {
+	paint(w, outcomeColours[outcome], fmt.Sprintf("%-7s", outcome))
+	fmt.Fprintln(w, logging.Printable(fmt.Sprintf("  %-12s  %s", subject, detail)))
 }

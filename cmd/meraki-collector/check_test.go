@@ -9,6 +9,7 @@ import (
 	"github.com/klauspost/compress/snappy"
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"meraki-collector/internal/cli/exit"
 	"meraki-collector/internal/cli/preflight"
 )
 
@@ -40,23 +41,23 @@ func TestCheckSaysWhatToChange(t *testing.T) {
 		outcome preflight.Outcome
 		words   string
 	}{
-		"misspelt setting": {setting("MERAKI__ORGID=1"), exitUsage, "settings", preflight.Failed, "did you mean MERAKI_EXPORTER_MERAKI__ORG_ID"},
+		"misspelt setting": {setting("MERAKI__ORGID=1"), exit.CodeUsage, "settings", preflight.Failed, "did you mean MERAKI_EXPORTER_MERAKI__ORG_ID"},
 		"idle setting":     {setting("SERVER__PORT=9099"), 0, "settings", preflight.Warning, "has no effect"},
-		"no key":           {setting("MERAKI__API_KEY="), exitUsage, "key", preflight.Failed, "MERAKI_EXPORTER_MERAKI__API_KEY"},
-		"no key, receiver": {setting("MERAKI__API_KEY="), exitUsage, "receiver", preflight.OK, "one sample"},
-		"no key, plan":     {setting("MERAKI__API_KEY="), exitUsage, "plan", preflight.Skipped, "needs the key"},
-		"wrong key":        {answer(organizations, http.StatusUnauthorized, ""), exitFailed, "key", preflight.Failed, "check MERAKI_EXPORTER_MERAKI__API_KEY"},
-		"wrong root":       {answer(organizations, http.StatusOK, "<html>"), exitFailed, "key", preflight.Failed, "API_BASE_URL"},
-		"no organization":  {answer(organizations, http.StatusOK, "[]"), exitFailed, "organization", preflight.Failed, "sees no organization"},
+		"no key":           {setting("MERAKI__API_KEY="), exit.CodeUsage, "key", preflight.Failed, "MERAKI_EXPORTER_MERAKI__API_KEY"},
+		"no key, receiver": {setting("MERAKI__API_KEY="), exit.CodeUsage, "receiver", preflight.OK, "one sample"},
+		"no key, plan":     {setting("MERAKI__API_KEY="), exit.CodeUsage, "plan", preflight.Skipped, "needs the key"},
+		"wrong key":        {answer(organizations, http.StatusUnauthorized, ""), exit.CodeFailed, "key", preflight.Failed, "check MERAKI_EXPORTER_MERAKI__API_KEY"},
+		"wrong root":       {answer(organizations, http.StatusOK, "<html>"), exit.CodeFailed, "key", preflight.Failed, "API_BASE_URL"},
+		"no organization":  {answer(organizations, http.StatusOK, "[]"), exit.CodeFailed, "organization", preflight.Failed, "sees no organization"},
 		"several": {
-			answer(organizations, http.StatusOK, `[{"id":"1","name":"A"},{"id":"2","name":"B\u001b"}]`), exitFailed,
+			answer(organizations, http.StatusOK, `[{"id":"1","name":"A"},{"id":"2","name":"B\u001b"}]`), exit.CodeFailed,
 			"organization", preflight.Failed, `1 (A), 2 (B\x1b)`,
 		},
-		"wrong id":      {setting("MERAKI__ORG_ID=999"), exitFailed, "organization", preflight.Failed, "ORG_ID to one of: 123456 (Fixture & Co)"},
-		"API off":       {answer(orgPath, http.StatusNotFound, ""), exitFailed, "organization", preflight.Failed, "API access"},
-		"empty filter":  {setting("NETWORK_FILTER__INCLUDE_TAGS=west"), exitFailed, "filter", preflight.Failed, "NETWORK_FILTER__"},
+		"wrong id":      {setting("MERAKI__ORG_ID=999"), exit.CodeFailed, "organization", preflight.Failed, "ORG_ID to one of: 123456 (Fixture & Co)"},
+		"API off":       {answer(orgPath, http.StatusNotFound, ""), exit.CodeFailed, "organization", preflight.Failed, "API access"},
+		"empty filter":  {setting("NETWORK_FILTER__INCLUDE_TAGS=west"), exit.CodeFailed, "filter", preflight.Failed, "NETWORK_FILTER__"},
 		"idle entry":    {setting("NETWORK_FILTER__INCLUDE_TAGS=north,west"), 0, "filter", preflight.Warning, `2 of 3 networks, with 10 devices, but no network matches "west" in`},
-		"over budget":   {setting(rate, "API__RATE_LIMIT_SHARED_FRACTION=0.1"), exitIncomplete, "plan", preflight.Failed, "COLLECTORS__PROFILE"},
+		"over budget":   {setting(rate, "API__RATE_LIMIT_SHARED_FRACTION=0.1"), exit.CodeIncomplete, "plan", preflight.Failed, "COLLECTORS__PROFILE"},
 		"on purpose":    {setting(rate, "API__RATE_LIMIT_SHARED_FRACTION=0.1", "COLLECTORS__PROFILE=full"), 0, "plan", preflight.Warning, "deferred"},
 		"cancelled out": {setting("COLLECTORS__COLLECT_INSIGHT=true", "COLLECTORS__PROFILE=standard"), 0, "settings", preflight.Warning, "not in the standard profile"},
 		"another's allow list": {
@@ -70,14 +71,14 @@ func TestCheckSaysWhatToChange(t *testing.T) {
 				w.set("MERAKI__ORG_ID=123456")
 				w.answer(organizations, http.StatusForbidden, "")
 				w.answer(orgPath, http.StatusForbidden, "")
-			}, exitFailed, "key", preflight.Failed, "allowed source addresses",
+			}, exit.CodeFailed, "key", preflight.Failed, "allowed source addresses",
 		},
 		"room to reserve": {func(w *world) { w.quota(101) }, 0, "aws", preflight.OK, "room for 1"},
 		"a new account":   {func(w *world) { w.quota(100) }, 0, "aws", preflight.Warning, "ReserveConcurrency=false"},
 		"quota denied":    {answer("/2016-08-19/account-settings", http.StatusForbidden, ""), 0, "aws", preflight.Skipped, "lambda:GetAccountSettings"},
-		"no receiver":     {setting("REMOTE_WRITE__URL="), exitUsage, "receiver", preflight.Failed, "REMOTE_WRITE__URL"},
-		"credentials":     {answer("/write", http.StatusUnauthorized, ""), exitFailed, "receiver", preflight.Failed, "credentials"},
-		"refused":         {answer("/write", http.StatusBadRequest, "too old"), exitFailed, "receiver", preflight.Failed, "too old"},
+		"no receiver":     {setting("REMOTE_WRITE__URL="), exit.CodeUsage, "receiver", preflight.Failed, "REMOTE_WRITE__URL"},
+		"credentials":     {answer("/write", http.StatusUnauthorized, ""), exit.CodeFailed, "receiver", preflight.Failed, "credentials"},
+		"refused":         {answer("/write", http.StatusBadRequest, "too old"), exit.CodeFailed, "receiver", preflight.Failed, "too old"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)

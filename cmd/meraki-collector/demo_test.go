@@ -15,6 +15,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 
+	"meraki-collector/internal/cli/exit"
+	"meraki-collector/internal/cli/local"
 	"meraki-collector/internal/fixture"
 	"meraki-collector/internal/ledger/state"
 )
@@ -44,7 +46,7 @@ func TestDemoGoesOnFromItsStateAndSends(t *testing.T) {
 func TestDemoOutlastsTheLeaseOfOneThatWasKilled(t *testing.T) {
 	w := newWorld(t)
 	w.run(0, "demo --shape tiny --for 1m --state s")
-	store, err := claimStateFolder(t.Context(), "s", fixture.OrgID, state.OwnerDemo)
+	store, err := local.ClaimStateFolder(t.Context(), "s", fixture.OrgID, state.OwnerDemo)
 	if err == nil {
 		_, err = store.Acquire(t.Context(), "killed", time.Now(), time.Now().Add(3*time.Minute))
 	}
@@ -71,7 +73,7 @@ func TestDemoAppendsEvents(t *testing.T) {
 
 func TestDemoSendsNothingUnlessAsked(t *testing.T) {
 	w := newWorld(t)
-	w.fails(exitUsage, "demo --send", "--send", "MERAKI_EXPORTER_REMOTE_WRITE__URL")
+	w.fails(exit.CodeUsage, "demo --send", "--send", "MERAKI_EXPORTER_REMOTE_WRITE__URL")
 
 	// Reading the token from AWS would count as a call.
 	settings := "MERAKI_EXPORTER_REMOTE_WRITE__URL=" + w.url + "/write\nMERAKI_EXPORTER_REMOTE_WRITE__BEARER_TOKEN_SECRET=/token\n"
@@ -145,7 +147,7 @@ func TestDemoGoesOnThroughFailedTicks(t *testing.T) {
 			http.Error(rw, "Down", http.StatusServiceUnavailable)
 		}
 	})
-	stdout, stderr := w.run(exitFailed, "demo --shape tiny --for 5m --state s --metrics demo.prom --send")
+	stdout, stderr := w.run(exit.CodeFailed, "demo --shape tiny --for 5m --state s --metrics demo.prom --send")
 	wantText(t, stderr, "2 of 5 ticks failed", "HTTP 503: Down")
 	if strings.Count(stdout, "failed: remote write") != 2 {
 		t.Errorf("want two failed rows:\n%s", stdout)

@@ -3,9 +3,7 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/signal"
 	"syscall"
@@ -13,41 +11,28 @@ import (
 	"github.com/spf13/cobra"
 
 	"meraki-collector/internal/app"
-	"meraki-collector/internal/config"
-	"meraki-collector/internal/fixture"
+	"meraki-collector/internal/cli/exit"
 	"meraki-collector/internal/telemetry/logging"
 	"meraki-collector/internal/telemetry/version"
 )
 
-// Exit codes.
-const (
-	exitFailed     = 1
-	exitUsage      = 2 // a bad flag or setting
-	exitIncomplete = 3 // it ran, but not everything is as asked: data is missing, or the plan is over budget
-)
-
-// An exitError is an error with an exit code other than exitFailed.
-type exitError struct {
-	error
-	code int
-}
-
 func main() {
 	app.LimitMemory(300 << 20) // only tens of thousands of devices come close
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal kills
+	context.AfterFunc(ctx, stop) // a second signal then kills the process
 	code := execute(ctx, newRoot())
 	stop()
 	os.Exit(code)
 }
 
+// execute runs a command line, and returns its exit code.
 func execute(ctx context.Context, root *cobra.Command) int {
 	root.SetOut(guardTerminal(root.OutOrStdout()))
 	root.SetErr(guardTerminal(root.ErrOrStderr()))
-	started := false
+	flagsAccepted := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		err := cmd.ValidateFlagGroups() // cobra would do it only after this
-		started = err == nil
+		err := cmd.ValidateFlagGroups() // cobra itself does this only after PersistentPreRunE
+		flagsAccepted = err == nil
 		return err
 	}
 	err := root.ExecuteContext(ctx)
@@ -55,13 +40,10 @@ func execute(ctx context.Context, root *cobra.Command) int {
 		return 0
 	}
 	root.PrintErrln("meraki-collector:", logging.Printable(err.Error()))
-	if exit, ok := errors.AsType[exitError](err); ok {
-		return exit.code
+	if !flagsAccepted {
+		return exit.CodeUsage
 	}
-	if !started {
-		return exitUsage
-	}
-	return exitFailed
+	return exit.Code(err)
 }
 
 func newRoot() *cobra.Command {
@@ -87,36 +69,4 @@ data is missing, or the plan is over budget.`,
 	root.PersistentFlags().String("env-file", ".env", "settings file; the environment takes precedence")
 	root.AddCommand(newDemo(), newCheck(), newPlan(), newRun(), newSamconfig(), newStatus())
 	return root
-}
-
-func addJSONFlag(cmd *cobra.Command, asJSON *bool) {
-	cmd.Flags().BoolVar(asJSON, "json", false, "print JSON")
-}
-
-func addAllFlag(cmd *cobra.Command, all *bool) {
-	cmd.Flags().BoolVar(all, "all", false, "every organization that the key sees, each with these settings")
-}
-
-func completeWith(cmd *cobra.Command, flag string, choices []string) {
-	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
-}
-
-// loadSettings reads the settings. The default file need not exist; one that was named must.
-func loadSettings(cmd *cobra.Command) (*config.Config, []string, error) {
-	file := cmd.Flag("env-file")
-	cfg, notices, err := app.Settings(os.Environ(), file.Value.String())
-	if errors.Is(err, fs.ErrNotExist) && !file.Changed {
-		return app.Settings(os.Environ(), "")
-	}
-	return cfg, notices, err
-}
-
-func loadApp(cmd *cobra.Command) (*app.App, error) {
-	cfg, notices, err := loadSettings(cmd)
-	if err != nil {
-		return nil, exitError{err, exitUsage}
-	}
-	a := app.New(cfg, notices, cmd.ErrOrStderr(), fixture.Open)
-	a.Stdout = cmd.OutOrStdout()
-	return a, nil
 }

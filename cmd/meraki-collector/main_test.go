@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"strings"
 	"sync"
 	"testing"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"meraki-collector/internal/cli/exit"
 	"meraki-collector/internal/fixture"
 	"meraki-collector/internal/testing/testrig"
 )
@@ -173,7 +173,7 @@ func TestBadCommandLines(t *testing.T) {
 		"status --why=":                     "--why",
 		"status --all --why up":             "all",
 	} {
-		_, stderr := w.run(exitUsage, line)
+		_, stderr := w.run(exit.CodeUsage, line)
 		wantText(t, stderr, words)
 	}
 }
@@ -188,17 +188,5 @@ func TestHelpVersionAndCompletion(t *testing.T) {
 	} {
 		stdout, _ := w.run(0, line)
 		wantText(t, stdout, words)
-	}
-}
-
-func TestTheFunctionLinksNoneOfTheCommandLine(t *testing.T) {
-	packages, err := exec.Command("go", "list", "-deps", "../../functions/collector").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, unwanted := range []string{"service/cloudformation", "spf13/cobra", "internal/cli/samconfig"} {
-		if bytes.Contains(packages, []byte(unwanted)) {
-			t.Errorf("the function links %s", unwanted)
-		}
 	}
 }

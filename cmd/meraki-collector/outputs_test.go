@@ -4,6 +4,8 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+
+	"meraki-collector/internal/cli/exit"
 )
 
 // bothReceivers sets a receiver that lacks remote write 2.0, and one for OTLP.
@@ -23,12 +25,12 @@ func TestCheckTriesEachReceiver(t *testing.T) {
 	wantText(t, stdout, "warning receiver took one sample", "gets 1.0", "ok otlp took one sample", "ok events took one event")
 
 	w.bothReceivers(http.StatusUnauthorized)
-	stdout, _ = w.run(exitFailed, "check")
+	stdout, _ = w.run(exit.CodeFailed, "check")
 	wantText(t, stdout, "failed otlp", "MERAKI_EXPORTER_OTLP__* credentials")
 
 	w.bothReceivers(http.StatusOK)
 	w.answer("/v1/logs", http.StatusNotFound, "")
-	stdout, _ = w.run(exitFailed, "check")
+	stdout, _ = w.run(exit.CodeFailed, "check")
 	wantText(t, stdout, "failed events", "set MERAKI_EXPORTER_OTLP__SIGNALS=metrics")
 }
 
@@ -40,14 +42,14 @@ func TestStatusShowsEachReceiver(t *testing.T) {
 	if count := strings.Count(stderr, "gets 1.0"); count != 1 {
 		t.Errorf("the fall back was logged %d times:\n%s", count, stderr)
 	}
-	stdout, _ := w.run(exitIncomplete, "status --state s")
+	stdout, _ := w.run(exit.CodeIncomplete, "status --state s")
 	wantText(t, stdout, "empty (remote_write)", "Notice the receiver does not take remote write 2.0", "old (otlp)", "delivery to the OTLP receiver is behind")
 }
 
 func TestRunOnceFailsIfEitherReceiverDoes(t *testing.T) {
 	w := newWorld(t)
 	w.bothReceivers(http.StatusNotFound)
-	w.fails(exitFailed, "run --once", "MERAKI_EXPORTER_OTLP__ENDPOINT")
+	w.fails(exit.CodeFailed, "run --once", "MERAKI_EXPORTER_OTLP__ENDPOINT")
 }
 
 func TestRunOnceKeepsEventsOutOfItsText(t *testing.T) {
@@ -61,7 +63,7 @@ func TestRunOnceKeepsEventsOutOfItsText(t *testing.T) {
 
 func TestABadListenAddressIsNamed(t *testing.T) {
 	w := newWorld(t)
-	w.fails(exitUsage, "run", "--listen")
-	w.fails(exitUsage, "run --listen 9099", "HOST:PORT")
-	w.fails(exitFailed, "run --listen "+strings.TrimPrefix(w.url, "http://"), "--listen") // it is taken
+	w.fails(exit.CodeUsage, "run", "--listen")
+	w.fails(exit.CodeUsage, "run --listen 9099", "HOST:PORT")
+	w.fails(exit.CodeFailed, "run --listen "+strings.TrimPrefix(w.url, "http://"), "--listen") // it is taken
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -11,22 +12,27 @@ import (
 	"github.com/spf13/pflag"
 
 	"meraki-collector/internal/app"
+	"meraki-collector/internal/cli/demo"
+	"meraki-collector/internal/cli/exit"
+	"meraki-collector/internal/cli/preflight"
 	"meraki-collector/internal/cli/sizing"
 	"meraki-collector/internal/config"
 	"meraki-collector/internal/groups"
 	"meraki-collector/internal/inventory"
 )
 
-type plan struct {
-	simulation
-	counts           sizing.Counts
-	countFlags       *pflag.FlagSet
-	prices, receiver string
-	all, json        bool
+type planCommand struct {
+	simulation demo.Simulation
+	counts     sizing.Counts
+	countFlags *pflag.FlagSet // the flags that fill in counts
+	pricesFile string
+	receiver   string
+	all        bool
+	json       bool
 }
 
 func newPlan() *cobra.Command {
-	p := plan{countFlags: pflag.NewFlagSet("counts", pflag.ContinueOnError)}
+	var p planCommand
 	cmd := &cobra.Command{
 		Use:   "plan",
 		Short: "Predict API calls, series and cost",
@@ -44,101 +50,111 @@ the exit code is 3 unless MERAKI_EXPORTER_COLLECTORS__PROFILE is set.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return p.run(cmd) },
 	}
-	p.addFlags(cmd, "")
+	addSimulationFlags(cmd, &p.simulation, "")
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	p.countFlags.SortFlags = false
-	flags.StringVar(&p.prices, "prices", "", "JSON file of prices to use in place of the built-in ones")
-	flags.StringVar(&p.receiver, "receiver", "", "receiver to price: "+strings.Join(sizing.Receivers, ", ")+" (default: by the URL, or amp)")
+	flags.StringVar(&p.pricesFile, "prices", "", "JSON file of prices to use in place of the built-in ones")
+	flags.StringVar(&p.receiver, "receiver", "",
+		"receiver to price: "+strings.Join(sizing.Receivers, ", ")+" (default: by the URL, or amp)")
 	completeWith(cmd, "receiver", sizing.Receivers)
 	addAllFlag(cmd, &p.all)
 	addJSONFlag(cmd, &p.json)
 
-	c := &p.counts
-	p.countFlags.IntVar(&c.Networks, "networks", 0, "number of networks")
-	for _, product := range []struct {
-		*sizing.Spread
-		devices, networks string
-	}{
-		{&c.Wireless, "aps", "wireless"}, {&c.Switch, "switches", "switch"}, {&c.Appliance, "appliances", "appliance"},
-		{&c.Camera, "cameras", "camera"}, {&c.Sensor, "sensors", "sensor"}, {&c.Gateway, "gateways", "gateway"},
-	} {
-		p.countFlags.IntVar(&product.Devices, product.devices, 0, "number of "+product.networks+" devices")
-		p.countFlags.IntVar(&product.Networks, product.networks+"-networks", 0, "networks that they are in (default: as many as can be)")
-	}
-	p.countFlags.IntVar(&c.Ports, "ports", 32, "mean access ports of a switch")
+	p.countFlags = newCountFlags(&p.counts)
 	flags.AddFlagSet(p.countFlags)
 	cmd.MarkFlagsMutuallyExclusive("all", "shape")
-	p.countFlags.VisitAll(func(f *pflag.Flag) { cmd.MarkFlagsMutuallyExclusive("all", f.Name) })
+	p.countFlags.VisitAll(func(flag *pflag.Flag) { cmd.MarkFlagsMutuallyExclusive("all", flag.Name) })
 	return cmd
 }
 
-func (p *plan) run(cmd *cobra.Command) error {
+func newCountFlags(counts *sizing.Counts) *pflag.FlagSet {
+	flags := pflag.NewFlagSet("counts", pflag.ContinueOnError)
+	flags.SortFlags = false
+	addProduct := func(spread *sizing.Spread, devicesFlag, product string) {
+		flags.IntVar(&spread.Devices, devicesFlag, 0, "number of "+product+" devices")
+		flags.IntVar(&spread.Networks, product+"-networks", 0, "networks that they are in (default: as many as can be)")
+	}
+	flags.IntVar(&counts.Networks, "networks", 0, "number of networks")
+	addProduct(&counts.Wireless, "aps", "wireless")
+	addProduct(&counts.Switch, "switches", "switch")
+	addProduct(&counts.Appliance, "appliances", "appliance")
+	addProduct(&counts.Camera, "cameras", "camera")
+	addProduct(&counts.Sensor, "sensors", "sensor")
+	addProduct(&counts.Gateway, "gateways", "gateway")
+	flags.IntVar(&counts.Ports, "ports", 32, "mean access ports of a switch")
+	return flags
+}
+
+func (p planCommand) run(cmd *cobra.Command) error {
 	a, err := loadApp(cmd)
 	if err != nil {
 		return err
 	}
-	in := sizing.Input{Config: a.Config, Groups: groups.All(), Prices: sizing.ListPrices, Receiver: p.receiver}
 	if p.receiver != "" && !slices.Contains(sizing.Receivers, p.receiver) {
-		return exitError{fmt.Errorf("--receiver must be one of %s", strings.Join(sizing.Receivers, ", ")), exitUsage}
+		return exit.Usage(fmt.Errorf("--receiver must be one of %s", strings.Join(sizing.Receivers, ", ")))
 	}
-	if p.prices != "" {
-		document, err := os.ReadFile(p.prices)
-		if err == nil {
-			in.Prices, err = in.Prices.Override(document)
-		}
-		if err != nil {
-			return exitError{fmt.Errorf("--prices: %w", err), exitUsage}
-		}
+	prices, err := p.prices()
+	if err != nil {
+		return exit.Usage(fmt.Errorf("--prices: %w", err))
 	}
 	if p.all {
-		return p.runAll(cmd, a, in)
+		return p.runAll(cmd, a, preflight.Pricing{Prices: prices, Receiver: p.receiver})
 	}
-	in.Inventory, err = p.inventory(cmd, a)
+	inv, err := p.inventory(cmd, a)
 	if err != nil {
 		return err
 	}
 
-	report := sizing.Estimate(in)
-	if !p.json {
-		printPlan(cmd.OutOrStdout(), in.Inventory.Org.Name, report)
-	} else if err := printJSON(cmd.OutOrStdout(), report); err != nil {
-		return err
+	report := sizing.Estimate(sizing.Input{Config: a.Config, Groups: groups.All(), Inventory: inv, Prices: prices, Receiver: p.receiver})
+	overBudget := report.CheckBudgets(a.Config)
+	if p.json {
+		return cmp.Or(printJSON(cmd.OutOrStdout(), report), overBudget)
 	}
-	if err := report.Refusal(a.Config); err != nil {
-		return exitError{err, exitIncomplete}
-	}
-	return nil
+	printPlan(cmd.OutOrStdout(), inv.Org.Name, report)
+	return overBudget
 }
 
-func (p *plan) inventory(cmd *cobra.Command, a *app.App) (*inventory.Inventory, error) {
+func (p planCommand) prices() (sizing.Prices, error) {
+	if p.pricesFile == "" {
+		return sizing.ListPrices, nil
+	}
+	document, err := os.ReadFile(p.pricesFile)
+	if err != nil {
+		return sizing.Prices{}, err
+	}
+	return sizing.ListPrices.Override(document)
+}
+
+// inventory returns that of the organization which the flags choose: one made up from counts, a simulated one or the real one.
+func (p planCommand) inventory(cmd *cobra.Command, a *app.App) (*inventory.Inventory, error) {
 	counted := false
-	p.countFlags.VisitAll(func(f *pflag.Flag) { counted = counted || f.Changed })
-	simulated := cmd.Flag("shape").Changed || p.api != ""
+	p.countFlags.VisitAll(func(flag *pflag.Flag) { counted = counted || flag.Changed })
+	simulated := cmd.Flag("shape").Changed || p.simulation.API != ""
 	switch {
 	case counted && simulated:
-		return nil, exitError{errors.New("give either counts or a simulated organization, not both"), exitUsage}
+		return nil, exit.Usage(errors.New("give either counts or a simulated organization, not both"))
 	case counted:
 		a.Config.NetworkFilter = config.NetworkFilter{} // the counts are of what is collected
 		inv, err := p.counts.Inventory()
 		if err != nil {
-			return nil, exitError{err, exitUsage}
+			return nil, exit.Usage(err)
 		}
 		return inv, nil
 	case simulated:
-		if err := p.configure(a.Config); err != nil {
-			return nil, exitError{err, exitUsage}
+		if err := p.simulation.Configure(a.Config); err != nil {
+			return nil, err
 		}
 	case a.Config.Fixture == "":
 		if err := a.Config.RequireKey(); err != nil {
-			return nil, exitError{fmt.Errorf("%w; or plan without one, from --shape or counts such as --aps", err), exitUsage}
+			return nil, exit.Usage(fmt.Errorf("%w; or plan without one, from --shape or counts such as --aps", err))
 		}
 	}
 	return readInventory(cmd, a)
 }
 
 func readInventory(cmd *cobra.Command, a *app.App) (*inventory.Inventory, error) {
-	defer showProgress(cmd.ErrOrStderr(), a, "Reading the inventory")()
+	stopProgress := showPollingProgress(cmd.ErrOrStderr(), a, "Reading the inventory")
+	defer stopProgress()
 	client, err := a.Meraki()
 	if err != nil {
 		return nil, err

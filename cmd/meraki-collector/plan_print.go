@@ -5,160 +5,181 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"strconv"
 	"strings"
 
 	"meraki-collector/internal/cli/sizing"
 )
 
-func printPlan(w io.Writer, name string, r sizing.Report) {
-	printPlanGroups(w, r.Groups)
-	printPlanFamilies(w, r)
-	printLeftOut(w, r)
+func printPlan(w io.Writer, orgName string, report sizing.Report) {
+	printPlanGroups(w, report.Groups)
+	printPlanFamilies(w, report)
+	printLeftOut(w, report)
+	printPlanTotals(w, orgName, report)
+	printCostLevers(w, report.CostLevers)
+	printCallLevers(w, report.Levers)
+}
 
-	verdict := "fits, with every group at its floor"
-	verdictColour := green
-	if r.OverBudget {
-		verdict = grouped("OVER BUDGET by %.0f calls, even with intervals stretched", r.Excess)
-		verdictColour = red
-	} else if r.AtFloors > r.Target {
-		verdict = "fits, with intervals stretched"
-		verdictColour = yellow
+func printPlanGroups(w io.Writer, groups []sizing.Group) {
+	var hidden hiddenGroups
+	t := table{align: "lrrrrrrl"}
+	t.add(bold, "group", "priority", "calls/sweep", "floor", "interval", "calls/300s", "series", "")
+	for _, g := range groups {
+		if g.Sweep == 0 && g.Series == 0 && g.FedBy == "" {
+			hidden.add(g.Off)
+			continue
+		}
+		note, rowColour := planGroupNote(g)
+		interval := cmp.Or(g.IntervalSeconds, g.FloorSeconds)
+		t.add(rowColour, g.Name, count(g.Priority), withCommas("%.0f", g.Sweep), duration(g.FloorSeconds),
+			duration(interval), withCommas("%.1f", g.Calls), count(g.Series), note)
 	}
-	totals := table{sides: "ll"}
-	totals.add(plain, "Organization", strings.TrimPrefix(grouped("%s: %d networks, %d devices", name, r.Networks, r.Devices), ": "))
-	totals.add(plain, "API calls", grouped("%.0f per 300 s, of a budget of %.0f (%.0f%%)", r.Calls, r.Budget, 100*r.Calls/r.Budget))
-	totals.add(plain, "Demand", grouped("%.0f at floors, %.0f as planned; a plan may fill %.0f", r.AtFloors, r.Demand, r.Target))
+	t.print(w)
+	hidden.print(w)
+}
+
+func planGroupNote(g sizing.Group) (string, colour) {
+	switch {
+	case g.Deferred:
+		return "deferred", red
+	case g.Pinned:
+		return "pinned", plain
+	case g.Stretched:
+		return "stretched", yellow
+	case g.Off != "":
+		return "off, but another group needs it", plain
+	case g.FedBy != "":
+		return "counted in " + g.FedBy, plain
+	}
+	return "", plain
+}
+
+// printPlanFamilies prints a row for each of the largest families, and one for all the rest.
+func printPlanFamilies(w io.Writer, report sizing.Report) {
+	const mostShown = 15
+	shown := report.Families[:min(mostShown, len(report.Families))]
+	share := func(series int) string {
+		return withCommas("%.1f%%", 100*float64(series)/float64(max(report.Series, 1)))
+	}
+	t := table{align: "llrr"}
+	t.add(bold, "family", "group", "series", "share")
+	otherSeries := report.Series - report.OwnSeries
+	for _, family := range shown {
+		t.add(plain, family.Name, family.Group, count(family.Series), share(family.Series))
+		otherSeries -= family.Series
+	}
+	if others := len(report.Families) - len(shown); others > 0 {
+		otherSeries = max(otherSeries, others) // each has a series, whatever rounding has left over
+		t.add(faint, fmt.Sprintf("%d smaller ones; --json lists them", others), "", count(otherSeries), share(otherSeries))
+	}
+	fmt.Fprintln(w)
+	t.print(w)
+}
+
+func printLeftOut(w io.Writer, report sizing.Report) {
+	if len(report.LeftOut) == 0 {
+		return
+	}
+	fmt.Fprintf(w, "\nLeft out to stay within %s series, the most valuable first:\n", count(report.MaxSeries))
+	t := table{align: "rll"}
+	for _, leftOut := range report.LeftOut {
+		note := ""
+		rowColour := plain
+		if leftOut.AccessOnly {
+			note = "kept for uplinks"
+		} else if leftOut.Priority1 {
+			note = "priority 1"
+			rowColour = red
+		}
+		t.add(rowColour, count(leftOut.Series), leftOut.Family, note)
+	}
+	t.print(w)
+}
+
+func printPlanTotals(w io.Writer, orgName string, r sizing.Report) {
+	if orgName != "" { // an organization made up from counts has no name
+		orgName += ": "
+	}
+	totals := table{align: "ll"}
+	totals.addFact("Organization", "%s%d networks, %d devices", orgName, r.Networks, r.Devices)
+	totals.addFact("API calls", "%.0f per 300 s, of a budget of %.0f (%.0f%%)", r.Calls, r.Budget, 100*r.Calls/r.Budget)
+	totals.addFact("Demand", "%.0f at floors, %.0f as planned; a plan may fill %.0f", r.AtFloors, r.Demand, r.Target)
+	verdict, verdictColour := budgetVerdict(r)
 	totals.add(verdictColour, "", verdict)
-	totals.add(plain, "One sweep", grouped("%.0f calls to poll everything once: %s with the whole budget", r.Sweep, seconds(int(r.SweepSeconds))))
-	totals.add(plain, "Series", grouped("%d, of which %d are the collector's own", r.Series, r.OwnSeries))
+	totals.addFact("One sweep", "%.0f calls to poll everything once: %s with the whole budget", r.Sweep, duration(int(r.SweepSeconds)))
+	totals.addFact("Series", "%d, of which %d are the collector's own", r.Series, r.OwnSeries)
 	if r.MaxSeries > 0 {
-		totals.add(plain, "", grouped("%.0f%% of a budget of %d", 100*float64(r.Series)/float64(r.MaxSeries), r.MaxSeries))
+		totals.addFact("", "%.0f%% of a budget of %d", 100*float64(r.Series)/float64(r.MaxSeries), r.MaxSeries)
 	}
-	totals.add(plain, "Samples", grouped("%.0f a second", r.SamplesPerSecond))
+	totals.addFact("Samples", "%.0f a second", r.SamplesPerSecond)
 	addLimits(&totals, r.Limits)
-	for _, d := range r.Destinations {
-		totals.add(plain, "Sent", grouped("by %s to %s, about %.0f kB a second", d.Name, d.PricedAs, r.SamplesPerSecond*d.BytesPerSample/1000))
+	for _, destination := range r.Destinations {
+		kilobytes := r.SamplesPerSecond * destination.BytesPerSample / 1000
+		totals.addFact("Sent", "by %s to %s, about %.0f kB a second", destination.Name, destination.PricedAs, kilobytes)
 	}
-	totals.add(plain, "Lambda", grouped("%d MB (peak about %d MB), about %.0f s a tick", r.Lambda.MemoryMB, r.Lambda.PeakMB, r.Lambda.TickSeconds))
+	totals.addFact("Lambda", "%d MB (peak about %d MB), about %.0f s a tick", r.Lambda.MemoryMB, r.Lambda.PeakMB, r.Lambda.TickSeconds)
 	addCost(&totals, r.Cost)
 	fmt.Fprintln(w)
 	totals.print(w)
+}
 
-	printCostLevers(w, r.CostLevers)
-	if len(r.Levers) > 0 {
-		fmt.Fprintln(w, "\nLevers, by calls saved per 300 s (settings start with MERAKI_EXPORTER_):")
-		levers := table{sides: "rlll"}
-		levers.add(bold, "saves", "fits", "setting", "effect")
-		for _, l := range r.Levers {
-			levers.add(plain, grouped("%.0f", l.Saves), map[bool]string{true: "yes", false: "no"}[l.Fits], shortSetting(l), l.Effect)
-		}
-		levers.print(w)
+func budgetVerdict(report sizing.Report) (string, colour) {
+	switch {
+	case report.OverBudget:
+		return withCommas("OVER BUDGET by %.0f calls, even with intervals stretched", report.Excess), red
+	case report.AtFloors > report.Target:
+		return "fits, with intervals stretched", yellow
 	}
+	return "fits, with every group at its floor", green
 }
 
 func addLimits(totals *table, limits []sizing.Limit) {
-	for _, l := range limits {
-		limit := grouped("%d series, %d samples a second", l.Series, l.SamplesPerSecond)
-		if l.Exceeded {
-			totals.add(yellow, "", "OVER the default limits of "+l.Receiver+" ("+limit+")")
+	for _, limit := range limits {
+		what := withCommas("the default limits of %s (%d series, %d samples a second)", limit.Receiver, limit.Series, limit.SamplesPerSecond)
+		if limit.Exceeded {
+			totals.add(yellow, "", "OVER "+what)
 		} else {
-			totals.add(plain, "", "within the default limits of "+l.Receiver+" ("+limit+")")
+			totals.add(plain, "", "within "+what)
 		}
 	}
 }
 
-func addCost(totals *table, c sizing.Cost) {
-	totals.add(plain, "Monthly cost", grouped("$%.2f: Lambda $%.2f, DynamoDB $%.2f, egress $%.2f, receiver (%s) $%.2f",
-		c.Total, c.Lambda, c.DynamoDB, c.Egress, c.PricedAs, c.Receiver))
-	totals.add(faint, "", c.Note+"; change them with --prices and --receiver")
+func addCost(totals *table, cost sizing.Cost) {
+	totals.addFact("Monthly cost", "$%.2f: Lambda $%.2f, DynamoDB $%.2f, egress $%.2f, receiver (%s) $%.2f",
+		cost.Total, cost.Lambda, cost.DynamoDB, cost.Egress, cost.PricedAs, cost.Receiver)
+	totals.add(faint, "", cost.Note+"; change them with --prices and --receiver")
 }
-
-func shortSetting(l sizing.Lever) string { return strings.TrimPrefix(l.Setting, "MERAKI_EXPORTER_") }
 
 func printCostLevers(w io.Writer, levers []sizing.Lever) {
 	if len(levers) == 0 {
 		return
 	}
 	fmt.Fprintln(w, "\nLevers, by dollars saved a month (settings start with MERAKI_EXPORTER_):")
-	t := table{sides: "rrrll"}
+	t := table{align: "rrrll"}
 	t.add(bold, "dollars", "series", "calls/300s", "setting", "effect")
-	for _, l := range levers {
-		t.add(plain, grouped("%.2f", l.Dollars), grouped("%d", l.Series), grouped("%d", int(math.Round(l.Saves))), shortSetting(l), l.Effect)
+	for _, lever := range levers {
+		calls := int(math.Round(lever.Calls))
+		t.add(plain, withCommas("%.2f", lever.Dollars), count(lever.Series), count(calls), shortSetting(lever), lever.Effect)
 	}
 	t.print(w)
 }
 
-func printLeftOut(w io.Writer, r sizing.Report) {
-	if len(r.LeftOut) == 0 {
+func printCallLevers(w io.Writer, levers []sizing.Lever) {
+	if len(levers) == 0 {
 		return
 	}
-	fmt.Fprintln(w, grouped("\nLeft out to stay within %d series, the most valuable first:", r.MaxSeries))
-	t := table{sides: "rll"}
-	for _, l := range r.LeftOut {
-		note := ""
-		c := plain
-		if l.AccessOnly {
-			note = "kept for uplinks"
-		} else if l.Priority1 {
-			note = "priority 1"
-			c = red
+	fmt.Fprintln(w, "\nLevers, by calls saved per 300 s (settings start with MERAKI_EXPORTER_):")
+	t := table{align: "rlll"}
+	t.add(bold, "saves", "fits", "setting", "effect")
+	for _, lever := range levers {
+		fits := "no"
+		if lever.Fits {
+			fits = "yes"
 		}
-		t.add(c, grouped("%d", l.Series), l.Family, note)
+		t.add(plain, withCommas("%.0f", lever.Calls), fits, shortSetting(lever), lever.Effect)
 	}
 	t.print(w)
 }
 
-func printPlanFamilies(w io.Writer, r sizing.Report) {
-	const largest = 15
-	shown := r.Families[:min(largest, len(r.Families))]
-	t := table{sides: "llrr"}
-	row := func(c colour, name, group string, series int) {
-		t.add(c, name, group, grouped("%d", series), grouped("%.1f%%", 100*float64(series)/float64(max(r.Series, 1))))
-	}
-	t.add(bold, "family", "group", "series", "share")
-	rest := r.Series - r.OwnSeries
-	for _, f := range shown {
-		row(plain, f.Name, f.Group, f.Series)
-		rest -= f.Series
-	}
-	if smaller := len(r.Families) - len(shown); smaller > 0 {
-		row(faint, fmt.Sprintf("%d smaller ones; --json lists them", smaller), "", max(rest, smaller))
-	}
-	fmt.Fprintln(w)
-	t.print(w)
-}
-
-func printPlanGroups(w io.Writer, groups []sizing.Group) {
-	var hidden omitted
-	t := table{sides: "lrrrrrrl"}
-	t.add(bold, "group", "priority", "calls/sweep", "floor", "interval", "calls/300s", "series", "")
-	for _, g := range groups {
-		note := ""
-		c := plain
-		switch idle := g.Sweep == 0 && g.Series == 0 && g.FedBy == ""; {
-		case idle && g.Off != "":
-			hidden.off++
-			continue
-		case idle:
-			hidden.idle++
-			continue
-		case g.Deferred:
-			note = "deferred"
-			c = red
-		case g.Pinned:
-			note = "pinned"
-		case g.Stretched:
-			note = "stretched"
-			c = yellow
-		case g.Off != "":
-			note = "off, but another group needs it"
-		case g.FedBy != "":
-			note = "counted in " + g.FedBy
-		}
-		t.add(c, g.Name, strconv.Itoa(g.Priority), grouped("%.0f", g.Sweep), seconds(g.FloorSeconds),
-			seconds(cmp.Or(g.IntervalSeconds, g.FloorSeconds)), grouped("%.1f", g.Calls), grouped("%d", g.Series), note)
-	}
-	t.print(w)
-	hidden.print(w)
+func shortSetting(lever sizing.Lever) string {
+	return strings.TrimPrefix(lever.Setting, "MERAKI_EXPORTER_")
 }

@@ -4,6 +4,8 @@ import (
 	"net/http"
 	"os"
 	"testing"
+
+	"meraki-collector/internal/cli/exit"
 )
 
 type planJSON struct {
@@ -30,9 +32,9 @@ func TestPlanOfALiveOrganization(t *testing.T) {
 		t.Errorf("filtered: %+v", filtered)
 	}
 	w.set("NETWORK_FILTER__INCLUDE_IDS=N_0")
-	w.fails(exitFailed, "plan", "matches none")
+	w.fails(exit.CodeFailed, "plan", "matches none")
 	w.set("MERAKI__API_KEY=")
-	w.fails(exitUsage, "plan", "MERAKI_EXPORTER_MERAKI__API_KEY", "--shape")
+	w.fails(exit.CodeUsage, "plan", "MERAKI_EXPORTER_MERAKI__API_KEY", "--shape")
 }
 
 func TestPlanEscapesTextFromMeraki(t *testing.T) {
@@ -65,14 +67,14 @@ func TestPlanWithASeriesBudget(t *testing.T) {
 	w.set("CARDINALITY__MAX_SERIES=10000")
 	stdout, _ = w.run(0, "plan --switches 40 --ports 48")
 	wantText(t, stdout, "Left out to stay within 10,000 series", "meraki_ms_port_packets_count kept for uplinks", "of a budget of 10,000")
-	_, stderr := w.run(exitIncomplete, "plan --aps 12000 --networks 10")
+	_, stderr := w.run(exit.CodeIncomplete, "plan --aps 12000 --networks 10")
 	wantText(t, stderr, "priority 1 does not fit", "meraki_device_up")
 }
 
 func TestPlanOverBudget(t *testing.T) {
 	w := newWorld(t)
 	const line = "plan --networks 15000 --aps 30000"
-	stdout, stderr := w.run(exitIncomplete, line)
+	stdout, stderr := w.run(exit.CodeIncomplete, line)
 	wantText(t, stdout, "OVER BUDGET", "deferred", "stretched", "yes COLLECTORS__PROFILE=availability")
 	wantText(t, stderr, "over budget", "MERAKI_EXPORTER_COLLECTORS__PROFILE")
 	w.set("COLLECTORS__PROFILE=full")

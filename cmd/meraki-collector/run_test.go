@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"meraki-collector/internal/cli/exit"
 	"meraki-collector/internal/fixture"
 )
 
@@ -32,7 +33,7 @@ func TestRunOncePrintsWhatItHasWhenAGroupFails(t *testing.T) {
 	w := newWorld(t)
 	w.set("COLLECTORS__PROFILE=availability")
 	w.answer(orgPath+"/assurance/alerts", http.StatusInternalServerError, "Boom")
-	stdout, stderr := w.run(exitIncomplete, "run --once")
+	stdout, stderr := w.run(exit.CodeIncomplete, "run --once")
 	wantText(t, stdout, "meraki_device_up{")
 	wantText(t, stderr, "alerts_assurance", "Boom")
 }
@@ -42,17 +43,17 @@ func TestAWrongSettingGivesOneLineThatNamesIt(t *testing.T) {
 		t.Run(command, func(t *testing.T) {
 			w := newWorld(t)
 			w.set("COLLECTORS__PROFILE=availability", "REMOTE_WRITE__URL=$URL/write", "MERAKI__API_KEY=")
-			w.fails(exitUsage, command, "no Meraki API key", "MERAKI_EXPORTER_MERAKI__API_KEY")
+			w.fails(exit.CodeUsage, command, "no Meraki API key", "MERAKI_EXPORTER_MERAKI__API_KEY")
 
 			w.set("MERAKI__API_KEY="+fixture.APIKey, "MERAKI__ORG_ID=999")
-			w.fails(exitFailed, command, `organization "999" was not found`, "MERAKI_EXPORTER_MERAKI__ORG_ID")
+			w.fails(exit.CodeFailed, command, `organization "999" was not found`, "MERAKI_EXPORTER_MERAKI__ORG_ID")
 
 			w.set("MERAKI__ORG_ID=" + fixture.OrgID)
 			w.handle("/write", func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
-			w.fails(exitFailed, command, "remote write to 127.0.0.1", "MERAKI_EXPORTER_REMOTE_WRITE__URL")
+			w.fails(exit.CodeFailed, command, "remote write to 127.0.0.1", "MERAKI_EXPORTER_REMOTE_WRITE__URL")
 		})
 	}
-	newWorld(t).fails(exitUsage, "run", "no receiver", "MERAKI_EXPORTER_REMOTE_WRITE__URL")
+	newWorld(t).fails(exit.CodeUsage, "run", "no receiver", "MERAKI_EXPORTER_REMOTE_WRITE__URL")
 }
 
 func TestProgressMakesWayForLogsAndLeavesNothing(t *testing.T) {
@@ -72,7 +73,7 @@ func TestProgressMakesWayForLogsAndLeavesNothing(t *testing.T) {
 
 	started := time.Now()
 	ticks := make(chan time.Time)
-	stop := p.show("Polling", started, ticks)
+	stop := p.drawAt(ticks, "Polling", started)
 	ticks <- started.Add(70 * time.Second)
 	stop()
 	if want := eraseLine + "a log line\n" + eraseLine + "Polling: 1m10s, 1 API calls" + eraseLine; screen.String() != want {

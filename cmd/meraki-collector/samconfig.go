@@ -12,16 +12,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"meraki-collector/internal/app"
+	"meraki-collector/internal/cli/exit"
 	"meraki-collector/internal/cli/preflight"
 	"meraki-collector/internal/cli/samconfig"
 	"meraki-collector/internal/cli/sizing"
+	"meraki-collector/internal/config"
 	"meraki-collector/internal/groups"
 	"meraki-collector/internal/telemetry/logging"
 )
 
 type samconfigCommand struct {
-	all        bool
-	stackName  string
+	options    samconfig.Options
 	parameters []string
 }
 
@@ -40,110 +41,110 @@ setting that cannot reach the function unchanged is refused.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return s.run(cmd) },
 	}
-	addAllFlag(cmd, &s.all)
-	cmd.Flags().StringVar(&s.stackName, "stack-name", "", "`name` of the stack, to upgrade one that has another (default: meraki-collector-<org id>)")
-	cmd.Flags().StringArrayVar(&s.parameters, "parameter", nil, "`Name=value` for "+strings.Join(samconfig.StackOnly, ", ")+"; may be repeated")
+	addAllFlag(cmd, &s.options.All)
+	cmd.Flags().StringVar(&s.options.StackName, "stack-name", "",
+		"`name` of the stack, to upgrade one that has another (default: meraki-collector-<org id>)")
+	cmd.Flags().StringArrayVar(&s.parameters, "parameter", nil,
+		"`Name=value` for "+strings.Join(samconfig.StackOnly, ", ")+"; may be repeated")
 	cmd.MarkFlagsMutuallyExclusive("all", "stack-name")
 	return cmd
 }
 
 func (s samconfigCommand) run(cmd *cobra.Command) error {
-	extra, err := samconfig.ParseExtra(s.parameters)
+	options := s.options
+	var err error
+	options.Extra, err = samconfig.ParseExtra(s.parameters)
 	if err != nil {
-		return exitError{fmt.Errorf("--parameter %w", err), exitUsage}
+		return exit.Usage(fmt.Errorf("--parameter %w", err))
 	}
 	a, err := loadApp(cmd)
 	if err != nil {
 		return err
 	}
 	translation, err := samconfig.Translate(a.Config)
-	if err := cmp.Or(err, s.checkUsage(a)); err != nil {
-		return exitError{err, exitUsage}
+	if err != nil {
+		return exit.Usage(err)
+	}
+	if err := s.checkUsage(a.Config); err != nil {
+		return exit.Usage(err)
 	}
 	awsConfig, err := a.AWS(cmd.Context())
 	if err != nil {
 		return fmt.Errorf("finding the AWS region: %w", err)
 	}
-	members, err := s.members(cmd, a)
+	options.Region = awsConfig.Region
+	members, err := s.planMembers(cmd, a)
 	if err != nil {
 		return err
 	}
+	file, err := translation.File(organizationsToDeploy(members), options)
+	if err != nil {
+		return exit.Usage(err)
+	}
 
-	file := samconfig.File{Region: awsConfig.Region}
-	for _, m := range members {
-		title := fmt.Sprintf("%s (%s)", m.OrgID, m.Name)
-		if m.Outcome == preflight.Skipped || m.Outcome == preflight.Failed {
-			file.LeftOut = append(file.LeftOut, "Left out: "+title+": "+m.Detail)
-			continue
-		}
-		parameters, err := translation.For(m.OrgID, m.Plan.Lambda.MemoryMB, extra)
-		if err != nil {
-			return exitError{err, exitUsage}
-		}
-		file.Stacks = append(file.Stacks, samconfig.Stack{
-			Environment: s.environment(m.OrgID), Name: cmp.Or(s.stackName, "meraki-collector-"+m.OrgID), Comment: title, Parameters: parameters,
-		})
-	}
-	if a.Config.Egress.Group != "" {
-		file.Stacks = slices.Insert(file.Stacks, 0, samconfig.SharedTable)
-	}
 	if _, err := fmt.Fprint(cmd.OutOrStdout(), file); err != nil {
 		return err
 	}
 	printDeployAdvice(cmd.ErrOrStderr(), file, translation)
-	return fleetFailure(members, "the file leaves out these organizations")
+	return members.Err("the file leaves out these organizations")
 }
 
 var stackNamePattern = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]{0,127}$`)
 
-func (s samconfigCommand) checkUsage(a *app.App) error {
-	if s.stackName != "" && !stackNamePattern.MatchString(s.stackName) {
+func (s samconfigCommand) checkUsage(cfg *config.Config) error {
+	if s.options.StackName != "" && !stackNamePattern.MatchString(s.options.StackName) {
 		return errors.New("--stack-name must be a letter, then up to 127 letters, digits or dashes")
 	}
-	if err := cmp.Or(a.Config.RequireKey(), a.Config.RequireReceiver()); err != nil {
+	if err := cmp.Or(cfg.RequireKey(), cfg.RequireReceiver()); err != nil {
 		return err
 	}
-	if s.all {
-		return preflight.CheckShared(a)
+	if s.options.All {
+		return preflight.CheckShared(cfg)
 	}
 	return nil
 }
 
-// environment is "default" for one organization, so that a plain `sam deploy` finds it.
-func (s samconfigCommand) environment(orgID string) string {
-	if s.all {
-		return "org-" + orgID
-	}
-	return "default"
-}
-
-// members returns the organizations to deploy, each with its plan.
-func (s samconfigCommand) members(cmd *cobra.Command, a *app.App) ([]preflight.Member, error) {
-	if s.all {
-		return surveyFleet(cmd, a, sizing.Input{})
+// planMembers returns the organization in the settings or, with --all, every one that the key sees.
+func (s samconfigCommand) planMembers(cmd *cobra.Command, a *app.App) (preflight.Members, error) {
+	if s.options.All {
+		return surveyFleet(cmd, a, preflight.Pricing{})
 	}
 	inv, err := readInventory(cmd, a)
 	if err != nil {
 		return nil, err
 	}
-	report := sizing.EstimateWithoutLevers(sizing.Input{Config: a.Config, Groups: groups.All(), Inventory: inv})
-	if err := report.Refusal(a.Config); err != nil {
-		return nil, exitError{err, exitIncomplete}
+	plan := sizing.EstimateWithoutLevers(sizing.Input{Config: a.Config, Groups: groups.All(), Inventory: inv})
+	if err := plan.CheckBudgets(a.Config); err != nil {
+		return nil, err
 	}
-	return []preflight.Member{{OrgID: a.Config.Meraki.OrgID, Name: inv.Org.Name, Outcome: preflight.OK, Plan: &report}}, nil
+	return preflight.Members{{OrgID: a.Config.Meraki.OrgID, Name: inv.Org.Name, Outcome: preflight.OK, Plan: &plan}}, nil
 }
 
-func printDeployAdvice(w io.Writer, file samconfig.File, t samconfig.Translation) {
-	for _, line := range slices.Concat(file.LeftOut, t.Notices) {
+func organizationsToDeploy(members preflight.Members) []samconfig.Organization {
+	var organizations []samconfig.Organization
+	for _, member := range members {
+		org := samconfig.Organization{ID: member.OrgID, Name: member.Name}
+		if member.Outcome == preflight.Skipped || member.Outcome == preflight.Failed {
+			org.WhyLeftOut = member.Detail
+		} else {
+			org.MemoryMB = member.Plan.Lambda.MemoryMB
+		}
+		organizations = append(organizations, org)
+	}
+	return organizations
+}
+
+func printDeployAdvice(w io.Writer, file samconfig.File, translation samconfig.Translation) {
+	for _, line := range slices.Concat(file.LeftOut, translation.Notices) {
 		fmt.Fprintln(w, logging.Printable(line))
 	}
 	if file.Region == "" {
 		fmt.Fprintln(w, "No AWS region is set, so the file names none. Set AWS_REGION and write it again.")
 	}
-	if t.Parameters["EgressGroup"] != "" {
+	if translation.NeedsSharedTable() {
 		fmt.Fprintln(w, `An egress group needs the shared table, so deploy with "make deploy-fleet".`)
 	}
-	for _, secret := range t.ToStore {
+	for _, secret := range translation.ToStore {
 		fmt.Fprintln(w, secret.Advice(file.Region))
 	}
 }

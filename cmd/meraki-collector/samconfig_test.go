@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"meraki-collector/internal/cli/exit"
 	"meraki-collector/internal/cli/preflight"
 	"meraki-collector/internal/cli/sizing"
 )
@@ -46,7 +47,7 @@ func TestSamconfigRefusesWhatCannotBeDeployed(t *testing.T) {
 		t.Run(words, func(t *testing.T) {
 			w := newWorld(t)
 			w.set("REMOTE_WRITE__URL=$URL/write", setting)
-			stdout, stderr := w.run(exitUsage, "samconfig")
+			stdout, stderr := w.run(exit.CodeUsage, "samconfig")
 			wantText(t, stderr, words)
 			if stdout != "" || strings.Contains(stderr, "hunter2") {
 				t.Errorf("it printed %q and %q", stdout, stderr)
@@ -68,23 +69,23 @@ func TestAllOrganizations(t *testing.T) {
 
 	w.answer("/api/v1/organizations", http.StatusOK, "["+listed+`,{"id":"8","name":"Locked"}]`)
 	w.answer("/api/v1/organizations/8", http.StatusForbidden, "")
-	stdout, _ = w.run(exitIncomplete, "samconfig --all")
+	stdout, _ = w.run(exit.CodeIncomplete, "samconfig --all")
 	if strings.Count(stdout, ".deploy.parameters]") != 1 {
 		t.Errorf("not the one that works:\n%s", stdout)
 	}
-	_, stderr = w.run(exitFailed, "check --all")
+	_, stderr = w.run(exit.CodeFailed, "check --all")
 	wantText(t, stderr, "check failed: organization 8")
-	stdout, _ = w.run(exitIncomplete, "plan --all")
+	stdout, _ = w.run(exit.CodeIncomplete, "plan --all")
 	wantText(t, stdout, "was refused", "Fleet 1 of 3 organizations", "Monthly cost $")
 	var plan struct {
 		Organizations []preflight.Member `json:"organizations"`
 		Total         sizing.Fleet       `json:"total"`
 	}
-	w.runJSON(exitIncomplete, "plan --all", &plan)
+	w.runJSON(exit.CodeIncomplete, "plan --all", &plan)
 	if len(plan.Organizations) != 3 || plan.Total.Devices != 19 {
 		t.Errorf("%+v", plan)
 	}
 
 	w.set("REMOTE_WRITE__INSTANCE=one")
-	w.fails(exitUsage, "samconfig --all", "INSTANCE")
+	w.fails(exit.CodeUsage, "samconfig --all", "INSTANCE")
 }

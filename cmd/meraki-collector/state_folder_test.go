@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"meraki-collector/internal/cli/exit"
 	"meraki-collector/internal/fixture"
 	"meraki-collector/internal/ledger"
 	"meraki-collector/internal/ledger/state"
@@ -49,7 +50,7 @@ func (w *world) refuses(line, owner string) {
 	w.t.Helper()
 	w.answer("/write", http.StatusForbidden, "") // ends a run that was let in
 	before := filesIn(w.t, "s")
-	w.fails(exitFailed, line, `the state folder s belongs to "`+owner+`"`, "--state")
+	w.fails(exit.CodeFailed, line, `the state folder s belongs to "`+owner+`"`, "--state")
 	if !maps.Equal(before, filesIn(w.t, "s")) {
 		w.t.Errorf("%s changed the folder", line)
 	}
@@ -162,11 +163,11 @@ func TestUnmarkedFolderThatWasWrittenWhenItSaysBelongsToRun(t *testing.T) {
 func TestTheOwnerFileOverridesTheTimestamps(t *testing.T) {
 	w := newUnmarkedWorld(t, "run")
 	ownerFile := filepath.Join("s", fixture.OrgID, "owner")
-	w.fails(exitFailed, demoOnState, "write the word demo in "+ownerFile)
+	w.fails(exit.CodeFailed, demoOnState, "write the word demo in "+ownerFile)
 	if err := os.WriteFile(ownerFile, []byte("mine"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	w.fails(exitFailed, demoOnState, ownerFile+" must hold the word run or demo")
+	w.fails(exit.CodeFailed, demoOnState, ownerFile+" must hold the word run or demo")
 	if err := os.WriteFile(ownerFile, []byte("demo\r\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}

@@ -4,121 +4,178 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 	"time"
 
 	"meraki-collector/internal/cli/status"
+	"meraki-collector/internal/telemetry"
+	"meraki-collector/internal/telemetry/logging"
 )
 
-func printStatus(w io.Writer, s status.Summary) {
-	var hidden omitted
-	t := table{sides: "lrrrrrl"}
+func printStatusGroups(w io.Writer, groups []status.Group) {
+	var hidden hiddenGroups
+	t := table{align: "lrrrrrl"}
 	t.add(bold, "group", "priority", "interval", "age", "targets", "series", "")
-	for _, g := range s.Groups {
+	for _, g := range groups {
+		if g.Targets == 0 {
+			hidden.add(g.Off)
+			continue
+		}
 		age := "-"
-		switch {
-		case g.Targets == 0 && g.Off != "":
-			hidden.off++
-			continue
-		case g.Targets == 0:
-			hidden.idle++
-			continue
-		case g.AgeSeconds != nil:
-			age = seconds(*g.AgeSeconds)
+		if g.AgeSeconds != nil {
+			age = duration(*g.AgeSeconds)
 		}
-		note, c := groupNote(g)
-		t.add(c, g.Name, strconv.Itoa(g.Priority), seconds(g.IntervalSeconds), age, grouped("%d", g.Targets), grouped("%d", g.Series), note)
+		t.add(statusGroupColour(g), g.Name, count(g.Priority), duration(g.IntervalSeconds), age,
+			count(g.Targets), count(g.Series), statusGroupNote(g))
 	}
-	if len(t.rows) > 1 {
-		t.print(w)
-		hidden.print(w)
-		fmt.Fprintln(w)
+	onlyHeading := len(t.rows) == 1
+	if onlyHeading {
+		return
 	}
+	t.print(w)
+	hidden.print(w)
+	fmt.Fprintln(w)
+}
 
-	b := s.Budget
-	budget := fmt.Sprintf("%.2f requests a second planned (%.2f at floors), of %.2f", b.Demand, b.AtFloors, b.Rate)
-	if b.OverBudget {
-		budget += ": over budget"
+func statusGroupColour(g status.Group) colour {
+	switch {
+	case g.Error != "":
+		return red
+	case g.Overdue > 0 || g.Deferred:
+		return yellow
 	}
-	if !b.BackedOff.IsZero() {
-		budget += "; last slowed by a 429 at " + b.BackedOff.UTC().Format(time.RFC3339)
-	}
-	totals := table{sides: "ll"}
-	totals.add(plain, "Organization", grouped("%s: %d networks, %d devices", strings.TrimSpace(s.OrgID+" "+s.Name), s.Networks, s.Devices))
-	totals.add(plain, "Last tick", seconds(s.AgeSeconds)+" ago, at "+s.LastTick.Format(time.RFC3339))
-	totals.add(plain, "Series", grouped("%d", s.Series))
-	totals.add(plain, "Budget", budget)
-	for _, d := range s.Destinations {
-		totals.add(plain, "Outbox", outboxText(d.Outbox)+" ("+d.Name+")")
-		if d.Notice != "" {
-			totals.add(yellow, "Notice", d.Notice)
+	return plain
+}
+
+func statusGroupNote(g status.Group) string {
+	var notes []string
+	addCount := func(n int, what string) {
+		if n > 0 {
+			notes = append(notes, count(n)+" "+what)
 		}
 	}
-	for _, problem := range s.Problems {
+	if g.Deferred {
+		notes = append(notes, "deferred")
+	}
+	addCount(g.Unpolled, "not yet polled")
+	addCount(g.Unsupported, "not supported")
+	addCount(g.Dropped, "series dropped by a cap")
+	addCount(g.Overdue, "overdue")
+	addCount(g.Failing, "failing")
+	if g.Error != "" {
+		notes = append(notes, "last error: "+g.Error)
+	}
+	return strings.Join(notes, "; ")
+}
+
+func printStatusTotals(w io.Writer, summary status.Summary) {
+	title := strings.TrimSpace(summary.OrgID + " " + summary.Name)
+	totals := table{align: "ll"}
+	totals.addFact("Organization", "%s: %d networks, %d devices", title, summary.Networks, summary.Devices)
+	totals.addFact("Last tick", "%s ago, at %s", duration(summary.AgeSeconds), summary.LastTick.Format(time.RFC3339))
+	totals.addFact("Series", "%d", summary.Series)
+	totals.add(plain, "Budget", budgetText(summary.Budget))
+	for _, destination := range summary.Destinations {
+		totals.addFact("Outbox", "%s (%s)", outboxText(destination.Outbox), destination.Name)
+		if destination.Notice != "" {
+			totals.add(yellow, "Notice", destination.Notice)
+		}
+	}
+	for _, problem := range summary.Problems {
 		totals.add(red, "Problem", problem)
 	}
-	if len(s.Problems) == 0 {
+	if len(summary.Problems) == 0 {
 		totals.add(green, "Problems", "none")
 	}
 	totals.print(w)
 }
 
-func groupNote(g status.Group) (string, colour) {
-	var notes []string
-	c := plain
-	if g.Overdue > 0 {
-		c = yellow
+func budgetText(budget status.Budget) string {
+	text := fmt.Sprintf("%.2f requests a second planned (%.2f at floors), of %.2f", budget.Demand, budget.AtFloors, budget.Rate)
+	if budget.OverBudget {
+		text += ": over budget"
 	}
-	if g.Deferred {
-		notes = append(notes, "deferred")
-		c = yellow
+	if !budget.BackedOff.IsZero() {
+		text += "; last slowed by a 429 at " + budget.BackedOff.UTC().Format(time.RFC3339)
 	}
-	for _, n := range []struct {
-		count int
-		what  string
-	}{{g.Unpolled, "not yet polled"}, {g.Unsupported, "not supported"}, {g.Dropped, "series dropped by a cap"}, {g.Overdue, "overdue"}, {g.Failing, "failing"}} {
-		if n.count > 0 {
-			notes = append(notes, grouped("%d %s", n.count, n.what))
-		}
-	}
-	if g.Error != "" {
-		notes = append(notes, "last error: "+g.Error)
-		c = red
-	}
-	return strings.Join(notes, "; "), c
+	return text
 }
 
-func outboxText(o status.Outbox) string {
-	if o.Samples == 0 {
+func outboxText(outbox status.Outbox) string {
+	if outbox.Samples == 0 {
 		return "empty"
 	}
-	return grouped("%d samples, %s old", o.Samples, seconds(o.AgeSeconds))
+	return withCommas("%d samples, %s old", outbox.Samples, duration(outbox.AgeSeconds))
 }
 
-func printFleet(w io.Writer, summaries []condition) {
-	t := table{sides: "llrrrrll"}
+// printComparison prints nothing if the comparison is nil.
+func printComparison(w io.Writer, comparison *status.Comparison) {
+	if comparison == nil {
+		return
+	}
+	switch {
+	case comparison.Error != "":
+		paintLine(w, yellow, "\nThe stack's settings were not compared with the local ones: "+logging.Printable(comparison.Error))
+	case len(comparison.Differences) == 0:
+		fmt.Fprintln(w, "\nThe stack runs with the local settings.")
+	default:
+		fmt.Fprintln(w, "\nThe stack's settings differ from the local ones:")
+		t := table{align: "lll"}
+		t.add(bold, "setting", "deployed", "local")
+		for _, difference := range comparison.Differences {
+			t.add(yellow, difference.Setting, cmp.Or(difference.Deployed, "(unset)"), cmp.Or(difference.Local, "(unset)"))
+		}
+		t.print(w)
+	}
+}
+
+func printFleetStatus(w io.Writer, conditions []status.Condition) {
+	t := table{align: "llrrrrll"}
 	t.add(bold, "organization", "name", "last tick", "devices", "series", "req/s", "outbox", "state")
-	for _, s := range summaries {
-		state := "ok"
-		c := plain
-		if len(s.Problems) > 0 {
-			state = strings.Join(s.Problems, "; ")
-			c = red
-		} else if s.Budget.OverBudget {
-			state = "over budget"
-			c = yellow
-		}
-		if note := s.Settings.brief(); note != "" {
-			state += "; " + note
-			c = cmp.Or(c, yellow)
-		}
-		if s.LastTick.IsZero() {
-			t.add(c, s.OrgID, "-", "-", "-", "-", "-", "-", state)
+	for _, org := range conditions {
+		note, rowColour := conditionNote(org)
+		if org.LastTick.IsZero() {
+			t.add(rowColour, org.OrgID, "-", "-", "-", "-", "-", "-", note)
 			continue
 		}
-		t.add(c, s.OrgID, s.Name, seconds(s.AgeSeconds)+" ago", grouped("%d", s.Devices), grouped("%d", s.Series),
-			fmt.Sprintf("%.1f of %.1f", s.Budget.Demand, s.Budget.Rate), outboxText(s.Outbox), state)
+		rate := fmt.Sprintf("%.1f of %.1f", org.Budget.Demand, org.Budget.Rate)
+		t.add(rowColour, org.OrgID, org.Name, duration(org.AgeSeconds)+" ago", count(org.Devices), count(org.Series),
+			rate, outboxText(org.Outbox), note)
 	}
 	t.print(w)
+}
+
+// conditionNote sums up an organization for its line of the fleet's table.
+func conditionNote(org status.Condition) (string, colour) {
+	note := "ok"
+	rowColour := plain
+	if len(org.Problems) > 0 {
+		note = strings.Join(org.Problems, "; ")
+		rowColour = red
+	} else if org.Budget.OverBudget {
+		note = "over budget"
+		rowColour = yellow
+	}
+	if settings := comparisonNote(org.Settings); settings != "" {
+		note += "; " + settings
+		rowColour = cmp.Or(rowColour, yellow)
+	}
+	return note, rowColour
+}
+
+// comparisonNote is the short form of a comparison. It is empty if there is nothing to say.
+func comparisonNote(comparison *status.Comparison) string {
+	switch {
+	case comparison == nil:
+		return ""
+	case comparison.Error != "":
+		return "settings not compared"
+	case len(comparison.Differences) == 0:
+		return ""
+	}
+	var names []string
+	for _, difference := range comparison.Differences {
+		names = append(names, difference.Setting)
+	}
+	return "settings differ: " + telemetry.FirstFew(names)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"meraki-collector/internal/cli/exit"
 	"meraki-collector/internal/cli/status"
 	"meraki-collector/internal/fixture"
 	"meraki-collector/internal/ledger/state"
@@ -16,7 +17,7 @@ import (
 
 func TestStatusOfAFolder(t *testing.T) {
 	w := newWorld(t)
-	w.fails(exitFailed, "status --state .state", "no organization was found in the folder .state")
+	w.fails(exit.CodeFailed, "status --state .state", "no organization was found in the folder .state")
 	w.run(0, "demo --shape tiny --for 1m --state .state")
 	stdout, _ := w.run(0, "status")
 	wantText(t, stdout, "group priority interval age", "mr_cpu_load 3 5m", "123456 Fixture & Co", "of 8.00", "Outbox empty", "Problems none")
@@ -32,8 +33,8 @@ func TestStatusOfAFolder(t *testing.T) {
 	if answer.Reason != status.Fine {
 		t.Errorf("%+v", answer)
 	}
-	w.fails(exitUsage, "status --why meraki_nothing", "not a metric")
-	w.fails(exitUsage, "status --state .state --org 7", "--org", fixture.OrgID)
+	w.fails(exit.CodeUsage, "status --why meraki_nothing", "not a metric")
+	w.fails(exit.CodeUsage, "status --state .state --org 7", "--org", fixture.OrgID)
 }
 
 func TestStatusShowsAFailingGroup(t *testing.T) {
@@ -41,7 +42,7 @@ func TestStatusShowsAFailingGroup(t *testing.T) {
 	w.set("COLLECTORS__PROFILE=availability")
 	w.answer(orgPath+"/assurance/alerts", http.StatusInternalServerError, "Boom\x1b[2J")
 	w.run(0, "demo --api $URL --for 1m --state s")
-	stdout, _ := w.run(exitIncomplete, "status --state s")
+	stdout, _ := w.run(exit.CodeIncomplete, "status --state s")
 	wantText(t, stdout, "1 failing; last error:", "HTTP 500: Boom", "Problem failing: alerts_assurance")
 }
 
@@ -77,20 +78,20 @@ func TestStatusOfDeployments(t *testing.T) {
 			t.Errorf("%s: %+v", line, s)
 		}
 	}
-	stdout, stderr := w.run(exitIncomplete, "status --all")
+	stdout, stderr := w.run(exit.CodeIncomplete, "status --all")
 	if lines := strings.Split(strings.TrimSpace(stdout), "\n"); len(lines) != 4 {
 		t.Errorf("not a line each:\n%s", stdout)
 	}
 	wantText(t, stdout, "123456 Fixture & Co", "empty ok 777", "no tick has finished yet", "deleted")
 	wantText(t, stderr, "777, 888")
-	w.fails(exitUsage, "status --org 5", "in us-east-1: 123456, 777, 888")
+	w.fails(exit.CodeUsage, "status --org 5", "in us-east-1: 123456, 777, 888")
 
 	checkSettingsAreCompared(t, w, db.Table)
 
 	w.answer("/", http.StatusForbidden, "<ErrorResponse><Error><Code>AccessDenied</Code></Error></ErrorResponse>")
-	w.fails(exitFailed, "status --all", "AccessDenied", "cloudformation:ListExports")
+	w.fails(exit.CodeFailed, "status --all", "AccessDenied", "cloudformation:ListExports")
 	t.Setenv("AWS_REGION", "")
-	w.fails(exitUsage, "status --all", "AWS_REGION")
+	w.fails(exit.CodeUsage, "status --all", "AWS_REGION")
 }
 
 // oneStack answers as CloudFormation does for an account with one collector.

@@ -13,10 +13,10 @@ import (
 )
 
 // A terminal shows text without acting on it, since names and errors come from Meraki
-// and the receiver. Our own colours and progress line go around Write, to the device.
+// and the receiver. The command's own escape sequences bypass Write, through control.
 type terminal struct{ device io.Writer }
 
-// guardTerminal returns w itself if it is a file or a pipe, whose output must stay exact.
+// guardTerminal wraps w in a terminal if it is one. A file or a pipe is returned as it is, since its output must stay exact.
 func guardTerminal(w io.Writer) io.Writer {
 	file, ok := w.(*os.File)
 	if ok && term.IsTerminal(int(file.Fd())) {
@@ -43,7 +43,7 @@ func (t terminal) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
-// control sends an escape sequence of our own.
+// control sends one of the command's own escape sequences.
 func (t terminal) control(sequence string) { fmt.Fprint(t.device, sequence) }
 
 // capableTerminal returns w as a terminal, if it is one that knows escape sequences.

@@ -19,9 +19,12 @@ func TestTheFunctionCarriesNothingThatOnlyOtherProgramsNeed(t *testing.T) {
 	function := dependencies(t, ".")
 	for program, packages := range map[string][]string{
 		"../../cmd/meraki-collector": {
-			"meraki-collector/internal/cli/scrape", "meraki-collector/internal/output/text", "meraki-collector/internal/cli/preflight",
-			"meraki-collector/internal/cli/sizing", "meraki-collector/internal/cli/status",
-			"github.com/spf13/", "golang.org/x/term", "golang.org/x/text/message", "github.com/aws/aws-sdk-go-v2/service/cloudformation",
+			"meraki-collector/internal/cli/",
+			"meraki-collector/internal/output/text",
+			"github.com/spf13/",
+			"golang.org/x/term",
+			"golang.org/x/text/message",
+			"github.com/aws/aws-sdk-go-v2/service/cloudformation",
 		},
 		"../../tools/image": {"github.com/google/go-containerregistry/", "golang.org/x/crypto/x509roots/"},
 	} {

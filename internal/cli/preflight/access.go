@@ -6,20 +6,20 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"strings"
 
+	"meraki-collector/internal/cli/exit"
 	"meraki-collector/internal/meraki"
 	"meraki-collector/internal/meraki/wire"
 )
 
-// key starts as collection does. That lists the key's organizations only if none is set, and
-// another organization's allow list can have the list refused while the chosen one answers.
-func (c *checker) key(ctx context.Context) (string, error) {
+// checkKey makes the first call that a collector would. It lists the key's organizations only if it has to,
+// because the allow list of another organization can block the listing while the chosen one answers.
+func (c *checker) checkKey(ctx context.Context) (string, error) {
 	if err := c.connect(); err != nil {
 		return "", err
 	}
-	if c.Config.Meraki.OrgID == "" {
+	if c.app.Config.Meraki.OrgID == "" {
 		return c.keyVerdict(c.listOrganizations(ctx))
 	}
 	accessErr := c.readOrganization(ctx)
@@ -29,12 +29,12 @@ func (c *checker) key(ctx context.Context) (string, error) {
 	// The list tells a wrong id from a wrong API root, and gives the right ids.
 	err := c.listOrganizations(ctx)
 	if meraki.AsError(err).Status == http.StatusForbidden {
-		return "", meraki.Explain(accessErr, c.Config.Meraki.OrgID)
+		return "", meraki.Explain(accessErr, c.app.Config.Meraki.OrgID)
 	}
 	return c.keyVerdict(err)
 }
 
-func (c *checker) keyForAll(ctx context.Context) (string, error) {
+func (c *checker) checkKeyForAll(ctx context.Context) (string, error) {
 	if err := c.connect(); err != nil {
 		return "", err
 	}
@@ -46,20 +46,23 @@ func (c *checker) keyForAll(ctx context.Context) (string, error) {
 	return c.keyVerdict(err)
 }
 
-func (c *checker) connect() (err error) {
-	c.client, err = c.Meraki()
+func (c *checker) connect() error {
+	client, err := c.app.Meraki()
 	if err != nil {
-		return SettingError{err}
+		return exit.Usage(err)
 	}
+	c.client = client
 	return nil
 }
 
 func (c *checker) listOrganizations(ctx context.Context) error {
-	organizations, err := c.Session(c.client).Organizations(ctx)
-	if err == nil {
-		c.organizations = append([]meraki.Organization{}, organizations...)
+	organizations, err := c.app.Session(c.client).Organizations(ctx)
+	if err != nil {
+		return err
 	}
-	return err
+	c.organizations = organizations
+	c.listed = true
+	return nil
 }
 
 func (c *checker) readOrganization(ctx context.Context) error {
@@ -67,13 +70,15 @@ func (c *checker) readOrganization(ctx context.Context) error {
 		_, err := wire.Rows[meraki.Organization](body)
 		return err
 	}
-	_, err := c.Session(c.client).Get(ctx, meraki.Call{Operation: "getOrganization", URI: "/organizations/" + c.Config.Meraki.OrgID, Decode: decode})
+	call := meraki.Call{Operation: "getOrganization", URI: "/organizations/" + c.app.Config.Meraki.OrgID, Decode: decode}
+	_, err := c.app.Session(c.client).Get(ctx, call)
 	return err
 }
 
+// keyVerdict turns the outcome of a call into that of the key step.
 func (c *checker) keyVerdict(err error) (string, error) {
 	if err == nil {
-		return "accepted by " + c.Config.Meraki.BaseURL, nil
+		return "accepted by " + c.app.Config.Meraki.BaseURL, nil
 	}
 	switch meraki.AsError(err).Kind {
 	case meraki.NotAvailable, meraki.BadRequest, meraki.Parsing:
@@ -81,36 +86,45 @@ func (c *checker) keyVerdict(err error) (string, error) {
 	case meraki.RateLimited, meraki.ServerError:
 		return "", fmt.Errorf("the Meraki API is busy or down (%w); try again in a minute", err)
 	}
-	return "", meraki.Explain(err, c.Config.Meraki.OrgID)
+	return "", meraki.Explain(err, c.app.Config.Meraki.OrgID)
 }
 
-var errNoOrganization = errors.New("the key sees no organization; use the key of an administrator who has at least read-only access to one")
+var errNoOrganization = errors.New("the key sees no organization; " +
+	"use the key of an administrator who has at least read-only access to one")
 
-func (c *checker) organization(ctx context.Context) (string, error) {
+func (c *checker) checkOrganization(ctx context.Context) (string, error) {
 	if err := c.checkAgainstList(); err != nil {
 		return "", err
 	}
-	c.inventory, c.filterErr = c.Inventory(ctx, c.client)
-	if c.inventory == nil {
-		return "", c.filterErr
+	inv, err := c.app.Inventory(ctx, c.client)
+	if inv == nil {
+		return "", err
 	}
-	inv := c.inventory
-	return fmt.Sprintf("%s (%s): %d networks, %d devices", c.Config.Meraki.OrgID, inv.Org.Name, len(inv.AllNetworks), len(inv.AllDevices)), nil
+	c.inventory = inv
+	c.filterErr = err // an error that comes with an inventory is about the filter, which is the next step
+	return fmt.Sprintf("%s (%s): %d networks, %d devices",
+		c.app.Config.Meraki.OrgID, inv.Org.Name, len(inv.AllNetworks), len(inv.AllDevices)), nil
 }
 
+// checkAgainstList returns an error if the key's organizations have been listed, and the chosen one is not among them.
 func (c *checker) checkAgainstList() error {
-	id := c.Config.Meraki.OrgID
-	switch {
-	case c.organizations == nil:
+	if !c.listed {
 		return nil
-	case len(c.organizations) == 0:
+	}
+	if len(c.organizations) == 0 {
 		return errNoOrganization
-	case id == "" || slices.ContainsFunc(c.organizations, func(o meraki.Organization) bool { return o.ID == id }):
+	}
+	orgID := c.app.Config.Meraki.OrgID
+	if orgID == "" {
 		return nil
 	}
 	var choices []string
-	for _, o := range c.organizations {
-		choices = append(choices, fmt.Sprintf("%s (%s)", o.ID, o.Name))
+	for _, org := range c.organizations {
+		if org.ID == orgID {
+			return nil
+		}
+		choices = append(choices, fmt.Sprintf("%s (%s)", org.ID, org.Name))
 	}
-	return fmt.Errorf("the key does not see organization %s; set MERAKI_EXPORTER_MERAKI__ORG_ID to one of: %s", id, strings.Join(choices, ", "))
+	return fmt.Errorf("the key does not see organization %s; set MERAKI_EXPORTER_MERAKI__ORG_ID to one of: %s",
+		orgID, strings.Join(choices, ", "))
 }

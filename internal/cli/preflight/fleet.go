@@ -11,7 +11,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"meraki-collector/internal/app"
+	"meraki-collector/internal/cli/exit"
 	"meraki-collector/internal/cli/sizing"
+	"meraki-collector/internal/config"
 	"meraki-collector/internal/meraki"
 )
 
@@ -28,10 +30,13 @@ type Member struct {
 	Plan    *sizing.Report `json:"-"` // nil if it was skipped or could not be read
 }
 
-// Survey checks and sizes every organization that the key sees. Of pricing, it uses the prices and the receiver.
-func Survey(ctx context.Context, a *app.App, pricing sizing.Input) ([]Member, error) {
-	c := &checker{App: a, pricing: pricing}
-	if _, err := c.keyForAll(ctx); err != nil {
+// Members are the organizations that a key sees, in order of id.
+type Members []Member
+
+// Survey checks and sizes every organization that the key sees.
+func Survey(ctx context.Context, a *app.App, pricing Pricing) (Members, error) {
+	c := &checker{app: a, pricing: pricing}
+	if _, err := c.checkKeyForAll(ctx); err != nil {
 		return nil, err
 	}
 	err := c.checkMembers(ctx)
@@ -39,35 +44,51 @@ func Survey(ctx context.Context, a *app.App, pricing sizing.Input) ([]Member, er
 }
 
 // Total adds up the members that have a plan.
-func Total(members []Member) sizing.Fleet {
-	var reports []sizing.Report
-	for _, m := range members {
-		if m.Plan != nil {
-			reports = append(reports, *m.Plan)
+func (m Members) Total() sizing.Fleet {
+	var plans []sizing.Report
+	for _, member := range m {
+		if member.Plan != nil {
+			plans = append(plans, *member.Plan)
 		}
 	}
-	return sizing.Total(reports)
+	return sizing.Total(plans)
 }
 
-// CheckShared refuses settings that several organizations cannot share.
-func CheckShared(a *app.App) error {
-	if a.Config.RemoteWrite.Instance != "" {
-		return SettingError{errors.New("MERAKI_EXPORTER_REMOTE_WRITE__INSTANCE would give every organization's `up` the same labels: unset it to use --all")}
+// Err returns an error that lists the failed members after a heading, if any failed.
+// It is for a command that has done what it can for the rest.
+func (m Members) Err(heading string) error {
+	var orgIDs []string
+	for _, member := range m {
+		if member.Outcome == Failed {
+			orgIDs = append(orgIDs, member.OrgID)
+		}
+	}
+	if len(orgIDs) == 0 {
+		return nil
+	}
+	return exit.Incomplete(errors.New(heading + ": " + strings.Join(orgIDs, ", ")))
+}
+
+// CheckShared returns an error for settings that several organizations cannot share.
+func CheckShared(cfg *config.Config) error {
+	if cfg.RemoteWrite.Instance != "" {
+		return exit.Usage(errors.New("MERAKI_EXPORTER_REMOTE_WRITE__INSTANCE would give every organization's `up` the same labels: " +
+			"unset it to use --all"))
 	}
 	return nil
 }
 
-func (c *checker) fleet(ctx context.Context) (string, error) {
-	if err := CheckShared(c.App); err != nil {
+func (c *checker) checkFleet(ctx context.Context) (string, error) {
+	if err := CheckShared(c.app.Config); err != nil {
 		return "", err
 	}
 	if err := c.checkMembers(ctx); err != nil {
 		return "", err
 	}
-	total := Total(c.members)
+	total := c.members.Total()
 	detail := fmt.Sprintf("%d of %d organizations, with %d devices, come to about %d series and $%.2f a month",
 		total.Organizations, len(c.members), total.Devices, total.Series, total.Cost.Total)
-	for _, address := range c.Config.ReceiverURLs() {
+	for _, address := range c.app.Config.ReceiverURLs() {
 		for _, limit := range total.Limits {
 			if limit.Exceeded && limit.Receiver == sizing.ReceiverAt(address) {
 				return "", warning{fmt.Errorf("%s; together they are over the default limits of %s (%d series, %d samples a second)",
@@ -82,15 +103,16 @@ func (c *checker) checkMembers(ctx context.Context) error {
 	if len(c.organizations) == 0 {
 		return errNoOrganization
 	}
+	// Ids are numbers as text, so the shorter comes first.
 	slices.SortFunc(c.organizations, func(a, b meraki.Organization) int {
 		return cmp.Or(cmp.Compare(len(a.ID), len(b.ID)), strings.Compare(a.ID, b.ID))
 	})
-	members := make([]Member, len(c.organizations))
+	members := make(Members, len(c.organizations))
 	var checks errgroup.Group
-	checks.SetLimit(8) // at 10 requests a second each, that is within an address's 100
-	for i, o := range c.organizations {
+	checks.SetLimit(8) // at 10 requests a second each, 8 organizations stay within Meraki's 100 for one address
+	for i, org := range c.organizations {
 		checks.Go(func() error {
-			members[i] = c.checkMember(ctx, o)
+			members[i] = c.checkMember(ctx, org)
 			return ctx.Err()
 		})
 	}
@@ -104,29 +126,30 @@ func (c *checker) checkMembers(ctx context.Context) error {
 	return nil
 }
 
-func (c *checker) checkMember(ctx context.Context, o meraki.Organization) Member {
-	m := Member{OrgID: o.ID, Name: o.Name, Outcome: OK}
-	if o.API.Enabled.Known() && !o.API.Enabled.True() {
-		m.Outcome = Skipped
-		m.Detail = "its API access is off"
-		return m
+// checkMember runs the steps for one organization. The member gets the first failure, or else every warning, or else the plan.
+func (c *checker) checkMember(ctx context.Context, org meraki.Organization) Member {
+	member := Member{OrgID: org.ID, Name: org.Name, Outcome: OK}
+	if org.API.Enabled.Known() && !org.API.Enabled.True() {
+		member.Outcome = Skipped
+		member.Detail = "its API access is off"
+		return member
 	}
-	one := &checker{App: c.ForOrganization(o.ID), client: c.client, pricing: c.pricing}
-	results := runSteps(ctx, one.organizationSteps())
-	m.Plan = one.report
+	single := &checker{app: c.app.ForOrganization(org.ID), client: c.client, pricing: c.pricing}
+	results := runSteps(ctx, single.organizationSteps())
+	member.Plan = single.plan
 	var warnings []string
-	for _, r := range results {
-		switch r.Outcome {
+	for _, result := range results {
+		switch result.Outcome {
 		case Failed:
-			m.Outcome = Failed
-			m.Detail = r.Detail
-			m.Err = r.Err
-			return m
+			member.Outcome = Failed
+			member.Detail = result.Detail
+			member.Err = result.Err
+			return member
 		case Warning:
-			m.Outcome = Warning
-			warnings = append(warnings, r.Detail)
+			member.Outcome = Warning
+			warnings = append(warnings, result.Detail)
 		}
 	}
-	m.Detail = cmp.Or(strings.Join(warnings, "; "), results[len(results)-1].Detail)
-	return m
+	member.Detail = cmp.Or(strings.Join(warnings, "; "), results[len(results)-1].Detail)
+	return member
 }

@@ -5,238 +5,125 @@ package preflight
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"meraki-collector/internal/app"
+	"meraki-collector/internal/cli/exit"
 	"meraki-collector/internal/cli/sizing"
 	"meraki-collector/internal/config"
-	"meraki-collector/internal/groups"
 	"meraki-collector/internal/inventory"
 	"meraki-collector/internal/meraki"
-	"meraki-collector/internal/telemetry/logging"
 )
-
-// TestSeries is the name of the one sample that is sent. Nothing else uses it.
-const TestSeries = "meraki_exporter_check"
-
-// An Outcome is how a step ended.
-type Outcome string
-
-// The outcomes. A step is skipped when one that it depends on has failed.
-const (
-	OK      Outcome = "ok"
-	Warning Outcome = "warning"
-	Failed  Outcome = "failed"
-	Skipped Outcome = "skipped"
-)
-
-// A Result is one step's outcome, and what it found or what to change.
-type Result struct {
-	Step    string  `json:"step"`
-	Outcome Outcome `json:"outcome"`
-	Detail  string  `json:"detail"`
-	Err     error   `json:"-"`
-}
-
-// A SettingError is a failure found in the settings alone, with no request made.
-type SettingError struct{ error }
-
-// An OverBudgetError is a plan that does not fit, with no profile chosen.
-type OverBudgetError struct{ error }
-
-// A warning is a finding that stops nothing.
-type warning struct{ error }
-
-// A notApplicable is why a step has nothing to try.
-type notApplicable struct{ error }
 
 // Options say what is being checked for.
 type Options struct {
-	Scraped bool // by Prometheus, and so needs no receiver and no stack
-	All     bool // every organization that the key sees
+	Scraped bool // Prometheus will scrape the collector, so it needs no receiver and no stack
+	All     bool // every organization that the key sees is checked
 }
 
+// A Report is what the checks found.
+type Report struct {
+	Results []Result
+	Members Members // only with Options.All
+}
+
+// Err returns an error that names the steps and organizations that failed, with the exit code of the gravest.
+func (r Report) Err() error {
+	var failed []string
+	code := exit.CodeIncomplete
+	note := func(name string, err error) {
+		if err != nil {
+			failed = append(failed, name)
+			code = min(code, exit.Code(err))
+		}
+	}
+	for _, result := range r.Results {
+		note(result.Step, result.Err)
+	}
+	for _, member := range r.Members {
+		note("organization "+member.OrgID, member.Err)
+	}
+	if len(failed) == 0 {
+		return nil
+	}
+	return exit.Error{Err: errors.New("check failed: " + strings.Join(failed, ", ")), Code: code}
+}
+
+// A checker runs the steps, and holds what each one finds for those after it.
 type checker struct {
-	*app.App
+	app     *app.App
+	pricing Pricing
+
 	client        *meraki.Client
-	organizations []meraki.Organization // nil unless they had to be listed
+	listed        bool // whether the key's organizations have been listed
+	organizations []meraki.Organization
 	inventory     *inventory.Inventory
-	filterErr     error
-	pricing       sizing.Input
-	report        *sizing.Report
-	members       []Member
+	filterErr     error // set if the network filter matches no network
+	plan          *sizing.Report
+	members       Members
 }
 
-// Run checks everything in order. If the settings could not be read, settingsErr says why and a is nil.
-// With Options.All it also returns the organizations.
-func Run(ctx context.Context, a *app.App, notices []string, settingsErr error, o Options) ([]Result, []Member) {
-	c := &checker{App: a, pricing: sizing.Input{Prices: sizing.ListPrices}}
-	steps := c.settingsSteps(notices, settingsErr)
-	if o.All {
-		steps = append(steps, step{"key", "settings", c.keyForAll}, step{FleetStep, "key", c.fleet})
-	} else {
-		steps = append(steps, step{"key", "settings", c.key})
-		steps = append(steps, c.organizationSteps()...)
-	}
-	steps = append(steps, c.receiverSteps(ctx, o.Scraped)...)
-	steps = append(steps, c.eventSteps()...)
-	if !o.Scraped {
-		steps = append(steps, step{"aws", "settings", c.concurrency})
-	}
+// Run checks everything in order. The notices are those that came with the settings.
+func Run(ctx context.Context, a *app.App, notices []string, options Options) Report {
+	c := &checker{app: a, pricing: Pricing{Prices: sizing.ListPrices}}
+	steps := slices.Concat(
+		settingsSteps(a.Config, notices),
+		c.merakiSteps(options),
+		c.receiverSteps(ctx, options.Scraped),
+		c.eventSteps(),
+		c.awsSteps(options),
+	)
 	results := runSteps(ctx, steps)
-	return results, c.members
+	return Report{Results: results, Members: c.members}
 }
 
-func (c *checker) organizationSteps() []step {
-	return []step{{"organization", "key", c.organization}, {"filter", "organization", c.filter}, {"plan", "filter", c.plan}}
-}
-
-func runSteps(ctx context.Context, steps []step) []Result {
-	var results []Result
-	blockedBy := map[string]string{}
-	for _, step := range steps {
-		blockedBy[step.name] = blockedBy[step.needs]
-		if blocker := blockedBy[step.name]; blocker != "" {
-			results = append(results, Result{Step: step.name, Outcome: Skipped, Detail: "needs the " + blocker})
-			continue
-		}
-		r := step.result(ctx)
-		if r.Outcome == Failed {
-			blockedBy[step.name] = step.name
-		}
-		results = append(results, r)
-	}
-	return results
-}
-
-func (s step) result(ctx context.Context) Result {
-	detail, err := s.run(ctx)
-	if err != nil {
-		detail = err.Error()
-	}
-	r := Result{Step: s.name, Detail: logging.Printable(detail)}
-	switch {
-	case err == nil:
-		r.Outcome = OK
-	case errors.As(err, new(warning)):
-		r.Outcome = Warning
-	case errors.As(err, new(notApplicable)):
-		r.Outcome = Skipped
-	default:
-		r.Outcome = Failed
-		r.Err = err
-	}
-	return r
-}
-
-// settled returns a step whose outcome is already known.
-func settled(name, needs, detail string, err error) step {
-	return step{name, needs, func(context.Context) (string, error) { return detail, err }}
+// BadSettings returns the report for settings that could not be read. Every other step is skipped.
+func BadSettings(ctx context.Context, err error, options Options) Report {
+	var c checker
+	steps := slices.Concat(
+		[]step{stepWithError("settings", "", exit.Usage(err))},
+		c.merakiSteps(options),
+		[]step{{name: "receiver", needs: "settings"}},
+		c.awsSteps(options),
+	)
+	return Report{Results: runSteps(ctx, steps)}
 }
 
 // settingsSteps returns a step for each notice, so that each has a line of its own.
-func (c *checker) settingsSteps(notices []string, err error) []step {
-	if err != nil {
-		return []step{settled("settings", "", "", SettingError{err})}
-	}
+func settingsSteps(cfg *config.Config, notices []string) []step {
 	var steps []step
-	for _, notice := range slices.Concat(notices, Cancelled(c.Config)) {
-		steps = append(steps, settled("settings", "", "", warning{errors.New(notice)}))
+	for _, notice := range slices.Concat(notices, settingsWithoutEffect(cfg)) {
+		steps = append(steps, stepWithError("settings", "", warning{errors.New(notice)}))
 	}
 	if len(steps) == 0 {
-		return []step{settled("settings", "", "every setting is known and valid", nil)}
+		return []step{passedStep("settings", "", "every setting is known and valid")}
 	}
 	return steps
 }
 
-func (c *checker) filter(context.Context) (string, error) {
-	inv := c.inventory
-	if !inv.Filtered || c.filterErr != nil {
-		return "none is set, so every network is collected", c.filterErr
-	}
-	detail := fmt.Sprintf("selects %d of %d networks, with %d devices", len(inv.Networks), len(inv.AllNetworks), len(inv.Devices))
-	if idle := idleEntries(c.Config.NetworkFilter, inv); len(idle) > 0 {
-		return "", warning{fmt.Errorf("%s, but no network matches %s", detail, strings.Join(idle, ", or "))}
-	}
-	return detail, nil
-}
-
-// idleEntries lists the filter's entries that match nothing, and so are probably misspelt.
-func idleEntries(f config.NetworkFilter, inv *inventory.Inventory) []string {
-	var idle []string
-	var alone config.NetworkFilter
-	for _, list := range []struct {
-		setting string
-		entries []string
-		as      *[]string
-	}{
-		{"INCLUDE_NAMES", f.IncludeNames, &alone.IncludeNames}, {"EXCLUDE_NAMES", f.ExcludeNames, &alone.IncludeNames},
-		{"INCLUDE_IDS", f.IncludeIDs, &alone.IncludeIDs}, {"EXCLUDE_IDS", f.ExcludeIDs, &alone.IncludeIDs},
-		{"INCLUDE_TAGS", f.IncludeTags, &alone.IncludeTags}, {"EXCLUDE_TAGS", f.ExcludeTags, &alone.IncludeTags},
-	} {
-		for _, entry := range list.entries {
-			alone = config.NetworkFilter{}
-			*list.as = []string{entry}
-			matches := alone.Matcher()
-			if !slices.ContainsFunc(inv.AllNetworks, func(n *inventory.Network) bool { return matches(n.ID, n.Name, n.Tags) }) {
-				idle = append(idle, fmt.Sprintf("%q in MERAKI_EXPORTER_NETWORK_FILTER__%s", entry, list.setting))
-			}
+func (c *checker) merakiSteps(options Options) []step {
+	if options.All {
+		return []step{
+			{name: "key", needs: "settings", run: c.checkKeyForAll},
+			{name: FleetStep, needs: "key", run: c.checkFleet},
 		}
 	}
-	return idle
+	key := step{name: "key", needs: "settings", run: c.checkKey}
+	return append([]step{key}, c.organizationSteps()...)
 }
 
-func (c *checker) plan(context.Context) (string, error) {
-	in := c.pricing
-	in.Config = c.Config
-	in.Groups = groups.All()
-	in.Inventory = c.inventory
-	r := sizing.EstimateWithoutLevers(in)
-	c.report = &r
-	detail := fmt.Sprintf("%.0f calls per 300 s of a budget of %.0f, and about %d series", r.Calls, r.Budget, r.Series)
-	if err := r.Refusal(c.Config); err != nil {
-		return "", OverBudgetError{fmt.Errorf("%w; `meraki-collector plan` ranks the levers", err)}
+func (c *checker) organizationSteps() []step {
+	return []step{
+		{name: "organization", needs: "key", run: c.checkOrganization},
+		{name: "filter", needs: "organization", run: c.checkFilter},
+		{name: "plan", needs: "filter", run: c.checkPlan},
 	}
-	var doubts []string
-	if r.OverBudget {
-		doubts = append(doubts, "over budget in the chosen profile, so some groups are deferred")
-	}
-	if len(r.LeftOut) > 0 {
-		detail += fmt.Sprintf(", with %d families left out to stay within %d", len(r.LeftOut), r.MaxSeries)
-	}
-	for _, address := range c.Config.ReceiverURLs() {
-		if doubt := receiverDoubt(r, sizing.ReceiverAt(address)); doubt != "" {
-			doubts = append(doubts, doubt)
-		}
-	}
-	if len(doubts) > 0 {
-		return "", warning{fmt.Errorf("%s; %s", detail, strings.Join(doubts, "; "))}
-	}
-	return detail, nil
 }
 
-// receiverDoubt says which of a known receiver's limits a plan passes, if any. A budget of
-// the limit on series is enough, as that many series stay well within the rate of each.
-func receiverDoubt(r sizing.Report, receiver string) string {
-	const setting = "MERAKI_EXPORTER_CARDINALITY__MAX_SERIES"
-	var doubts []string
-	for _, limit := range r.Limits {
-		switch {
-		case !limit.Exceeded:
-		case limit.Receiver == receiver:
-			doubts = append(doubts, fmt.Sprintf("over the default limits of %s (%d series, %d samples a second): raise them, or set %s=%d",
-				receiver, limit.Series, limit.SamplesPerSecond, setting, limit.Series))
-		case limit.Receiver == sizing.GrafanaFree && receiver == sizing.Grafana && r.MaxSeries == 0: // the URL does not tell the plan
-			doubts = append(doubts, fmt.Sprintf("on Grafana Cloud's free plan, set %s=%d", setting, limit.Series))
-		}
+func (c *checker) awsSteps(options Options) []step {
+	if options.Scraped {
+		return nil
 	}
-	return strings.Join(doubts, "; ")
-}
-
-// A step finds out one thing, unless the step that it needs has failed.
-type step struct {
-	name, needs string
-	run         func(context.Context) (string, error)
+	return []step{{name: "aws", needs: "settings", run: c.checkQuota}}
 }

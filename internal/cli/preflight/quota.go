@@ -18,29 +18,34 @@ import (
 // mustStayUnreserved is the concurrency that Lambda keeps back from reservations.
 const mustStayUnreserved = 100
 
-// concurrency says whether the account can reserve a concurrency of 1 for each new stack.
+// checkQuota says whether the account can reserve a concurrency of 1 for each new stack.
 // It never fails, since the collector also runs without AWS.
-func (c *checker) concurrency(ctx context.Context) (string, error) {
+func (c *checker) checkQuota(ctx context.Context) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	cfg, err := c.AWS(ctx)
-	if err == nil && cfg.Region == "" {
-		err = errors.New("no AWS region is set")
-	}
-	unreserved := 0
-	if err == nil {
-		unreserved, err = unreservedConcurrency(ctx, cfg)
-	}
+	cfg, err := c.app.AWS(ctx)
 	if err != nil {
-		return "", notApplicable{fmt.Errorf("the account's Lambda concurrency quota was not read: %w", err)}
+		return "", quotaNotRead(err)
+	}
+	if cfg.Region == "" {
+		return "", quotaNotRead(errors.New("no AWS region is set"))
+	}
+	unreserved, err := unreservedConcurrency(ctx, cfg)
+	if err != nil {
+		return "", quotaNotRead(err)
 	}
 
 	room := max(0, unreserved-mustStayUnreserved)
 	detail := fmt.Sprintf("Lambda's concurrency quota in %s has room for %d more reservations", cfg.Region, room)
-	if room < max(1, Total(c.members).Organizations) {
+	stacks := max(1, c.members.Total().Organizations)
+	if room < stacks {
 		return "", warning{fmt.Errorf("%s, and each new stack needs one: give samconfig --parameter ReserveConcurrency=false", detail)}
 	}
 	return detail, nil
+}
+
+func quotaNotRead(cause error) error {
+	return notApplicable{fmt.Errorf("the account's Lambda concurrency quota was not read: %w", cause)}
 }
 
 // unreservedConcurrency signs one plain request, as the SDK's Lambda client would add far more to the binary.
@@ -53,8 +58,8 @@ func unreservedConcurrency(ctx context.Context, cfg aws.Config) (int, error) {
 	if err != nil {
 		return 0, errors.New("no AWS credentials were found, or they have expired")
 	}
-	emptyBody := fmt.Sprintf("%x", sha256.Sum256(nil))
-	if err := v4.NewSigner().SignHTTP(ctx, identity, request, emptyBody, "lambda", cfg.Region, time.Now()); err != nil {
+	emptyBodyDigest := fmt.Sprintf("%x", sha256.Sum256(nil))
+	if err := v4.NewSigner().SignHTTP(ctx, identity, request, emptyBodyDigest, "lambda", cfg.Region, time.Now()); err != nil {
 		return 0, err
 	}
 	response, err := http.DefaultClient.Do(request)

@@ -5,62 +5,69 @@ import (
 	"crypto/rand"
 	"fmt"
 
+	"meraki-collector/internal/cli/exit"
 	"meraki-collector/internal/ledger"
 	"meraki-collector/internal/ledger/event"
 	"meraki-collector/internal/ledger/series"
 	"meraki-collector/internal/output"
 )
 
+// TestSeries is the name of the one sample that is sent. Nothing else uses it.
+const TestSeries = "meraki_exporter_check"
+
 // receiverSteps returns a step for each receiver, or one that says why there is none to try.
 func (c *checker) receiverSteps(ctx context.Context, scraped bool) []step {
-	only := func(detail string, err error) []step {
-		return []step{settled("receiver", "settings", detail, err)}
+	if err := c.app.Config.RequireReceiver(); err != nil {
+		if scraped {
+			return []step{passedStep("receiver", "settings", "none is set, so the series are only scraped")}
+		}
+		err = fmt.Errorf("%w; or add --scraped, if you will use `run --listen`", err)
+		return []step{stepWithError("receiver", "settings", exit.Usage(err))}
 	}
-	if c.App == nil {
-		return only("", nil) // it is skipped, as the settings have failed
-	}
-	err := c.Config.RequireReceiver()
-	if err != nil && scraped {
-		return only("none is set, so the series are only scraped", nil)
-	}
+	destinations, err := c.app.Destinations(ctx)
 	if err != nil {
-		return only("", SettingError{fmt.Errorf("%w; or add --scraped, if you will use `run --listen`", err)})
-	}
-	destinations, err := c.Destinations(ctx)
-	if err != nil {
-		return only("", SettingError{err})
+		return []step{stepWithError("receiver", "settings", exit.Usage(err))}
 	}
 
-	names := map[string]string{ledger.RemoteWrite: "receiver", ledger.OTLP: "otlp"}
+	stepNames := map[string]string{ledger.RemoteWrite: "receiver", ledger.OTLP: "otlp"}
 	var steps []step
-	for _, d := range destinations {
-		steps = append(steps, step{names[d.Name], "settings", func(ctx context.Context) (string, error) { return c.sendTestSample(ctx, d) }})
+	for _, destination := range destinations {
+		send := func(ctx context.Context) (string, error) { return c.sendTestSample(ctx, destination) }
+		steps = append(steps, step{name: stepNames[destination.Name], needs: "settings", run: send})
 	}
 	return steps
 }
 
 // eventSteps returns a step for the OTLP receiver of events, if there is one.
 func (c *checker) eventSteps() []step {
-	if c.App == nil || c.Config.Events.OTLP.URL == "" {
+	if c.app.Config.Events.OTLP.URL == "" {
 		return nil
 	}
-	return []step{{"events", "settings", c.sendTestEvent}}
+	return []step{{name: "events", needs: "settings", run: c.sendTestEvent}}
 }
 
 func (c *checker) sendTestEvent(ctx context.Context) (string, error) {
-	destination, err := c.OTLPEvents(ctx)
+	destination, err := c.app.OTLPEvents(ctx)
 	if err != nil {
-		return "", SettingError{err}
+		return "", exit.Usage(err)
 	}
 	test := event.Event{
-		Time: c.Clock.Now(), ID: rand.Text(), Name: "meraki.collector.check", OrgID: c.Config.Meraki.OrgID, Message: "A test from meraki-collector check",
+		Time:    c.app.Clock.Now(),
+		ID:      rand.Text(),
+		Name:    "meraki.collector.check",
+		OrgID:   c.app.Config.Meraki.OrgID,
+		Message: "A test from meraki-collector check",
 	}
-	return "took one event, " + test.Name, destination.Sink.SendEvents(ctx, []event.Event{test}).Err
+	reply := destination.Sink.SendEvents(ctx, []event.Event{test})
+	return "took one event, " + test.Name, reply.Err
 }
 
-func (c *checker) sendTestSample(ctx context.Context, d *output.Destination) (string, error) {
-	stamp := c.Clock.Now().UnixMilli()
-	reply := d.Sink.Send(ctx, output.Request{Samples: []series.Sample{{Name: TestSeries, Value: 1}}, Timestamp: stamp, Labels: d.Labels})
+func (c *checker) sendTestSample(ctx context.Context, destination *output.Destination) (string, error) {
+	reply := destination.Sink.Send(ctx, output.Request{
+		Samples:   []series.Sample{{Name: TestSeries, Value: 1}},
+		Timestamp: c.app.Clock.Now().UnixMilli(),
+		Labels:    destination.Labels,
+	})
 	const detail = "took one sample of " + TestSeries
 	switch {
 	case reply.Outcome == output.Rejected:

@@ -24,9 +24,6 @@ type Stack struct {
 	Parameters  Parameters
 }
 
-// SharedTable is the stack of infra/fleet.yaml, which `make deploy-fleet` knows by its environment's name.
-var SharedTable = Stack{Environment: "fleet", Name: "meraki-collector-fleet", Comment: "The table that egress groups share"}
-
 // String returns the file's text. It is all ASCII, as SAM reads it in the encoding of the machine's locale.
 func (f File) String() string {
 	var b strings.Builder
@@ -35,24 +32,30 @@ func (f File) String() string {
 	for _, line := range f.LeftOut {
 		fmt.Fprintf(&b, "\n# %s\n", toASCII(line))
 	}
-	for _, s := range f.Stacks {
-		// Under global, `sam delete` and `sam logs` find the stack too.
-		fmt.Fprintf(&b, "\n# %s\n[%s.global.parameters]\nstack_name = %s\n", toASCII(s.Comment), s.Environment, tomlString(s.Name))
-		if f.Region != "" {
-			fmt.Fprintf(&b, "region = %s\n", tomlString(f.Region))
-		}
-		fmt.Fprintf(&b, "\n[%s.deploy.parameters]\n", s.Environment)
-		b.WriteString("capabilities = \"CAPABILITY_IAM\"\nresolve_s3 = true\nfail_on_empty_changeset = false\n")
-		if len(s.Parameters) == 0 {
-			continue
-		}
-		b.WriteString("parameter_overrides = [\n")
-		for _, name := range slices.Sorted(maps.Keys(s.Parameters)) {
-			fmt.Fprintf(&b, "  %s,\n", tomlString(override(name, s.Parameters[name])))
-		}
-		b.WriteString("]\n")
+	for _, stack := range f.Stacks {
+		stack.write(&b, f.Region)
 	}
 	return b.String()
+}
+
+func (s Stack) write(b *strings.Builder, region string) {
+	fmt.Fprintf(b, "\n# %s\n", toASCII(s.Comment))
+	// The stack's name and region are global parameters, so that `sam delete` and `sam logs` find the stack too.
+	fmt.Fprintf(b, "[%s.global.parameters]\n", s.Environment)
+	fmt.Fprintf(b, "stack_name = %s\n", tomlString(s.Name))
+	if region != "" {
+		fmt.Fprintf(b, "region = %s\n", tomlString(region))
+	}
+	fmt.Fprintf(b, "\n[%s.deploy.parameters]\n", s.Environment)
+	b.WriteString("capabilities = \"CAPABILITY_IAM\"\nresolve_s3 = true\nfail_on_empty_changeset = false\n")
+	if len(s.Parameters) == 0 {
+		return
+	}
+	b.WriteString("parameter_overrides = [\n")
+	for _, name := range slices.Sorted(maps.Keys(s.Parameters)) {
+		fmt.Fprintf(b, "  %s,\n", tomlString(override(name, s.Parameters[name])))
+	}
+	b.WriteString("]\n")
 }
 
 // override quotes a value for SAM, which would otherwise cut it at a space.
@@ -61,30 +64,15 @@ func override(name, value string) string {
 }
 
 // alteredOnTheWay matches what no quoting protects. SAM drops a backslash before a space or a quote,
-// and has no escape for one; it and CloudFormation take the other two for syntax of their own.
+// and has no escape for one. ParameterKey= is syntax to SAM, and {{resolve: is syntax to CloudFormation.
 var alteredOnTheWay = regexp.MustCompile(`\\([ "']|$)|ParameterKey=|\{\{resolve:`)
 
 func checkForSAM(value string) error {
 	if alteredOnTheWay.MatchString(value) {
-		return errors.New("it would be altered on the way, as it has a backslash before a space, a quote or its end, or `ParameterKey=` or `{{resolve:` in it")
+		return errors.New("it would be altered on the way, as it has a backslash before a space, a quote or its end, " +
+			"or `ParameterKey=` or `{{resolve:` in it")
 	}
 	return nil
-}
-
-// ParseExtra reads Name=value for the parameters in StackOnly. CloudFormation judges the values.
-func ParseExtra(entries []string) (Parameters, error) {
-	p := Parameters{}
-	for _, entry := range entries {
-		name, value, ok := strings.Cut(entry, "=")
-		if !ok || !slices.Contains(StackOnly, name) {
-			return nil, fmt.Errorf("must be Name=value for one of %s; the other parameters come from the settings", strings.Join(StackOnly, ", "))
-		}
-		if err := checkForSAM(value); err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
-		}
-		p[name] = value
-	}
-	return p, nil
 }
 
 // tomlString uses TOML's literal form where it can, as that is easier to read.

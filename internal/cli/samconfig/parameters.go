@@ -3,10 +3,8 @@
 package samconfig
 
 import (
-	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -37,7 +35,24 @@ var parameterOf = map[string]string{
 // StackOnly are the parameters that no setting stands for.
 var StackOnly = []string{"AlarmTopicArn", "MemorySize", "ReserveConcurrency", "SecurityGroupIds", "SubnetIds"}
 
-// Environ returns the variables that the template makes of the parameters, but for the table's name.
+// ParseExtra reads Name=value for the parameters in StackOnly. CloudFormation judges the values.
+func ParseExtra(entries []string) (Parameters, error) {
+	extra := Parameters{}
+	for _, entry := range entries {
+		name, value, ok := strings.Cut(entry, "=")
+		if !ok || !slices.Contains(StackOnly, name) {
+			return nil, fmt.Errorf("must be Name=value for one of %s; the other parameters come from the settings",
+				strings.Join(StackOnly, ", "))
+		}
+		if err := checkForSAM(value); err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		extra[name] = value
+	}
+	return extra, nil
+}
+
+// Environ returns the variables that the template makes of the parameters, except the table's name.
 func (p Parameters) Environ() []string {
 	// RemoteWriteSecret is a password if there is a user name, and otherwise a token.
 	unused := "REMOTE_WRITE__PASSWORD_SECRET"
@@ -65,9 +80,8 @@ func parametersFor(settings map[string]string) (Parameters, error) {
 	var bundle []string
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
 		value := config.ForBundle(name, settings[name])
-		parameter, hasOwn := parameterOf[name]
 		var err error
-		if hasOwn {
+		if parameter, hasOwn := parameterOf[name]; hasOwn {
 			p[parameter] = value
 			err = checkParameter(name, value)
 		} else {
@@ -80,53 +94,4 @@ func parametersFor(settings map[string]string) (Parameters, error) {
 	}
 	p["Settings"] = strings.Join(bundle, ";")
 	return p, p.checkSize()
-}
-
-// These repeat the template's patterns, so that a refusal names the setting and comes before anything is built.
-var (
-	numericID       = regexp.MustCompile(`^[0-9]{1,32}$`)
-	plainURL        = regexp.MustCompile(`^https?://[^/@*?\s]+(/[^*\s]*)?$`)
-	secretReference = regexp.MustCompile(
-		`^(arn:aws[a-z-]*:secretsmanager:[a-z0-9-]+:\d{12}:secret:[\w/+=.@-]+-[A-Za-z0-9]{6}|(arn:aws[a-z-]*:ssm:[a-z0-9-]+:\d{12}:parameter)?/[\w/.-]+)$`)
-	credentialLike = regexp.MustCompile(`(?i)_(API_KEY|PASSWORD|BEARER_TOKEN|API_TOKEN|SHARED_SECRET|TLS_KEY)(_SECRET)?(_FILE)?\W*=|OTLP__HEADERS|` +
-		`//[^/]*@|PRIVATE KEY|__HEADERS\W*=.*(AUTH|KEY|TOKEN|SECRET|PASSWORD|COOKIE)[\w-]*"?[ \t]*[=:]`)
-)
-
-func checkParameter(setting, value string) error {
-	switch {
-	case setting == "MERAKI__ORG_ID" && !numericID.MatchString(value):
-		return errors.New("the template takes only a numeric id")
-	case setting == "REMOTE_WRITE__USERNAME" && strings.Contains(value, ":"):
-		return errors.New("a user name cannot hold a colon")
-	case strings.HasSuffix(setting, "_SECRET") && !secretReference.MatchString(value):
-		return errors.New("the template takes an SSM /name or ARN, or a complete Secrets Manager ARN with its six-character suffix")
-	case (setting == "REMOTE_WRITE__URL" || setting == "OTLP__ENDPOINT") && !plainURL.MatchString(value):
-		return errors.New("the template takes a URL that starts with http:// or https:// in lower case, has a / before any query, and has no space or *")
-	}
-	return checkForSAM(value)
-}
-
-func checkEntry(entry string) error {
-	switch {
-	case strings.ContainsAny(entry, ";\r\n"):
-		return errors.New("it holds a semicolon or a line break, which would end its entry in the Settings parameter")
-	case credentialLike.MatchString(entry):
-		return errors.New("part of it looks like a credential, and the template refuses those in its Settings parameter")
-	}
-	return checkForSAM(entry)
-}
-
-func (p Parameters) checkSize() error {
-	const (
-		mostInSettings = 2500 // the template's limit
-		mostForLambda  = 4096
-		reserved       = 300 // for the table's name, the organization's id and punctuation
-	)
-	if size := len(p["Settings"]); size > mostInSettings {
-		return fmt.Errorf("the settings take %d bytes, and a stack holds %d: shorten the longest list, such as by filtering on tags", size, mostInSettings)
-	}
-	if size := len(strings.Join(p.Environ(), "")) + reserved; size > mostForLambda {
-		return fmt.Errorf("the settings, URLs and secrets' names take about %d bytes, and Lambda holds %d: shorten the longest", size, mostForLambda)
-	}
-	return nil
 }

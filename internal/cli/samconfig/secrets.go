@@ -7,12 +7,12 @@ import (
 	"meraki-collector/internal/config"
 )
 
-// An Unstored is a secret that the settings give as a value, and that the stack will look for in AWS.
-type Unstored struct {
+// A SecretToStore is a secret that the settings give as a value, and that the stack will look for in AWS.
+type SecretToStore struct {
 	Setting   string   // the _SECRET setting that would name another place
 	Name      string   // in SSM Parameter Store
 	Variables []string // that hold it now
-	form      string
+	form      string   // how the stored value must be written; "" for plain text
 }
 
 const (
@@ -21,7 +21,12 @@ const (
 )
 
 // storable lists the settings that a stack takes only by reference, each with its default name.
-var storable = []struct{ setting, alongWith, name, form string }{
+var storable = []struct {
+	setting   string
+	alongWith string // another setting whose value goes in the same secret
+	name      string
+	form      string
+}{
 	{"MERAKI__API_KEY", "", "/meraki/api-key", ""},
 	{"REMOTE_WRITE__PASSWORD", "", "/meraki/remote-write/password", ""},
 	{"REMOTE_WRITE__BEARER_TOKEN", "", "/meraki/remote-write/token", ""},
@@ -34,43 +39,45 @@ var storable = []struct{ setting, alongWith, name, form string }{
 }
 
 // replaceSecrets takes each secret's value out of the settings, and puts a reference in its place.
-func replaceSecrets(settings map[string]string, given map[string]config.Given) ([]Unstored, error) {
-	var unstored []Unstored
-	for _, s := range storable {
-		if s.form == headersForm && !config.HoldsCredential(s.setting, strings.TrimSpace(settings[s.setting])) {
-			continue // such as a tenant's name, which can go in Settings
+func replaceSecrets(settings map[string]string, given map[string]config.Given) ([]SecretToStore, error) {
+	var toStore []SecretToStore
+	for _, candidate := range storable {
+		value := strings.TrimSpace(settings[candidate.setting])
+		if candidate.form == headersForm && !config.HoldsCredential(candidate.setting, value) {
+			continue // harmless headers, such as a tenant's name, can go in Settings
 		}
-		u := Unstored{Setting: s.setting + "_SECRET", Name: s.name, form: s.form}
-		for _, part := range []string{s.setting, s.alongWith} {
+		secret := SecretToStore{Setting: candidate.setting + "_SECRET", Name: candidate.name, form: candidate.form}
+		for _, part := range []string{candidate.setting, candidate.alongWith} {
 			if settings[part] != "" {
-				u.Variables = append(u.Variables, given[part].Variable)
+				secret.Variables = append(secret.Variables, given[part].Variable)
 				delete(settings, part)
 			}
 		}
-		if len(u.Variables) == 0 {
+		if len(secret.Variables) == 0 {
 			continue
 		}
-		if settings[u.Setting] != "" {
-			return nil, fmt.Errorf("%s cannot be deployed beside %s: add its value to that secret, and unset it", u.Variables[0], config.Variable(u.Setting))
+		if settings[secret.Setting] != "" {
+			return nil, fmt.Errorf("%s cannot be deployed beside %s: add its value to that secret, and unset it",
+				secret.Variables[0], config.Variable(secret.Setting))
 		}
-		settings[u.Setting] = u.Name
-		unstored = append(unstored, u)
+		settings[secret.Setting] = secret.Name
+		toStore = append(toStore, secret)
 	}
-	return unstored, nil
+	return toStore, nil
 }
 
 // Advice says how to store the secret. The command takes it on standard input, which keeps it out of the shell's history.
-func (u Unstored) Advice(region string) string {
-	command := "aws ssm put-parameter --type SecureString --name " + u.Name + " --value file:///dev/stdin"
-	if u.form == pemForm {
+func (s SecretToStore) Advice(region string) string {
+	command := "aws ssm put-parameter --type SecureString --name " + s.Name + " --value file:///dev/stdin"
+	if s.form == pemForm {
 		command += " --tier Intelligent-Tiering" // a chain can pass the standard tier's 4 KB
 	}
 	if region != "" {
 		command += " --region " + region
 	}
-	what := strings.Join(u.Variables, " and ")
-	if u.form != "" {
-		what += " (" + u.form + ")"
+	what := strings.Join(s.Variables, " and ")
+	if s.form != "" {
+		what += " (" + s.form + ")"
 	}
-	return fmt.Sprintf("The stack reads %s from %s. Unless it is there, pipe it to:\n  %s", what, u.Name, command)
+	return fmt.Sprintf("The stack reads %s from %s. Unless it is there, pipe it to:\n  %s", what, s.Name, command)
 }

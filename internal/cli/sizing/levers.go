@@ -16,7 +16,7 @@ import (
 type Lever struct {
 	Setting string  `json:"setting"`
 	Effect  string  `json:"effect"`
-	Saves   float64 `json:"calls_saved_per_300s"` // or, for a larger budget, gained
+	Calls   float64 `json:"calls_saved_per_300s"` // or, for a larger budget, gained
 	Fits    bool    `json:"fits"`                 // with it alone, the plan is within the API budget
 	Series  int     `json:"series_saved"`
 	Dollars float64 `json:"usd_saved_per_month"`
@@ -45,15 +45,15 @@ func tryLevers(in Input, now solution, before Report) []Lever {
 		c.apply(&changed)
 		s := solve(changed)
 		after := s.report(changed)
-		if after.Priority1LeftOut() && !before.Priority1LeftOut() {
+		if after.priority1LeftOut() && !before.priority1LeftOut() {
 			continue
 		}
 		lever := Lever{
 			Setting: "MERAKI_EXPORTER_" + c.setting, Effect: c.effect, Fits: !s.OverBudget,
-			Saves: round(before.Calls - after.Calls), Series: before.Series - after.Series, Dollars: round(before.Cost.Total - after.Cost.Total),
+			Calls: round(before.Calls - after.Calls), Series: before.Series - after.Series, Dollars: round(before.Cost.Total - after.Cost.Total),
 		}
 		if now.OverBudget {
-			lever.Saves = round((excess - s.excess()) * Window.Seconds())
+			lever.Calls = round((excess - s.excess()) * Window.Seconds())
 		}
 		levers = append(levers, lever)
 	}
@@ -69,7 +69,7 @@ func ranked(levers []Lever, whole float64, saving func(Lever) float64) []Lever {
 }
 
 func byCalls(levers []Lever, r Report) []Lever {
-	return ranked(levers, r.Excess, func(l Lever) float64 { return l.Saves })
+	return ranked(levers, r.Excess, func(l Lever) float64 { return l.Calls })
 }
 
 func byDollars(levers []Lever, r Report) []Lever {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"meraki-collector/internal/budget"
+	"meraki-collector/internal/cli/exit"
 	"meraki-collector/internal/config"
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/inventory"
@@ -200,20 +201,21 @@ func (s solution) describe(g *group.Group, f flow) Group {
 	return row
 }
 
-// Priority1LeftOut reports whether the series budget is too small even for priority 1.
-func (r Report) Priority1LeftOut() bool { return len(r.LeftOut) > 0 && r.LeftOut[0].Priority1 }
+// priority1LeftOut reports whether the series budget is too small even for priority 1.
+func (r Report) priority1LeftOut() bool { return len(r.LeftOut) > 0 && r.LeftOut[0].Priority1 }
 
-// Refusal returns an error if the plan is over budget, unless that was chosen by naming a profile;
-// or if priority 1 does not fit in the series budget.
-func (r Report) Refusal(cfg *config.Config) error {
-	if r.Priority1LeftOut() {
-		return fmt.Errorf("priority 1 does not fit in %d series, so %s would be left out: raise MERAKI_EXPORTER_CARDINALITY__MAX_SERIES or filter networks",
-			r.MaxSeries, r.LeftOut[0].Family)
+// CheckBudgets returns an error if priority 1 is left out for the series budget, or if the
+// plan is over the API budget and the user has not accepted that by naming a profile.
+func (r Report) CheckBudgets(cfg *config.Config) error {
+	if r.priority1LeftOut() {
+		return exit.Incomplete(fmt.Errorf("priority 1 does not fit in %d series, so %s would be left out: "+
+			"raise MERAKI_EXPORTER_CARDINALITY__MAX_SERIES or filter networks", r.MaxSeries, r.LeftOut[0].Family))
 	}
-	if !r.OverBudget || cfg.Collectors.Profile != "" {
-		return nil
+	if r.OverBudget && cfg.Collectors.Profile == "" {
+		return exit.Incomplete(fmt.Errorf("the plan is over budget by %.0f calls per 300 s: "+
+			"collect less, or set MERAKI_EXPORTER_COLLECTORS__PROFILE to accept deferred groups", r.Excess))
 	}
-	return fmt.Errorf("the plan is over budget by %.0f calls per 300 s: collect less, or set MERAKI_EXPORTER_COLLECTORS__PROFILE to accept deferred groups", r.Excess)
+	return nil
 }
 
 func round(v float64) float64 { return math.Round(v*100) / 100 }

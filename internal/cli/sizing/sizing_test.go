@@ -99,7 +99,7 @@ const stretchFactor = "SCHEDULER__MAX_STRETCH_FACTOR=2"
 func TestOverBudget(t *testing.T) {
 	in := input(t, branches, tight, stretchFactor)
 	r := sizing.Estimate(in)
-	if !r.OverBudget || r.Refusal(in.Config) == nil || r.Demand <= r.Budget {
+	if !r.OverBudget || r.CheckBudgets(in.Config) == nil || r.Demand <= r.Budget {
 		t.Fatalf("demand %v of %v was accepted", r.Demand, r.Budget)
 	}
 	near(t, "calls, as deferred groups take what is left", r.Calls, r.Budget, 0.001)
@@ -113,7 +113,7 @@ func TestOverBudget(t *testing.T) {
 	if roomy.OverBudget || len(roomy.Levers) > 0 || roomy.Series <= r.Series {
 		t.Errorf("with room: over budget %v, %d levers, %d series against %d", roomy.OverBudget, len(roomy.Levers), roomy.Series, r.Series)
 	}
-	if chosen := input(t, branches, tight, stretchFactor, "COLLECTORS__PROFILE=full"); sizing.Estimate(chosen).Refusal(chosen.Config) != nil {
+	if chosen := input(t, branches, tight, stretchFactor, "COLLECTORS__PROFILE=full"); sizing.Estimate(chosen).CheckBudgets(chosen.Config) != nil {
 		t.Error("an explicit profile was refused")
 	}
 }
@@ -124,12 +124,12 @@ func TestLeversDoWhatTheySay(t *testing.T) {
 		t.Fatalf("levers: %v", before.Levers)
 	}
 	for i, lever := range before.Levers {
-		if i > 0 && lever.Saves > before.Levers[i-1].Saves {
+		if i > 0 && lever.Calls > before.Levers[i-1].Calls {
 			t.Errorf("%s is out of order", lever.Setting)
 		}
 		setting := strings.TrimPrefix(lever.Setting, "MERAKI_EXPORTER_")
 		if setting == "NETWORK_FILTER__*" {
-			near(t, "half the networks", lever.Saves, (before.Excess+before.Target)/2, 0.1)
+			near(t, "half the networks", lever.Calls, (before.Excess+before.Target)/2, 0.1)
 			continue
 		}
 		settings := []string{tight, stretchFactor, setting}
@@ -139,8 +139,8 @@ func TestLeversDoWhatTheySay(t *testing.T) {
 		after := sizing.Estimate(input(t, branches, settings...))
 		if after.OverBudget == lever.Fits {
 			t.Errorf("%s: fits is %v, but over budget is %v", setting, lever.Fits, after.OverBudget)
-		} else if saved := before.Excess - after.Excess; !lever.Fits && math.Abs(saved-lever.Saves) > 1 {
-			t.Errorf("%s saves %v, not %v", setting, saved, lever.Saves)
+		} else if saved := before.Excess - after.Excess; !lever.Fits && math.Abs(saved-lever.Calls) > 1 {
+			t.Errorf("%s saves %v, not %v", setting, saved, lever.Calls)
 		}
 	}
 }
@@ -282,12 +282,12 @@ func TestSeriesBudget(t *testing.T) {
 	whole := sizing.Estimate(input(t, branches))
 	in := input(t, branches, "CARDINALITY__MAX_SERIES=20000")
 	r := sizing.Estimate(in)
-	if r.Series > 20_000 || r.Series < 15_000 || r.Calls >= whole.Calls || len(r.LeftOut) == 0 || r.Refusal(in.Config) != nil {
+	if r.Series > 20_000 || r.Series < 15_000 || r.Calls >= whole.Calls || len(r.LeftOut) == 0 || r.CheckBudgets(in.Config) != nil {
 		t.Errorf("%d series and %v calls, with %d families left out", r.Series, r.Calls, len(r.LeftOut))
 	}
 	in = input(t, branches, "CARDINALITY__MAX_SERIES=700")
 	r = sizing.Estimate(in)
-	if err := r.Refusal(in.Config); r.Series > 700 || err == nil || !strings.Contains(err.Error(), "meraki_device_up") {
+	if err := r.CheckBudgets(in.Config); r.Series > 700 || err == nil || !strings.Contains(err.Error(), "meraki_device_up") {
 		t.Errorf("800 devices in a budget of 700: %d series, and %v", r.Series, err)
 	}
 }

@@ -30,7 +30,7 @@ func TestSettingsThatCancelOut(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		got := Cancelled(cfg)
+		got := settingsWithoutEffect(cfg)
 		if want == "" && len(got) > 0 || want != "" && (len(got) != 1 || !strings.Contains(got[0], want)) {
 			t.Errorf("%s: got %q, want %q", settings, got, want)
 		}

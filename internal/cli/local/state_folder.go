@@ -1,4 +1,4 @@
-package main
+package local
 
 import (
 	"context"
@@ -11,9 +11,9 @@ import (
 	"meraki-collector/internal/telemetry"
 )
 
-// claimStateFolder opens an organization's state for run or demo. It refuses the
-// other command's folder, and leaves that as it is.
-func claimStateFolder(ctx context.Context, dir, orgID string, claimant state.Owner) (*state.Dir, error) {
+// ClaimStateFolder opens an organization's state for the command run or demo. If the folder
+// belongs to the other command, that is an error, and the folder is left as it is.
+func ClaimStateFolder(ctx context.Context, dir, orgID string, claimant state.Owner) (*state.Dir, error) {
 	store, err := state.OpenDir(dir, orgID)
 	if err != nil {
 		return nil, err
@@ -22,12 +22,13 @@ func claimStateFolder(ctx context.Context, dir, orgID string, claimant state.Own
 	if err != nil {
 		return nil, err
 	}
-	// A demo's organization is seldom the real one, so a newcomer looks at its neighbours too.
+	// A demo's organization is seldom the real one, so the folder's other organizations are checked before one is added.
 	if owner == state.NoOwner {
-		if err := checkNeighbours(ctx, dir, claimant); err != nil {
+		if err := checkOtherOrganizations(ctx, dir, claimant); err != nil {
 			return nil, err
 		}
 	}
+	// Claim returns another owner if another process has claimed the folder since the check.
 	owner, err = store.Claim(ctx, claimant)
 	if err != nil {
 		return nil, err
@@ -38,17 +39,17 @@ func claimStateFolder(ctx context.Context, dir, orgID string, claimant state.Own
 	return store, nil
 }
 
-func checkNeighbours(ctx context.Context, dir string, claimant state.Owner) error {
+func checkOtherOrganizations(ctx context.Context, dir string, claimant state.Owner) error {
 	orgIDs, err := state.Organizations(dir)
 	if err != nil {
 		return err
 	}
 	for _, orgID := range orgIDs {
-		neighbour, err := state.OpenDir(dir, orgID)
+		store, err := state.OpenDir(dir, orgID)
 		if err != nil {
 			return err
 		}
-		if _, err := checkOwner(ctx, dir, neighbour, claimant); err != nil {
+		if _, err := checkOwner(ctx, dir, store, claimant); err != nil {
 			return err
 		}
 	}
@@ -73,8 +74,8 @@ func checkOwner(ctx context.Context, dir string, store *state.Dir, claimant stat
 }
 
 func foreignFolderError(dir string, owner, claimant state.Owner) error {
-	return fmt.Errorf("the state folder %s belongs to %q, and real and simulated state must not mix: give %q another folder with --state",
-		dir, owner, claimant)
+	return fmt.Errorf("the state folder %s belongs to %q, and real and simulated state must not mix: "+
+		"give %q another folder with --state", dir, owner, claimant)
 }
 
 // inferOwner tells who last wrote state that has no owner file, by the clock that it was
@@ -84,9 +85,10 @@ func inferOwner(ctx context.Context, store *state.Dir) (state.Owner, error) {
 	if err != nil || len(stored.Ticks) == 0 {
 		return state.NoOwner, err
 	}
-	// A tick takes its lease before it opens the bucket. These two also differ in a
-	// demo, if the tick started late or met a 429.
-	if stored.TokenBucket.RateAt.Equal(stored.Ticks[len(stored.Ticks)-1]) {
+	// A real tick opens the token bucket after its scheduled time, because taking the lease takes time.
+	// So equal times prove a demo. Unequal ones prove nothing: a demo's tick can start late or meet a 429.
+	lastTick := stored.Ticks[len(stored.Ticks)-1]
+	if stored.TokenBucket.RateAt.Equal(lastTick) {
 		return state.OwnerDemo, nil
 	}
 
@@ -102,7 +104,7 @@ func inferOwner(ctx context.Context, store *state.Dir) (state.Owner, error) {
 		return state.OwnerDemo, nil
 	}
 
-	// A slow receiver can take that long by chance, but then the file system's clock agrees.
+	// A real receiver can take whole half seconds by chance, but then the file system's clock agrees with the state's.
 	committedAt, err := store.CommittedAt()
 	if err != nil {
 		return state.NoOwner, err

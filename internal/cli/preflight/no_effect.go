@@ -13,9 +13,10 @@ import (
 	"meraki-collector/internal/schedule"
 )
 
-// Cancelled returns a notice for each setting that the other settings leave without effect.
-func Cancelled(cfg *config.Config) []string {
+// settingsWithoutEffect returns a notice for each setting that the other settings leave without effect.
+func settingsWithoutEffect(cfg *config.Config) []string {
 	selection := schedule.Select(cfg, groups.All())
+	isOn := func(g *group.Group) bool { return selection.Off[g.Name] == "" }
 	askedFor := groupsAskedFor(cfg)
 	var notices []string
 	for _, name := range slices.Sorted(maps.Keys(cfg.Given)) {
@@ -25,7 +26,7 @@ func Cancelled(cfg *config.Config) []string {
 			continue
 		}
 		why := whyUnused(cfg, name)
-		if asked := askedFor[name]; len(asked) > 0 && !slices.ContainsFunc(asked, func(g *group.Group) bool { return selection.Off[g.Name] == "" }) {
+		if asked := askedFor[name]; len(asked) > 0 && !slices.ContainsFunc(asked, isOn) {
 			why = whyOff(selection, asked[0])
 		}
 		if why != "" {
@@ -33,16 +34,16 @@ func Cancelled(cfg *config.Config) []string {
 		}
 	}
 	for _, g := range groups.All() {
-		if cfg.Scheduler.Pins[g.Name] > 0 && !runs(selection, g) {
+		if cfg.Scheduler.Pins[g.Name] > 0 && !isOn(g) && !schedulesAJob(selection, g) {
 			notices = append(notices, "a pinned interval has no effect: "+whyOff(selection, g))
 		}
 	}
 	return append(notices, includedAndExcluded(cfg.NetworkFilter)...)
 }
 
-// runs is also true of a group that is off but polled for another's sake.
-func runs(selection *schedule.Selection, g *group.Group) bool {
-	return selection.Off[g.Name] == "" || slices.ContainsFunc(selection.Jobs, func(j *schedule.SelectedJob) bool { return j.ScheduledAs == g })
+// schedulesAJob reports whether some job runs at a group's interval. That can be so for a group that is off, if another needs it.
+func schedulesAJob(selection *schedule.Selection, g *group.Group) bool {
+	return slices.ContainsFunc(selection.Jobs, func(job *schedule.SelectedJob) bool { return job.ScheduledAs == g })
 }
 
 func whyOff(selection *schedule.Selection, g *group.Group) string {
@@ -51,7 +52,7 @@ func whyOff(selection *schedule.Selection, g *group.Group) string {
 
 // groupsAskedFor returns, by setting, the groups that it turns on or narrows.
 func groupsAskedFor(cfg *config.Config) map[string][]*group.Group {
-	isOn := map[string]bool{
+	switchedOn := map[string]bool{
 		"CLIENTS__ENABLED":                cfg.Clients.Enabled,
 		"CLIENTS__SIGNAL_QUALITY_ENABLED": cfg.Clients.SignalQuality,
 		"COLLECTORS__COLLECT_INSIGHT":     cfg.Collectors.Insight,
@@ -59,11 +60,11 @@ func groupsAskedFor(cfg *config.Config) map[string][]*group.Group {
 	}
 	askedFor := map[string][]*group.Group{}
 	for _, g := range groups.All() {
-		for _, s := range status.SwitchesOf(g) {
-			if isOn[s.Setting] {
-				askedFor[s.Setting] = append(askedFor[s.Setting], g)
+		for _, needed := range status.SwitchesOf(g) {
+			if switchedOn[needed.Setting] {
+				askedFor[needed.Setting] = append(askedFor[needed.Setting], g)
 			}
-			if s.Setting == "COLLECTORS__COLLECT_AP_SIGNAL_QUALITY" {
+			if needed.Setting == "COLLECTORS__COLLECT_AP_SIGNAL_QUALITY" {
 				askedFor["COLLECTORS__AP_SIGNAL_QUALITY_TAGS"] = []*group.Group{g}
 			}
 		}
@@ -74,7 +75,7 @@ func groupsAskedFor(cfg *config.Config) map[string][]*group.Group {
 // alsoForOTLP are the remote-write settings that every receiver uses.
 var alsoForOTLP = []string{"JOB", "INSTANCE", "LABELS", "RESEND_SECONDS", "OUTBOX_MAX_AGE_SECONDS"}
 
-// whyUnused covers the settings of a part that is not in use.
+// whyUnused says what a setting needs if it belongs to a feature that is not in use, and is otherwise "".
 func whyUnused(cfg *config.Config, setting string) string {
 	section, leaf, _ := strings.Cut(setting, "__")
 	switch {
@@ -92,17 +93,19 @@ func whyUnused(cfg *config.Config, setting string) string {
 	return ""
 }
 
-func includedAndExcluded(f config.NetworkFilter) []string {
+// includedAndExcluded returns a notice for each entry that the filter both includes and excludes.
+func includedAndExcluded(filter config.NetworkFilter) []string {
+	const notice = "%q in MERAKI_EXPORTER_NETWORK_FILTER__INCLUDE_%[2]s has no effect: it is in EXCLUDE_%[2]s too"
 	var notices []string
-	for _, lists := range []struct {
-		kind               string
-		included, excluded []string
-	}{{"NAMES", f.IncludeNames, f.ExcludeNames}, {"IDS", f.IncludeIDs, f.ExcludeIDs}, {"TAGS", f.IncludeTags, f.ExcludeTags}} {
-		for _, entry := range lists.included {
-			if slices.Contains(lists.excluded, entry) {
-				notices = append(notices, fmt.Sprintf("%q in MERAKI_EXPORTER_NETWORK_FILTER__INCLUDE_%[2]s has no effect: it is in EXCLUDE_%[2]s too", entry, lists.kind))
+	compare := func(kind string, included, excluded []string) {
+		for _, entry := range included {
+			if slices.Contains(excluded, entry) {
+				notices = append(notices, fmt.Sprintf(notice, entry, kind))
 			}
 		}
 	}
+	compare("NAMES", filter.IncludeNames, filter.ExcludeNames)
+	compare("IDS", filter.IncludeIDs, filter.ExcludeIDs)
+	compare("TAGS", filter.IncludeTags, filter.ExcludeTags)
 	return notices
 }

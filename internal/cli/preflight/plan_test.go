@@ -11,7 +11,7 @@ import (
 )
 
 func TestTheAdvisedBudgetFitsTheReceiver(t *testing.T) {
-	doubt := func(switches int, receiver string, environ ...string) string {
+	advice := func(switches int, receiver string, environ ...string) string {
 		cfg, _, err := app.Settings(environ, "")
 		if err != nil {
 			t.Fatal(err)
@@ -20,7 +20,7 @@ func TestTheAdvisedBudgetFitsTheReceiver(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		return receiverDoubt(sizing.Estimate(sizing.Input{Config: cfg, Groups: groups.All(), Inventory: inv}), receiver)
+		return limitAdvice(sizing.Estimate(sizing.Input{Config: cfg, Groups: groups.All(), Inventory: inv}), receiver)
 	}
 	for _, c := range []struct {
 		switches       int
@@ -33,12 +33,12 @@ func TestTheAdvisedBudgetFitsTheReceiver(t *testing.T) {
 		{400, sizing.Managed, ""},
 		{400, sizing.SelfHosted, ""},
 	} {
-		got := doubt(c.switches, c.receiver)
+		got := advice(c.switches, c.receiver)
 		if !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
 			t.Errorf("%d switches for %s: got %q, want %q", c.switches, c.receiver, got, c.want)
 		}
 		for _, setting := range regexp.MustCompile(`MERAKI_\w+=\d+`).FindAllString(got, -1) {
-			if still := doubt(c.switches, c.receiver, setting); still != "" {
+			if still := advice(c.switches, c.receiver, setting); still != "" {
 				t.Errorf("with %s: %s", setting, still)
 			}
 		}
