@@ -31,6 +31,12 @@ func TestDemo(t *testing.T) {
 	}
 }
 
+func TestDemoNamesTheFlagOfAFileThatItCannotWrite(t *testing.T) {
+	w := newWorld(t)
+	w.fails(exit.CodeFailed, "demo --shape tiny --for 1m --metrics missing/demo.prom", "--metrics", "missing/demo.prom")
+	w.fails(exit.CodeUsage, "demo --shape tiny --for 1m --events missing/events.json", "--events", "missing/events.json")
+}
+
 func TestDemoGoesOnFromItsStateAndSends(t *testing.T) {
 	w := newWorld(t)
 	w.set("REMOTE_WRITE__URL=$URL/write")

@@ -134,7 +134,8 @@ func budgetVerdict(report sizing.Report) (string, colour) {
 
 func addLimits(totals *table, limits []sizing.Limit) {
 	for _, limit := range limits {
-		what := withCommas("the default limits of %s (%d series, %d samples a second)", limit.Receiver, limit.Series, limit.SamplesPerSecond)
+		what := withCommas("the default limits of %s (%d series, %d samples a second)",
+			limit.Receiver, limit.Series, limit.SamplesPerSecond)
 		if limit.Exceeded {
 			totals.add(yellow, "", "OVER "+what)
 		} else {

@@ -59,14 +59,14 @@ type API struct {
 	PortStatusUseOrgEndpoint bool
 }
 
-// Scheduler tunes how intervals are fitted to the API budget.
+// Scheduler tunes how intervals are stretched to stay within the API budget.
 type Scheduler struct {
 	Mode                  string
 	TargetUtilization     float64
 	MaxStretchFactor      float64
 	MaxInterval           time.Duration
-	MaxStretchFactorSet   bool // by the user, so that it binds groups that stretch without loss too
-	MaxIntervalSet        bool // likewise
+	MaxStretchFactorSet   bool // the user set it, so it also binds the groups that stretch without loss
+	MaxIntervalSet        bool // the same, for MaxInterval
 	ResolveInterval       time.Duration
 	FailureRetry          time.Duration
 	AIMDEnabled           bool
@@ -114,7 +114,7 @@ type Clients struct {
 type Cardinality struct {
 	Series                string   // "lean" or "all"
 	MaxSeries             int      // 0 is no limit
-	DisabledMetrics       []string // with wildcards spelt out
+	DisabledMetrics       []string // families, with any wildcards expanded
 	MaxSeriesPerFamily    int
 	Action                string
 	MaxSeriesPerCollector int // 0 is no limit
@@ -123,14 +123,14 @@ type Cardinality struct {
 // Lean reports whether the series that follow from others are left out.
 func (c Cardinality) Lean() bool { return c.Series == "lean" }
 
-// Monitoring holds the hold time of values and the shape of the collector's own metrics.
+// Monitoring sets the hold time of values, the collector's own histogram, and when a license counts as expiring.
 type Monitoring struct {
 	TTLMultiplier      float64
 	HistogramBuckets   []float64
 	LicenseWarningDays int
 }
 
-// An Endpoint says how requests reach one receiver, in any protocol.
+// An Endpoint says how to send requests to one receiver, in any protocol.
 type Endpoint struct {
 	URL                  Secret // may hold a password; "" if the receiver is not used
 	Username             string
@@ -141,7 +141,7 @@ type Endpoint struct {
 	Tenant               string
 	Headers              Secret // as ParseHeaders reads them
 	HeadersSecret        string
-	CA                   Secret // PEM, like the next two
+	CA                   Secret // PEM text, as Certificate and Key are
 	CASecret             string
 	Certificate          Secret
 	CertificateSecret    string

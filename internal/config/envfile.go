@@ -14,12 +14,15 @@ import (
 // spaces is what Python counts as white space within a line.
 const spaces = `\t\v\f\x1c-\x1f\x85\p{Z}`
 
+// space matches one of them.
+const space = `[` + spaces + `]`
+
 var (
-	blankOrComment = regexp.MustCompile(`^[` + spaces + `]*(?:#.*)?(?:\n|$)`)
-	assignment     = regexp.MustCompile(`^[` + spaces + `]*(?:export[` + spaces + `]+)?([\pL\pN_.-]+|'[\pL\pN_.-]+')[` + spaces + `]*=`)
-	openingQuote   = regexp.MustCompile(`^[` + spaces + `]*['"]`)
+	blankOrComment = regexp.MustCompile(`^` + space + `*(?:#.*)?(?:\n|$)`)
+	assignment     = regexp.MustCompile(`^` + space + `*(?:export` + space + `+)?([\pL\pN_.-]+|'[\pL\pN_.-]+')` + space + `*=`)
+	openingQuote   = regexp.MustCompile(`^` + space + `*['"]`)
 	quotedValue    = regexp.MustCompile(`(?s)^(?:'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")`)
-	bareValue      = regexp.MustCompile(`^[` + spaces + `]*?(?:|([^\n` + spaces + `].*?))(?:[` + spaces + `]+#.*|[` + spaces + `]*)(?:\n|$)`)
+	bareValue      = regexp.MustCompile(`^` + space + `*?(?:|([^\n` + spaces + `].*?))(?:` + space + `+#.*|` + space + `*)(?:\n|$)`)
 	backslashPair  = regexp.MustCompile(`(?s)\\.`)
 
 	doubleQuoteEscapes = strings.NewReplacer(
@@ -92,7 +95,8 @@ func cutValue(text string) (written, rest string, err error) {
 	return written, rest[len(lineEnd):], nil
 }
 
-// unquote refuses the backslashes that python-dotenv and a shell read differently, where a guess would send a wrong password.
+// unquote takes the quotes off a value. A backslash that python-dotenv and a shell read differently is an error,
+// because a guess could send a wrong password.
 func unquote(written string) (string, error) {
 	pairs := backslashPair.FindAllString(written, -1)
 	switch {

@@ -28,18 +28,21 @@ func (f NetworkFilter) Matcher() func(id, name string, tags []string) bool {
 	}
 }
 
-// anyOf compares composed forms, since some editors save "ö" as two characters.
-func anyOf(ids, globs, wanted []string) func(id, name string, tags []string) bool {
+// anyOf returns a test of whether a network has one of some ids, name patterns or tags.
+// It compares composed Unicode forms, since some editors save "ö" as two characters.
+func anyOf(ids, globs, wantedTags []string) func(id, name string, tags []string) bool {
 	patterns := make([]*regexp.Regexp, len(globs))
 	for i, glob := range globs {
 		patterns[i] = compileGlob(norm.NFC.String(glob))
 	}
+	wanted := map[string]bool{}
+	for _, tag := range wantedTags {
+		wanted[norm.NFC.String(tag)] = true
+	}
 	return func(id, name string, tags []string) bool {
-		return slices.Contains(ids, id) ||
-			slices.ContainsFunc(tags, func(tag string) bool {
-				return slices.ContainsFunc(wanted, func(w string) bool { return norm.NFC.String(w) == norm.NFC.String(tag) })
-			}) ||
-			slices.ContainsFunc(patterns, func(p *regexp.Regexp) bool { return p.MatchString(norm.NFC.String(name)) })
+		isWanted := func(tag string) bool { return wanted[norm.NFC.String(tag)] }
+		matchesName := func(pattern *regexp.Regexp) bool { return pattern.MatchString(norm.NFC.String(name)) }
+		return slices.Contains(ids, id) || slices.ContainsFunc(tags, isWanted) || slices.ContainsFunc(patterns, matchesName)
 	}
 }
 
@@ -63,6 +66,7 @@ func compileGlob(glob string) *regexp.Regexp {
 	return regexp.MustCompile(`(?s)^` + expr + `$`)
 }
 
+// characterClass turns what a pattern has between brackets into a class of a regular expression.
 func characterClass(body string) string {
 	body, negated := strings.CutPrefix(body, "!")
 	var ranges strings.Builder

@@ -2,9 +2,7 @@ package config
 
 import (
 	"cmp"
-	"encoding/json"
 	"reflect"
-	"strings"
 )
 
 // A Given is a setting as the user wrote it, so that it can be handed on to a stack.
@@ -13,52 +11,35 @@ type Given struct {
 	Variable string // where it came from, which may be one of OpenTelemetry's
 }
 
-func settingNamed(d *draft, name string) setting {
-	s, _ := d.catalog().find(name)
-	return s
-}
-
-// HoldsCredential reports whether a setting's value gives access to something.
-func HoldsCredential(name, value string) bool {
-	return isCredential(name, value, newDraft(Known{}).catalog())
+// mustFind returns a setting that is known to exist.
+func (d *draft) mustFind(name string) setting {
+	found, ok := d.catalog().find(name)
+	if !ok {
+		panic("config: no setting is named " + name)
+	}
+	return found
 }
 
 // SameMeaning reports whether two values of a setting, either of which may be unset, have the same effect.
+// An invalid value has the same effect as no other.
 func SameMeaning(name, a, b string) bool {
-	meaning := func(value string) *draft {
-		d := newDraft(Known{})
-		s := settingNamed(d, name)
-		d.given[name] = value != ""
-		if s.apply(cmp.Or(value, s.fallback)) != nil {
-			return nil
-		}
-		d.noteStretchLimits()
-		d.given = nil
-		return d
-	}
-	first := meaning(a)
-	return first != nil && reflect.DeepEqual(first, meaning(b))
+	withA, errA := draftWithOnly(name, a)
+	withB, errB := draftWithOnly(name, b)
+	return errA == nil && errB == nil && reflect.DeepEqual(withA, withB)
 }
 
-var jsonEscapes = strings.NewReplacer(`\\`, `\u005c`, `\"`, `\u0022`, ";", `\u003b`)
-
-// ForBundle spells a value so that it can be an entry of MERAKI_EXPORTER_SETTINGS. A list or pairs that hold
-// a separator or a backslash become JSON with numeric escapes. Other values have only one spelling.
-func ForBundle(name, value string) string {
-	value = strings.TrimSpace(value)
-	if !strings.ContainsAny(value, ";\r\n\\") {
-		return value
+// draftWithOnly returns a draft that has one setting filled in, and no record of how its value was spelt.
+func draftWithOnly(name, value string) (*draft, error) {
+	d := newDraft(Known{})
+	setting := d.mustFind(name)
+	if err := setting.set(cmp.Or(value, setting.defaultValue)); err != nil {
+		return nil, err
 	}
-	var items any
-	switch settingNamed(newDraft(Known{}), name).kind.form {
-	case listForm:
-		list, _ := splitList(value) // it was checked when it was read
-		items = append([]string{}, list...)
-	case pairsForm:
-		items, _ = splitPairs(value)
-	default:
-		return value
+	// Setting a stretch limit has an effect even if the value is the default.
+	if value != "" {
+		d.Given[name] = Given{}
 	}
-	encoded, _ := json.Marshal(items) // strings always encode
-	return jsonEscapes.Replace(string(encoded))
+	d.noteStretchLimits()
+	d.Given = nil
+	return d, nil
 }

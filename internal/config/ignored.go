@@ -15,7 +15,10 @@ var ignored = []struct {
 	{[]string{"OTEL__*"}, "the collector sends no traces and no gRPC; for metrics by OTLP/HTTP, set OTLP__ENDPOINT"},
 	{[]string{"CLIENTS__DNS_*"}, "client addresses are not looked up in DNS"},
 	{
-		[]string{"API__BATCH_SIZE", "API__DEVICE_BATCH_SIZE", "API__NETWORK_BATCH_SIZE", "API__CLIENT_BATCH_SIZE", "API__BATCH_DELAY", "API__SMOOTHING_*"},
+		[]string{
+			"API__BATCH_SIZE", "API__DEVICE_BATCH_SIZE", "API__NETWORK_BATCH_SIZE", "API__CLIENT_BATCH_SIZE",
+			"API__BATCH_DELAY", "API__SMOOTHING_*",
+		},
 		"the scheduler packs requests and spreads them over each interval",
 	},
 	{
@@ -24,11 +27,17 @@ var ignored = []struct {
 	},
 	{[]string{"COLLECTORS__COLLECTOR_TIMEOUT"}, "work that does not fit in a tick waits for the next one"},
 	{
-		[]string{"COLLECTORS__MAX_CONCURRENT_COLLECTORS", "API__CONCURRENCY_LIMIT_FAST", "API__CONCURRENCY_LIMIT_MEDIUM", "API__CONCURRENCY_LIMIT_SLOW"},
+		[]string{
+			"COLLECTORS__MAX_CONCURRENT_COLLECTORS",
+			"API__CONCURRENCY_LIMIT_FAST", "API__CONCURRENCY_LIMIT_MEDIUM", "API__CONCURRENCY_LIMIT_SLOW",
+		},
 		"the budget and API__CONCURRENCY_LIMIT bound the requests in flight",
 	},
 	{[]string{"UPDATE_INTERVALS__*"}, "each group has its own interval, which SCHEDULER__GROUP_INTERVAL_OVERRIDES can pin"},
-	{[]string{"CARDINALITY__MONITOR_INTERVAL_SECONDS", "CARDINALITY__MONITOR_MAX_LABEL_VALUES"}, "series are counted as they are stored"},
+	{
+		[]string{"CARDINALITY__MONITOR_INTERVAL_SECONDS", "CARDINALITY__MONITOR_MAX_LABEL_VALUES"},
+		"series are counted as they are stored",
+	},
 	{[]string{"MONITORING__MAX_CONSECUTIVE_FAILURES"}, "failed polls are always tried again"},
 	{[]string{"VERSION", "COMMIT"}, "the version is part of the binary"},
 }
@@ -39,7 +48,8 @@ var ignoredCredentials = []string{"SERVER__API_TOKEN", "WEBHOOKS__SHARED_SECRET"
 func whyIgnored(name string) (reason string, ok bool) {
 	for _, group := range ignored {
 		for _, pattern := range group.names {
-			if stem, open := strings.CutSuffix(pattern, "*"); name == pattern || open && strings.HasPrefix(name, stem) {
+			stem, anyEnding := strings.CutSuffix(pattern, "*")
+			if name == pattern || (anyEnding && strings.HasPrefix(name, stem)) {
 				return group.reason, true
 			}
 		}

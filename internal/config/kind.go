@@ -16,25 +16,26 @@ import (
 // A kind reads one sort of value into a field. The errors of set complete a sentence that starts with the
 // setting's name. Kinds that could be handed a credential never quote their input.
 type kind struct {
-	accepts string
+	accepts string // describes the valid values, for the docs and for errors
 	set     func(value string) error
 
 	// credential, if not nil, reports whether a value gives access to something.
 	credential func(value string) bool
-	// spaced keeps the spaces around a value.
-	spaced bool
-	form   form
+	// keepsSpaces means that spaces around a value are part of it.
+	keepsSpaces bool
+	form        form
 }
 
 // A form says whether a value has parts, and so can be written as JSON too.
 type form int
 
 const (
-	listForm form = iota + 1
+	singleForm form = iota
+	listForm
 	pairsForm
 )
 
-// quote makes a user's text fit in a one-line message.
+// quote escapes a user's text and cuts it short, for a one-line message.
 func quote(s string) string {
 	const most = 80
 	if len(s) > most {
@@ -68,12 +69,12 @@ func boolean(field *bool) kind {
 	}}
 }
 
-func bounded(noun string, least, most float64, whole bool, store func(float64)) kind {
+// bounded reads a number with parse, and stores it if it is in a range.
+func bounded(noun string, least, most float64, parse func(string) (float64, bool), store func(float64)) kind {
 	accepts := fmt.Sprintf("%s from %s to %s", noun, strconv.FormatFloat(least, 'f', -1, 64), strconv.FormatFloat(most, 'f', -1, 64))
 	return kind{accepts: accepts, set: func(value string) error {
-		n, err := strconv.ParseFloat(value, 64)
-		// A whole number may not hold a point: 10.000 is ten thousand in much of the world.
-		if err != nil || math.IsNaN(n) || n < least || n > most || whole && (n != math.Trunc(n) || strings.Contains(value, ".")) {
+		n, ok := parse(value)
+		if !ok || n < least || n > most {
 			return mustBe(accepts, value)
 		}
 		store(n)
@@ -81,16 +82,27 @@ func bounded(noun string, least, most float64, whole bool, store func(float64)) 
 	}}
 }
 
+func parseNumber(value string) (float64, bool) {
+	n, err := strconv.ParseFloat(value, 64)
+	return n, err == nil && !math.IsNaN(n) && !math.IsInf(n, 0)
+}
+
+// parseWholeNumber takes no decimal point, because 10.000 is ten thousand in much of the world.
+func parseWholeNumber(value string) (float64, bool) {
+	n, ok := parseNumber(value)
+	return n, ok && n == math.Trunc(n) && !strings.Contains(value, ".")
+}
+
 func number(field *float64, least, most float64) kind {
-	return bounded("a number", least, most, false, func(n float64) { *field = n })
+	return bounded("a number", least, most, parseNumber, func(n float64) { *field = n })
 }
 
 func integer(field *int, least, most float64) kind {
-	return bounded("an integer", least, most, true, func(n float64) { *field = int(n) })
+	return bounded("an integer", least, most, parseWholeNumber, func(n float64) { *field = int(n) })
 }
 
 func seconds(field *time.Duration, least, most float64) kind {
-	return bounded("seconds", least, most, false, func(n float64) { *field = time.Duration(n * float64(time.Second)) })
+	return bounded("seconds", least, most, parseNumber, func(n float64) { *field = time.Duration(n * float64(time.Second)) })
 }
 
 func choice(field *string, options ...string) kind {
@@ -107,15 +119,19 @@ func choice(field *string, options ...string) kind {
 func level(field *slog.Level) kind {
 	const accepts = "DEBUG, INFO, WARNING, ERROR or CRITICAL"
 	levels := map[string]slog.Level{
-		"DEBUG": slog.LevelDebug, "INFO": slog.LevelInfo, "WARN": slog.LevelWarn, "WARNING": slog.LevelWarn,
-		"ERROR": slog.LevelError, "CRITICAL": slog.LevelError + 4,
+		"DEBUG":    slog.LevelDebug,
+		"INFO":     slog.LevelInfo,
+		"WARN":     slog.LevelWarn,
+		"WARNING":  slog.LevelWarn,
+		"ERROR":    slog.LevelError,
+		"CRITICAL": slog.LevelError + 4,
 	}
 	return kind{accepts: accepts, set: func(value string) error {
-		l, ok := levels[strings.ToUpper(value)]
+		named, ok := levels[strings.ToUpper(value)]
 		if !ok {
 			return mustBe(accepts, value)
 		}
-		*field = l
+		*field = named
 		return nil
 	}}
 }
@@ -142,16 +158,18 @@ func matching(field *string, pattern *regexp.Regexp, accepts string) kind {
 
 var storedSecret = regexp.MustCompile(`^(/|arn:[a-z-]+:(secretsmanager:[a-z0-9-]+:\d+:secret:|ssm:[a-z0-9-]+:\d+:parameter/))[!-~]+$`)
 
+// reference is the place of a secret in AWS.
 func reference(field *string) kind {
 	return matching(field, storedSecret, "a Secrets Manager ARN, an SSM parameter ARN or an SSM /name")
 }
 
+// always is the credential test of a kind whose every value is one.
 func always(string) bool { return true }
 
 func password(field *Secret) kind {
 	k := text(field)
 	k.credential = always
-	k.spaced = true
+	k.keepsSpaces = true
 	return k
 }
 

@@ -16,7 +16,9 @@ var (
 	// credentialHeader matches the names of headers that are likely to give access to something.
 	credentialHeader = regexp.MustCompile(`(?i)auth|key|token|secret|password|cookie`)
 	// protocolHeaders say what a request is, and so are the collector's own.
-	protocolHeaders = []string{"Content-Type", "Content-Encoding", "Content-Length", "Host", "Transfer-Encoding", "X-Prometheus-Remote-Write-Version"}
+	protocolHeaders = []string{
+		"Content-Type", "Content-Encoding", "Content-Length", "Host", "Transfer-Encoding", "X-Prometheus-Remote-Write-Version",
+	}
 )
 
 // ParseHeaders reads pairs of header name and value. Its errors quote no value, as any may be a secret.
@@ -34,7 +36,10 @@ func ParseHeaders(text string) (http.Header, error) {
 		switch {
 		case slices.Contains(protocolHeaders, name):
 			return nil, fmt.Errorf("cannot set %s, which is part of the protocol", name)
-		case value == "" || strings.ContainsFunc(string(value), unicode.IsControl):
+		case value == "":
+			// The name is not quoted either: a bare token that ends in "=", as base64 often does, looks like this.
+			return nil, errors.New("has a header with no value: write Name=value")
+		case strings.ContainsFunc(string(value), unicode.IsControl):
 			return nil, fmt.Errorf("needs one line of text for %s", name)
 		}
 		header.Set(name, string(value))
@@ -59,7 +64,7 @@ func headers(field *Secret) kind {
 	}}
 }
 
-// pemText is PEM itself, and not a path: the setting's _FILE form takes that.
+// pemText is the PEM text itself. A path goes in the setting's _FILE form.
 func pemText(field *Secret) kind {
 	holdsKey := func(value string) bool { return strings.Contains(value, "PRIVATE KEY") }
 	return kind{accepts: "PEM text", credential: holdsKey, set: func(value string) error {

@@ -23,7 +23,8 @@ func TestBadReceiverSettingsNameTheCauseAndNoSecret(t *testing.T) {
 	for setting, want := range map[string]string{
 		"REMOTE_WRITE__HEADERS=Authorization: hunter2":     "Name=value",
 		"REMOTE_WRITE__HEADERS=Content-Type=hunter2":       "part of the protocol",
-		"REMOTE_WRITE__HEADERS=X-Key=":                     "one line of text",
+		"REMOTE_WRITE__HEADERS=X-Key=hunter2\x1b":          "one line of text for X-Key",
+		"OTLP__HEADERS=dXNlcjphunter2=":                    "a header with no value",
 		"REMOTE_WRITE__TLS_CA=/etc/ssl/ca.pem":             "_FILE",
 		"REMOTE_WRITE__TLS_KEY=" + someKey:                 "TLS_CERT",
 		"SETTINGS=REMOTE_WRITE__HEADERS=X-Api-Key=hunter2": "HEADERS_SECRET",

@@ -46,7 +46,7 @@ func apiRoot(field *string) kind {
 	const accepts = "an https URL, or http on loopback"
 	return kind{accepts: accepts, set: func(value string) error {
 		u, ok := parseURL(value)
-		if !ok || u.Scheme != "https" && (u.Scheme != "http" || !isLoopback(u.Hostname())) {
+		if !ok || !isSafeForKey(u) {
 			return errors.New("must be " + accepts)
 		}
 		if u.User != nil || strings.ContainsAny(value, "?#") {
@@ -58,9 +58,17 @@ func apiRoot(field *string) kind {
 	}}
 }
 
+// isSafeForKey reports whether a request to a URL is encrypted, or else stays on this machine.
+func isSafeForKey(u *url.URL) bool {
+	return u.Scheme == "https" || (u.Scheme == "http" && isLoopback(u.Hostname()))
+}
+
 func isLoopback(host string) bool {
-	addr, err := netip.ParseAddr(host)
-	return err == nil && addr.IsLoopback() || strings.EqualFold(host, "localhost")
+	ip, err := netip.ParseAddr(host)
+	if err != nil {
+		return strings.EqualFold(host, "localhost")
+	}
+	return ip.IsLoopback()
 }
 
 var managedPrometheusHost = regexp.MustCompile(
@@ -68,8 +76,8 @@ var managedPrometheusHost = regexp.MustCompile(
 
 // ManagedRegion returns the region of an Amazon Managed Prometheus host, or "".
 func ManagedRegion(host string) string {
-	if m := managedPrometheusHost.FindStringSubmatch(strings.ToLower(host)); m != nil {
-		return m[1]
+	if match := managedPrometheusHost.FindStringSubmatch(strings.ToLower(host)); match != nil {
+		return match[1]
 	}
 	return ""
 }

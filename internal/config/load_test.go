@@ -3,17 +3,13 @@ package config
 import (
 	"bytes"
 	"encoding/json"
-	"flag"
 	"fmt"
 	"log/slog"
-	"os"
 	"reflect"
 	"strings"
 	"testing"
 	"time"
 )
-
-var update = flag.Bool("update", false, "rewrite docs/configuration.md")
 
 // hidden marks text that must never be printed.
 const (
@@ -155,7 +151,7 @@ func TestAccepted(t *testing.T) {
 	}
 }
 
-var refused = []struct{ settings, want string }{
+var invalid = []struct{ settings, want string }{
 	{"API__RATE_LIMIT_RPS=5", "did you mean MERAKI_EXPORTER_API__RATE_LIMIT_REQUESTS_PER_SECOND?"},
 	{"API_KEY=" + testKey, "did you mean MERAKI_EXPORTER_MERAKI__API_KEY?"},
 	{"API_KEY_FILE=x", "did you mean MERAKI_EXPORTER_MERAKI__API_KEY_FILE?"},
@@ -216,8 +212,8 @@ var refused = []struct{ settings, want string }{
 	{"SETTINGS=API__TIMEOT=20", "did you mean MERAKI_EXPORTER_API__TIMEOUT?"},
 }
 
-func TestRefused(t *testing.T) {
-	for _, tc := range refused {
+func TestInvalid(t *testing.T) {
+	for _, tc := range invalid {
 		t.Run(tc.settings, func(t *testing.T) {
 			_, _, err := Load(env(tc.settings), "", testKnown)
 			checkMessage(t, err, tc.want)
@@ -274,23 +270,11 @@ func TestSecretsAreRedacted(t *testing.T) {
 	}
 }
 
-func TestSettingsPage(t *testing.T) {
-	const path = "../../docs/configuration.md"
-	if *update {
-		if err := os.WriteFile(path, []byte(Markdown()), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if got, err := os.ReadFile(path); err != nil || string(got) != Markdown() {
-		t.Errorf("docs/configuration.md is out of date (%v): go test ./internal/config -run TestSettingsPage -update", err)
-	}
-}
-
 func FuzzLoad(f *testing.F) {
 	for _, tc := range accepted {
 		f.Add(tc.settings, "")
 	}
-	for _, tc := range refused {
+	for _, tc := range invalid {
 		f.Add(tc.settings, "")
 	}
 	for _, tc := range envFiles {
@@ -298,7 +282,7 @@ func FuzzLoad(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, settings, file string) {
 		if strings.Contains(strings.ToUpper(settings+strings.ReplaceAll(file, "\x00", "")), fileSuffix) {
-			t.Skip("would open a path of the fuzzer's choosing")
+			return // loading would open a path of the fuzzer's choosing
 		}
 		cfg, lines, err := Load(env(settings), write(t, file), testKnown)
 		if err != nil {

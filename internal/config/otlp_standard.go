@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -29,29 +28,30 @@ var standardVariables = []struct {
 
 // adoptStandardVariables fills in the OTLP settings that are unset. Platforms set these variables
 // for every program, so they count only once the user has asked for OTLP by naming its signals.
-func (d *draft) adoptStandardVariables(v values, environ []string, s signal) error {
-	if !strings.Contains(strings.ToLower(v["OTLP__SIGNALS"]), s.name) {
+func (d *draft) adoptStandardVariables(given values, environ []string, s signal) error {
+	if !strings.Contains(strings.ToLower(given["OTLP__SIGNALS"]), s.name) {
 		return nil
 	}
 	standard := withPrefix(environ, standardPrefix)
 	for _, variable := range standardVariables {
 		name, value := standard.forSignal(s, variable.name)
-		if value == "" || v[variable.setting] != "" || v[variable.setting+"_SECRET"] != "" {
+		alreadySet := given[variable.setting] != "" || given[variable.setting+"_SECRET"] != ""
+		if value == "" || alreadySet {
 			continue
 		}
 		converted, err := variable.convert(value)
 		if err != nil {
 			return fmt.Errorf("%s %w", name, err)
 		}
-		v[variable.setting] = converted
+		given[variable.setting] = converted
 		d.adoptedFrom[variable.setting] = name
 	}
 
-	// The protocol describes the standard endpoint, and so says nothing about one of our own.
+	// The standard PROTOCOL describes the standard ENDPOINT, so it does not apply to one that OTLP__ENDPOINT names.
 	name, protocol := standard.forSignal(s, "PROTOCOL")
 	if d.adoptedFrom["OTLP__ENDPOINT"] != "" && protocol != "" && protocol != "http/protobuf" {
-		return fmt.Errorf("%s is %s, but the collector sends only http/protobuf: set %sOTLP__ENDPOINT to the receiver's HTTP port, usually 4318",
-			name, quote(protocol), prefix)
+		return fmt.Errorf("%s is %s, but the collector sends only http/protobuf: "+
+			"set %sOTLP__ENDPOINT to the receiver's HTTP port, usually 4318", name, quote(protocol), prefix)
 	}
 	return nil
 }
@@ -62,11 +62,6 @@ func (v values) forSignal(s signal, name string) (fullName, value string) {
 		name = s.infix + name
 	}
 	return standardPrefix + name, strings.TrimSpace(v[name])
-}
-
-// nameOf returns the variable that a setting's value came from, for messages.
-func (d *draft) nameOf(setting string) string {
-	return cmp.Or(d.adoptedFrom[setting], prefix+setting)
 }
 
 func unchanged(value string) (string, error) { return value, nil }

@@ -18,14 +18,15 @@ var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // readText reads a small text file. Its errors leave out the path, which may be a secret put in the wrong setting.
 func readText(path string) (string, error) {
-	data, err := readAtMost(path, maxFileKiB<<10+1)
+	const maxBytes = maxFileKiB << 10
+	data, err := readAtMost(path, maxBytes+1)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
 	if err != nil {
 		return "", err
 	}
-	if len(data) > maxFileKiB<<10 {
+	if len(data) > maxBytes {
 		return "", fmt.Errorf("larger than the limit of %d KiB", maxFileKiB)
 	}
 	content, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
@@ -36,10 +37,10 @@ func readText(path string) (string, error) {
 }
 
 func readAtMost(path string, limit int64) ([]byte, error) {
-	f, err := os.Open(path) //nolint:gosec // The user names their own file.
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = f.Close() }()
-	return io.ReadAll(io.LimitReader(f, limit))
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, limit))
 }

@@ -10,7 +10,6 @@ import (
 	"bytes"
 	"compress/gzip"
 	"crypto/sha256"
-	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -36,32 +35,36 @@ func pack(prefix, from, to string, docs []string) error {
 	if err != nil {
 		return err
 	}
-	var sums []byte
-	for _, p := range platforms {
-		dir := filepath.Join(from, p.Name())
-		system, _, _ := strings.Cut(p.Name(), "_")
-		if system != "lambda" {
-			if err := copyInto(dir, docs); err != nil {
-				return err
-			}
-		}
-		write := writeTarGz
-		extension := ".tar.gz"
-		if system == "lambda" || system == "windows" {
-			write = writeZip
-			extension = ".zip"
-		}
-		var archive bytes.Buffer
-		if err := write(&archive, os.DirFS(dir)); err != nil {
+	var checksums []byte
+	for _, platform := range platforms {
+		archive, extension, err := newArchive(filepath.Join(from, platform.Name()), docs)
+		if err != nil {
 			return err
 		}
-		name := prefix + "_" + p.Name() + extension
-		if err := os.WriteFile(filepath.Join(to, name), archive.Bytes(), 0o644); err != nil {
+		name := prefix + "_" + platform.Name() + extension
+		if err := os.WriteFile(filepath.Join(to, name), archive, 0o644); err != nil {
 			return err
 		}
-		sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(archive.Bytes()), name)
+		checksums = fmt.Appendf(checksums, "%x  %s\n", sha256.Sum256(archive), name)
 	}
-	return os.WriteFile(filepath.Join(to, "checksums.txt"), sums, 0o644)
+	return os.WriteFile(filepath.Join(to, "checksums.txt"), checksums, 0o644)
+}
+
+// newArchive packs a folder named SYSTEM_ARCH in that system's format. All but the function's get the docs too.
+func newArchive(dir string, docs []string) (content []byte, extension string, err error) {
+	system, _, _ := strings.Cut(filepath.Base(dir), "_")
+	if system != "lambda" {
+		if err := copyInto(dir, docs); err != nil {
+			return nil, "", err
+		}
+	}
+	var archive bytes.Buffer
+	if system == "lambda" || system == "windows" {
+		err = writeZip(&archive, os.DirFS(dir))
+		return archive.Bytes(), ".zip", err
+	}
+	err = writeTarGz(&archive, os.DirFS(dir))
+	return archive.Bytes(), ".tar.gz", err
 }
 
 func copyInto(dir string, files []string) error {
@@ -78,12 +81,21 @@ func copyInto(dir string, files []string) error {
 }
 
 func writeZip(w io.Writer, files fs.FS) error {
-	z := zip.NewWriter(w)
-	return errors.Join(z.AddFS(files), z.Close())
+	archive := zip.NewWriter(w)
+	if err := archive.AddFS(files); err != nil {
+		return err
+	}
+	return archive.Close()
 }
 
 func writeTarGz(w io.Writer, files fs.FS) error {
-	gz := gzip.NewWriter(w)
-	t := tar.NewWriter(gz)
-	return errors.Join(t.AddFS(files), t.Close(), gz.Close())
+	compressed := gzip.NewWriter(w)
+	archive := tar.NewWriter(compressed)
+	if err := archive.AddFS(files); err != nil {
+		return err
+	}
+	if err := archive.Close(); err != nil {
+		return err
+	}
+	return compressed.Close()
 }

@@ -31,7 +31,7 @@ func main() {
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	err := testrig.Run(func(t testrig.T) { explore(ctx, t) })
-	interrupted := ctx.Err() != nil // Ctrl-C reaches the children too, so their failures mean nothing
+	interrupted := ctx.Err() != nil // Ctrl-C stops the child processes too, so their failures mean nothing
 	stop()
 	if err != nil && !interrupted {
 		log.Fatal("explore: ", err)

@@ -21,28 +21,51 @@ const (
 	userID      = 65532 // the usual one for an image's user who is not root
 )
 
+// An entry is a file or a folder of the image.
+type entry struct {
+	path    string
+	mode    int64
+	owner   int
+	content []byte // nil for a folder
+}
+
 // newLayer returns all of the image's files. They have no dates, so one binary always gives one digest.
 func newLayer(binary string) (v1.Layer, error) {
 	program, err := os.ReadFile(binary)
 	if err != nil {
 		return nil, err
 	}
+	archive, err := tarOf([]entry{
+		{path: "/etc", mode: 0o755},
+		{path: "/etc/ssl", mode: 0o755},
+		{path: "/etc/ssl/certs", mode: 0o755},
+		{path: rootsPath, mode: 0o644, content: rootCertificates()},
+		{path: "/usr", mode: 0o755},
+		{path: "/usr/local", mode: 0o755},
+		{path: "/usr/local/bin", mode: 0o755},
+		{path: programPath, mode: 0o755, content: program},
+		{path: "/var", mode: 0o755},
+		{path: "/var/lib", mode: 0o755},
+		{path: volumePath, mode: 0o750, owner: userID}, // a new volume gets this owner
+	})
+	if err != nil {
+		return nil, err
+	}
+	open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(archive)), nil }
+	return tarball.LayerFromOpener(open, tarball.WithMediaType(types.OCILayer), tarball.WithCompressedCaching)
+}
+
+func tarOf(entries []entry) ([]byte, error) {
 	var archive bytes.Buffer
 	w := tar.NewWriter(&archive)
-	for _, entry := range []struct {
-		path    string
-		mode    int64
-		owner   int
-		content []byte // nil for a folder
-	}{
-		{"/etc", 0o755, 0, nil}, {"/etc/ssl", 0o755, 0, nil}, {"/etc/ssl/certs", 0o755, 0, nil},
-		{rootsPath, 0o644, 0, rootCertificates()},
-		{"/usr", 0o755, 0, nil}, {"/usr/local", 0o755, 0, nil}, {"/usr/local/bin", 0o755, 0, nil},
-		{programPath, 0o755, 0, program},
-		{"/var", 0o755, 0, nil}, {"/var/lib", 0o755, 0, nil},
-		{volumePath, 0o750, userID, nil}, // a new volume gets this owner
-	} {
-		header := &tar.Header{Name: strings.TrimPrefix(entry.path, "/"), Mode: entry.mode, Uid: entry.owner, Gid: entry.owner, Size: int64(len(entry.content))}
+	for _, entry := range entries {
+		header := &tar.Header{
+			Name: strings.TrimPrefix(entry.path, "/"),
+			Mode: entry.mode,
+			Uid:  entry.owner,
+			Gid:  entry.owner,
+			Size: int64(len(entry.content)),
+		}
 		if entry.content == nil {
 			header.Typeflag = tar.TypeDir
 		}
@@ -56,8 +79,7 @@ func newLayer(binary string) (v1.Layer, error) {
 	if err := w.Close(); err != nil {
 		return nil, err
 	}
-	open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(archive.Bytes())), nil }
-	return tarball.LayerFromOpener(open, tarball.WithMediaType(types.OCILayer), tarball.WithCompressedCaching)
+	return archive.Bytes(), nil
 }
 
 // rootCertificates returns Mozilla's authorities as go.mod pins them, and never those of the machine that builds.

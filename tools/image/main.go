@@ -56,7 +56,8 @@ func build(version, from, to string) error {
 
 	// Tools look for one entry in a layout, so the architectures are an index inside it.
 	tagged := v1.Descriptor{Annotations: map[string]string{"org.opencontainers.image.ref.name": tag.TagStr()}}
-	_, err = layout.Write(filepath.Join(to, "oci"), mutate.AppendManifests(empty.Index, mutate.IndexAddendum{Add: index, Descriptor: tagged}))
+	outerIndex := mutate.AppendManifests(empty.Index, mutate.IndexAddendum{Add: index, Descriptor: tagged})
+	_, err = layout.Write(filepath.Join(to, "oci"), outerIndex)
 	return err
 }
 
@@ -67,19 +68,22 @@ func newImage(binary string, platform v1.Platform, version string) (v1.Image, er
 	}
 	image := mutate.ConfigMediaType(mutate.MediaType(empty.Image, types.OCIManifestSchema1), types.OCIConfigJSON)
 	image, err = mutate.ConfigFile(image, &v1.ConfigFile{
-		OS: platform.OS, Architecture: platform.Architecture, RootFS: v1.RootFS{Type: "layers"},
+		OS:           platform.OS,
+		Architecture: platform.Architecture,
+		RootFS:       v1.RootFS{Type: "layers"},
 		Config: v1.Config{
 			Entrypoint: []string{programPath},
 			Cmd:        []string{"run", "--listen", ":9099"},
 			Env:        []string{"PATH=" + path.Dir(programPath)},
-			// A number, so that Kubernetes can tell that it is not root.
+			// The user is a number, so that Kubernetes can tell that it is not root.
 			User: fmt.Sprintf("%d:%d", userID, userID),
-			// The default state folder is then on the volume, whatever the arguments are.
+			// Working in the volume puts the default state folder there, whatever the arguments are.
 			WorkingDir:   volumePath,
 			Volumes:      map[string]struct{}{volumePath: {}},
 			ExposedPorts: map[string]struct{}{"9099/tcp": {}},
 			Labels: map[string]string{
-				"org.opencontainers.image.title": "meraki-collector", "org.opencontainers.image.version": version,
+				"org.opencontainers.image.title":    "meraki-collector",
+				"org.opencontainers.image.version":  version,
 				"org.opencontainers.image.licenses": "Apache-2.0",
 			},
 		},

@@ -174,7 +174,9 @@ func TestStuckScrapersAreBoundedAndHoldNothingUp(t *testing.T) {
 		synctest.Wait()
 
 		target.Publish(tick.Publication{Snapshot: &ledger.Snapshot{}})
-		if health, metrics := get(handler, "/health", ""), get(handler, "/metrics", ""); health.Code != 200 || metrics.Code != 503 {
+		health := get(handler, "/health", "")
+		metrics := get(handler, "/metrics", "")
+		if health.Code != 200 || metrics.Code != 503 {
 			t.Errorf("/health is %d, and one scrape too many is %d", health.Code, metrics.Code)
 		}
 		close(released)

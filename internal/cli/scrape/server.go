@@ -19,7 +19,7 @@ import (
 	"meraki-collector/internal/telemetry"
 )
 
-// A scraper that reads slowly keeps its page in memory, so both their number and their time are bounded.
+// A scraper that reads slowly keeps its page in memory, so both the number of scrapes and their time are bounded.
 const (
 	mostScrapes  = 8
 	longestQueue = 10 * time.Second
@@ -29,15 +29,19 @@ const (
 var stalledMessage = fmt.Sprintf("no tick has finished for over %.0f minutes", telemetry.Lookback.Minutes())
 
 // NewServer returns the server of /metrics, /health and /ready.
-func NewServer(t *Target, log *slog.Logger) *http.Server {
-	h := &handlers{target: t, log: log, turns: semaphore.NewWeighted(mostScrapes)}
+func NewServer(target *Target, log *slog.Logger) *http.Server {
+	h := &handlers{target: target, log: log, turns: semaphore.NewWeighted(mostScrapes)}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /metrics", h.metrics)
 	mux.HandleFunc("GET /health", h.health)
 	mux.HandleFunc("GET /ready", h.ready)
 	return &http.Server{
-		Handler: mux, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
-		ReadTimeout: 2 * longestQueue, WriteTimeout: longestReply, IdleTimeout: 5 * time.Minute, MaxHeaderBytes: 16 << 10,
+		Handler:        mux,
+		ErrorLog:       slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+		ReadTimeout:    2 * longestQueue,
+		WriteTimeout:   longestReply,
+		IdleTimeout:    5 * time.Minute,
+		MaxHeaderBytes: 16 << 10,
 	}
 }
 
@@ -74,7 +78,7 @@ func (h *handlers) metrics(w http.ResponseWriter, r *http.Request) {
 
 	page := h.target.latest.Load()
 	switch {
-	case h.target.stalled(): // only ticks end expired series, so these would be old values
+	case h.target.stalled(): // only ticks end expired series, so the page could hold old values
 		http.Error(w, stalledMessage, http.StatusServiceUnavailable)
 		return
 	case page == nil:
@@ -111,7 +115,7 @@ func writePage(w http.ResponseWriter, r *http.Request, gzipped []byte) error {
 
 func acceptsGzip(r *http.Request) bool {
 	for offer := range strings.SplitSeq(r.Header.Get("Accept-Encoding"), ",") {
-		coding, parameters, _ := mime.ParseMediaType(offer) // an offer has the same form; "" if it is malformed
+		coding, parameters, _ := mime.ParseMediaType(offer) // an offer has a media type's form; a malformed one gives ""
 		if coding == "gzip" {
 			weight, _ := strconv.ParseFloat(cmp.Or(parameters["q"], "1"), 64)
 			return weight > 0

@@ -21,7 +21,7 @@ type Target struct {
 	clock clock.Clock
 
 	latest   atomic.Pointer[page]      // nil until the first tick has opened the state
-	finished atomic.Pointer[time.Time] // when the last tick did, or else when the process started
+	finished atomic.Pointer[time.Time] // when the last tick finished, or else when the process started
 	ready    atomic.Bool
 
 	rendering sync.Mutex // one page at a time, which leaves the other processors to the tick
@@ -41,7 +41,7 @@ func NewTarget(c clock.Clock) *Target {
 // Publish implements tick.Observer.
 func (t *Target) Publish(p tick.Publication) {
 	t.latest.Store(&page{gzipped: sync.OnceValues(func() ([]byte, error) { return t.render(p) })})
-	// Readiness is never taken back: it is during an outage of Meraki that the scrape has most to tell.
+	// Once ready, the target stays ready, so that it is still scraped during an outage of Meraki.
 	if p.Priority1In {
 		t.ready.Store(true)
 	}

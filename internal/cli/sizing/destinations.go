@@ -7,11 +7,17 @@ import (
 	"meraki-collector/internal/ledger"
 )
 
-// Bytes that a sample takes on the wire, a little above those of a large organization's steady ticks.
+// Bytes that a sample takes on the wire, a little above those of a large organization after its first sweep.
 const (
+	remoteWrite1Bytes = 20
 	remoteWrite2Bytes = 11
 	otlpGzipBytes     = 10
 	otlpPlainBytes    = 210
+)
+
+var (
+	remoteWriteBytesByProtocol = map[string]float64{"1": remoteWrite1Bytes, "2": remoteWrite2Bytes}
+	otlpBytesByCompression     = map[string]float64{"gzip": otlpGzipBytes, "none": otlpPlainBytes}
 )
 
 // A Destination is one place that the series are sent to. Each gets them all.
@@ -22,18 +28,23 @@ type Destination struct {
 	OverInternet   bool    `json:"over_internet"`
 }
 
-// destinationsOf returns those in the settings, or remote write if there is none yet.
+// destinationsOf returns the destinations in the settings, or remote write if there is none yet.
 func destinationsOf(in Input) []Destination {
 	var destinations []Destination
 	add := func(name string, address config.Secret, bytesPerSample float64) {
 		receiver := cmp.Or(in.Receiver, ReceiverAt(address), Managed)
-		destinations = append(destinations, Destination{name, receiver, bytesPerSample, overInternet(receiver, address)})
+		destinations = append(destinations, Destination{
+			Name:           name,
+			PricedAs:       receiver,
+			BytesPerSample: bytesPerSample,
+			OverInternet:   overInternet(receiver, address),
+		})
 	}
 	if cfg := in.Config.RemoteWrite; cfg.URL != "" || !in.Config.HasReceiver() {
-		add(ledger.RemoteWrite, cfg.URL, map[string]float64{"1": wireBytesPerSample, "2": remoteWrite2Bytes}[cfg.Protocol])
+		add(ledger.RemoteWrite, cfg.URL, remoteWriteBytesByProtocol[cfg.Protocol])
 	}
 	if cfg := in.Config.OTLP; cfg.URL != "" {
-		add(ledger.OTLP, cfg.URL, map[string]float64{"gzip": otlpGzipBytes, "none": otlpPlainBytes}[cfg.Compression])
+		add(ledger.OTLP, cfg.URL, otlpBytesByCompression[cfg.Compression])
 	}
 	return destinations
 }

@@ -5,12 +5,10 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"time"
 
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/inventory"
 	"meraki-collector/internal/schedule"
-	"meraki-collector/internal/telemetry"
 )
 
 // A Family is one metric family's part of a Report.
@@ -20,71 +18,54 @@ type Family struct {
 	Series int    `json:"series"`
 }
 
-// A census is series by family.
-type census schedule.SeriesEstimate
+// A seriesByFamily is a predicted number of series for each family.
+type seriesByFamily schedule.SeriesEstimate
 
-func (c census) total() float64 {
+func (s seriesByFamily) total() float64 {
 	total := 0.0
-	for _, count := range c {
+	for _, count := range s {
 		total += count
 	}
 	return total
 }
 
-// censusOf predicts the series of each selected job, as if none were deferred.
-func censusOf(s *schedule.Selection, inv *inventory.Inventory, leftOut []schedule.LeftOut) map[*schedule.SelectedJob]census {
-	byJob := map[*schedule.SelectedJob]census{}
-	for j, counts := range s.EstimateSeries(inv, group.AllPorts) {
-		byJob[j] = census(counts)
-		byJob[j].removeSurplusDevices(leftOut)
+// seriesByJob predicts the series of each selected job, as if none were deferred.
+func seriesByJob(
+	selection *schedule.Selection, inv *inventory.Inventory, leftOut []schedule.LeftOut,
+) map[*schedule.SelectedJob]seriesByFamily {
+	byJob := map[*schedule.SelectedJob]seriesByFamily{}
+	for job, counts := range selection.EstimateSeries(inv, group.AllPorts) {
+		byJob[job] = seriesByFamily(counts)
+		byJob[job].removeSurplusDevices(leftOut)
 	}
 	return byJob
 }
 
-// fitToBudget returns the fit that a collector would make if every estimate were right.
-func fitToBudget(s *schedule.Selection, inv *inventory.Inventory) (fit *schedule.SeriesBudget, leftOut []schedule.LeftOut) {
-	fit = &schedule.SeriesBudget{}
-	limits := s.Config.Cardinality
-	if limits.MaxSeries == 0 {
-		return fit, nil
-	}
-	var claims []schedule.PartSize
-	for _, p := range telemetry.BudgetParts(s, inv) {
-		claims = append(claims, schedule.PartSize{BudgetPart: p, Unanswered: p.Estimate})
-	}
-	for {
-		verdict := fit.Revise(claims, limits, time.Time{}, false, true)
-		if !verdict.Changed {
-			return fit, verdict.LeftOut
+// removeSurplusDevices takes off what is left out of meraki_device_up, the one family that the series budget keeps in part.
+func (s seriesByFamily) removeSurplusDevices(leftOut []schedule.LeftOut) {
+	for family := range s {
+		if family.Name == group.DeviceUp && len(leftOut) > 0 && leftOut[0].Family == family.Name {
+			s[family] -= float64(leftOut[0].Series)
 		}
 	}
 }
 
-// removeSurplusDevices allows for the one family that the series budget keeps in part.
-func (c census) removeSurplusDevices(leftOut []schedule.LeftOut) {
-	for f := range c {
-		if f.Name == group.DeviceUp && len(leftOut) > 0 && leftOut[0].Family == f.Name {
-			c[f] -= float64(leftOut[0].Series)
-		}
-	}
-}
-
-// add includes another census, scaled to a total.
-func (c census) add(other census, total float64) {
+// addScaled adds other counts, scaled so that they come to a total.
+func (s seriesByFamily) addScaled(other seriesByFamily, total float64) {
 	unscaled := other.total()
-	for f, count := range other {
+	for family, count := range other {
 		if count > 0 {
-			c[f] += count * total / unscaled
+			s[family] += count * total / unscaled
 		}
 	}
 }
 
 // largestFirst lists the families that have series.
-func (c census) largestFirst() []Family {
+func (s seriesByFamily) largestFirst() []Family {
 	var families []Family
-	for f, count := range c {
+	for family, count := range s {
 		if series := int(math.Round(count)); series > 0 {
-			families = append(families, Family{Name: f.Name, Group: f.Group.Name, Series: series})
+			families = append(families, Family{Name: family.Name, Group: family.Group.Name, Series: series})
 		}
 	}
 	slices.SortFunc(families, func(a, b Family) int {

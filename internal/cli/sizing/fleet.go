@@ -19,23 +19,23 @@ func Total(reports []Report) Fleet {
 		return fleet
 	}
 	first := reports[0]
-	c := Cost{PricedAs: first.Cost.PricedAs, Note: first.Cost.Note, Prices: first.Cost.Prices}
-	for _, r := range reports {
-		fleet.Networks += r.Networks
-		fleet.Devices += r.Devices
-		fleet.Series += r.Series
-		fleet.Calls = round(fleet.Calls + r.Calls)
-		fleet.SamplesPerSecond = round(fleet.SamplesPerSecond + r.SamplesPerSecond)
-		c.Lambda = round(c.Lambda + r.Cost.Lambda)
-		c.DynamoDB = round(c.DynamoDB + r.Cost.DynamoDB)
-		c.Egress = round(c.Egress + r.Cost.Egress)
+	cost := Cost{PricedAs: first.Cost.PricedAs, Note: first.Cost.Note, Prices: first.Cost.Prices}
+	for _, report := range reports {
+		fleet.Networks += report.Networks
+		fleet.Devices += report.Devices
+		fleet.Series += report.Series
+		fleet.Calls = round(fleet.Calls + report.Calls)
+		fleet.SamplesPerSecond = round(fleet.SamplesPerSecond + report.SamplesPerSecond)
+		cost.Lambda = round(cost.Lambda + report.Cost.Lambda)
+		cost.DynamoDB = round(cost.DynamoDB + report.Cost.DynamoDB)
+		cost.Egress = round(cost.Egress + report.Cost.Egress)
 	}
 	together := flow{series: float64(fleet.Series), samples: fleet.SamplesPerSecond}
-	for _, d := range first.Destinations {
-		c.Receiver = round(c.Receiver + c.Prices.receiverCost(together, d.PricedAs))
+	for _, destination := range first.Destinations {
+		cost.Receiver = round(cost.Receiver + cost.Prices.receiverCost(together, destination.PricedAs))
 	}
-	c.Total = round(c.Lambda + c.DynamoDB + c.Egress + c.Receiver)
-	fleet.Cost = c
+	cost.Total = cost.sumOfParts()
+	fleet.Cost = cost
 	fleet.Limits = limitsFor(together)
 	return fleet
 }

@@ -1,55 +1,85 @@
 package sizing
 
 import (
+	"time"
+
+	"meraki-collector/internal/output"
 	"meraki-collector/internal/schedule"
 	"meraki-collector/internal/telemetry"
 )
 
 // A flow is what some jobs cost and yield.
 type flow struct {
-	sweep  float64 // calls to poll everything once
-	series float64 // live
+	callsToPollAll float64 // to poll every target once
+	series         float64 // live
 
-	// Each second.
+	// These are rates, by the second.
 	calls   float64
 	polled  float64 // series written to state
 	samples float64 // sent
 }
 
-func (f flow) plus(g flow) flow {
-	return flow{f.sweep + g.sweep, f.series + g.series, f.calls + g.calls, f.polled + g.polled, f.samples + g.samples}
-}
-
-// flowOf works out one job's flow, given the share of their demand that deferred groups get.
-func (s solution) flowOf(l schedule.Load, served float64) flow {
-	cfg := s.selection.Config
-	interval := s.Interval(l.Job).Seconds()
-	f := flow{sweep: l.EachInterval + l.Daily, series: s.series[l.Job].total(), calls: s.rate(l)}
-	if f.sweep > 0 {
-		f.polled = f.series * f.calls / f.sweep
-	}
-	if s.deferred(l) {
-		// Its polls come late, and a value that is not refreshed in time ends.
-		hold := schedule.HoldTime(cfg, s.Interval(l.Job)).Seconds()
-		f.calls = f.calls * served
-		f.polled = f.polled * served
-		if l.EachInterval > 0 {
-			f.series *= min(1, served*hold/interval)
-		}
-	}
-
-	f.samples = f.series * s.samplesPerSeries(l.Job, f)
+func (f flow) plus(other flow) flow {
+	f.callsToPollAll += other.callsToPollAll
+	f.series += other.series
+	f.calls += other.calls
+	f.polled += other.polled
+	f.samples += other.samples
 	return f
 }
 
-// ownFlow is that of the collector's own series, which every tick writes and sends.
-func (s solution) ownFlow() flow {
-	count := float64(len(s.leftOut)) // a series names each
-	for _, p := range telemetry.OwnParts(s.selection, s.loads) {
-		if !s.fit.LeavesOut(p.Family) {
-			count += p.Estimate
+func callsToPollAll(load schedule.Load) float64 { return load.EachInterval + load.Daily }
+
+// jobFlow works out one job's flow, given the share of their demand that deferred groups get.
+func (s solution) jobFlow(load schedule.Load, deferredShare float64) flow {
+	f := flow{callsToPollAll: callsToPollAll(load), series: s.series[load.Job].total(), calls: s.demand(load)}
+	if f.callsToPollAll > 0 {
+		f.polled = f.series * f.calls / f.callsToPollAll
+	}
+	if s.isDeferred(load) {
+		f.calls *= deferredShare
+		f.polled *= deferredShare
+		// A deferred job's polls come late, and a series that is not polled within its hold time ends.
+		if load.EachInterval > 0 {
+			interval := s.plan.Interval(load.Job)
+			holdTime := schedule.HoldTime(s.selection.Config, interval)
+			f.series *= min(1, deferredShare*holdTime.Seconds()/interval.Seconds())
 		}
 	}
-	perSecond := count / schedule.TickPeriod.Seconds()
-	return flow{series: count, polled: perSecond, samples: perSecond}
+	f.samples = f.series * s.samplesPerSeries(load.Job, f)
+	return f
+}
+
+// samplesPerSeries predicts the samples a second of each of a job's series, by the rule that delivery follows.
+func (s solution) samplesPerSeries(job *schedule.SelectedJob, f flow) float64 {
+	interval := schedule.RecheckPeriod
+	if f.polled > 0 {
+		betweenPolls := time.Duration(f.series / f.polled * float64(time.Second))
+		interval = min(interval, betweenPolls.Round(schedule.TickPeriod))
+	}
+	interval = max(interval, schedule.TickPeriod)
+
+	// The later in its tick a value is committed, the fewer re-sends follow it. Values are
+	// committed all through a tick, so the rate is the mean over several moments of one.
+	const moments = 6
+	tickLength := min(1, s.plan.Demand/s.plan.Budget) * float64(schedule.TickPeriod)
+	period := output.ResendPeriod(s.selection.Config.RemoteWrite.ResendPeriod)
+	rate := 0.0
+	for i := range moments {
+		intoTick := time.Duration(tickLength * float64(i+1) / moments)
+		rate += period.SamplesPerSecond(job.IsPriority1(), interval, intoTick) / moments
+	}
+	return rate
+}
+
+// ownFlow returns the flow of the collector's own series, which every tick writes and sends.
+func (s solution) ownFlow() flow {
+	series := float64(len(s.leftOut)) // each family that is left out has a series that names it
+	for _, part := range telemetry.OwnParts(s.selection, s.loads) {
+		if !s.seriesBudget.LeavesOut(part.Family) {
+			series += part.Estimate
+		}
+	}
+	perSecond := series / schedule.TickPeriod.Seconds()
+	return flow{series: series, polled: perSecond, samples: perSecond}
 }

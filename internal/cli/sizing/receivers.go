@@ -23,7 +23,8 @@ var Receivers = []string{Managed, Grafana, Mimir, SelfHosted}
 
 // ReceiverAt tells a receiver by its URL, and returns "" if there is none.
 func ReceiverAt(address config.Secret) string {
-	switch u, err := url.Parse(address.Reveal()); {
+	u, err := url.Parse(address.Reveal())
+	switch {
 	case err != nil || u.Host == "":
 		return ""
 	case config.ManagedRegion(u.Hostname()) != "":
@@ -43,8 +44,14 @@ func overInternet(receiver string, address config.Secret) bool {
 		return false
 	}
 	u, err := url.Parse(address.Reveal())
-	if err != nil || u.Host == "" || (receiver == Grafana) != (ReceiverAt(address) == Grafana) {
-		return true // the URL, if any, is not that of the receiver being priced
+	if err != nil || u.Host == "" {
+		return true
+	}
+	// The user can price a receiver other than the one at the URL, and the URL then says nothing about where that is.
+	pricedAsGrafana := receiver == Grafana
+	urlIsGrafana := ReceiverAt(address) == Grafana
+	if pricedAsGrafana != urlIsGrafana {
+		return true
 	}
 	return !privateHost(strings.ToLower(u.Hostname()))
 }
@@ -81,8 +88,8 @@ func limitsFor(f flow) []Limit {
 		{Receiver: GrafanaFree, Series: grafanaFreeSeries, SamplesPerSecond: 10_000},
 		{Receiver: Mimir, Series: mimirSeries, SamplesPerSecond: 10_000},
 	}
-	for i, l := range limits {
-		limits[i].Exceeded = f.series > float64(l.Series) || f.samples > float64(l.SamplesPerSecond)
+	for i, limit := range limits {
+		limits[i].Exceeded = f.series > float64(limit.Series) || f.samples > float64(limit.SamplesPerSecond)
 	}
 	return limits
 }

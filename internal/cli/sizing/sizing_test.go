@@ -70,8 +70,8 @@ func checkPrediction(t *testing.T, rig *ticktest.Rig) {
 	var calls, samples, series float64
 	for range ticks {
 		s := rig.Ticks(1)
-		calls = calls + float64(s.Calls)
-		samples = samples + float64(s.Samples)
+		calls += float64(s.Calls)
+		samples += float64(s.Samples)
 		series = float64(s.Series)
 	}
 	near(t, "calls", r.Calls, calls/ticks*5, 0.1)
@@ -152,7 +152,9 @@ func TestSettingsShrinkTheSeries(t *testing.T) {
 		"CARDINALITY__DISABLED_METRICS=meraki_mr_cpu_load_5min": "mr_cpu_load",
 		"COLLECTORS__PROFILE=standard":                          "mr_signal_quality",
 	} {
-		if before, after := groupNamed(all, name), groupNamed(sizing.Estimate(input(t, office, setting)), name); before.Series == 0 || after.Series != 0 {
+		before := groupNamed(all, name)
+		after := groupNamed(sizing.Estimate(input(t, office, setting)), name)
+		if before.Series == 0 || after.Series != 0 {
 			t.Errorf("%s takes %s from %d series to %d", setting, name, before.Series, after.Series)
 		}
 	}

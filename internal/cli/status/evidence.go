@@ -14,20 +14,25 @@ import (
 	"meraki-collector/internal/schedule"
 )
 
-// Evidence is what the state holds about some series. The lists are of group names.
+// An evidence is what the state holds about the series that were asked about.
 type evidence struct {
-	series, dropped int
-	families        []string
-	oldest          time.Duration
+	series   int
+	dropped  int           // by a cap
+	families []string      // those that the series belong to
+	oldest   time.Duration // the age of the oldest series
 
-	failing, deferred, unpolled, absent, offGroups []string
-	err                                            string // of the first in failing
-	outsideProfile                                 string // the profile that those in offGroups are not in
+	// These are names of groups, by what keeps them from giving series.
+	failing, deferred, unpolled, absent, outsideProfile []string
 
-	possible      []string // the families that the targets' jobs can yield
-	statusDropped bool     // a target is without its meraki_device_up
+	firstError string // that of the first group in failing
+	profile    string // the one that the groups in outsideProfile are not in
+
+	// These two are filled in only for a device or a network.
+	possibleFamilies []string // those that its jobs can give
+	deviceUpDropped  bool     // a device is without its meraki_device_up
 }
 
+// String describes the series, for use in a sentence.
 func (e evidence) String() string {
 	if e.series == 0 {
 		return "no series"
@@ -35,98 +40,102 @@ func (e evidence) String() string {
 	return fmt.Sprintf("%d series, at most %s old", e.series, Span(e.oldest))
 }
 
-func include(names *[]string, name string) {
-	if !slices.Contains(*names, name) {
-		*names = append(*names, name)
+func appendOnce(names []string, name string) []string {
+	if slices.Contains(names, name) {
+		return names
 	}
+	return append(names, name)
 }
 
-// count adds a target's series of the wanted families, and reports whether it has any.
-func (e *evidence) count(entry *ledger.Entry, wanted func(family string) bool) (found bool) {
-	for _, c := range entry.Counts.Families {
-		if wanted(c.Family) {
-			e.series = e.series + c.Kept
-			e.dropped = e.dropped + c.Dropped
-			found = true
-			include(&e.families, c.Family)
+// A familyFilter reports whether a family is among those that were asked about.
+type familyFilter func(family string) bool
+
+func anyFamily(string) bool { return true }
+
+// hasAny reports whether a target has any of the wanted families.
+func hasAny(entry *ledger.Entry, wanted familyFilter) bool {
+	for _, count := range entry.Counts.Families {
+		if wanted(count.Family) {
+			return true
 		}
 	}
-	return found
+	return false
 }
 
-func (e *evidence) fail(g *group.Group, err string) {
-	e.err = cmp.Or(e.err, err)
-	include(&e.failing, g.Name)
-}
-
-func (s *State) since(unixMilli int64) time.Duration { return s.now.Sub(time.UnixMilli(unixMilli)) }
-
-// age returns how long ago a target's series were last known to be right.
-func (s *State) age(j *group.Job, key string, entry *ledger.Entry) time.Duration {
-	if j.Kind == group.Derived { // it is stored only when it changes, and is as old as its inputs
-		return s.silence() + time.Duration(s.report.Groups[j.Group.Name].Oldest)*time.Second
+// addSeries counts a target's series of the wanted families, which are of some age.
+func (e *evidence) addSeries(entry *ledger.Entry, wanted familyFilter, age time.Duration) {
+	e.oldest = max(e.oldest, age)
+	for _, count := range entry.Counts.Families {
+		if wanted(count.Family) {
+			e.series += count.Kept
+			e.dropped += count.Dropped
+			e.families = appendOnce(e.families, count.Family)
+		}
 	}
+}
+
+func (e *evidence) addFailure(g *group.Group, message string) {
+	e.firstError = cmp.Or(e.firstError, message)
+	e.failing = appendOnce(e.failing, g.Name)
+}
+
+// seriesAge returns how long ago a target's series were last known to be right.
+func (s *State) seriesAge(job *group.Job, key string, entry *ledger.Entry) time.Duration {
+	if job.Kind == group.Derived { // derived series are stored only when they change, and are as old as their inputs
+		return s.groupAge(job.Group)
+	}
+	inv := s.view.Inventory
 	id, item, _ := strings.Cut(key, "/")
-	t := group.Target{Key: key, Network: s.view.Inventory.Network(id), Device: s.view.Inventory.Device(id), Item: item}
-	if t.Device != nil {
-		t.Network = s.view.Inventory.Network(t.Device.NetworkID)
+	target := group.Target{Key: key, Network: inv.Network(id), Device: inv.Device(id), Item: item}
+	if target.Device != nil {
+		target.Network = inv.Network(target.Device.NetworkID)
 	}
-	if t.Network == nil && id != group.OrgKey {
+	if target.Network == nil && id != group.OrgKey {
 		return s.since(entry.PolledAt)
 	}
-	agenda := schedule.Scheduler{View: s.view, Now: s.now}
-	return s.now.Sub(agenda.Confirmed(&schedule.SelectedJob{Job: j}, t, &entry.Record))
+	scheduler := schedule.Scheduler{View: s.view, Now: s.now}
+	confirmedAt := scheduler.Confirmed(&schedule.SelectedJob{Job: job}, target, &entry.Record)
+	return s.now.Sub(confirmedAt)
 }
 
-// jobs returns the declared jobs that pass a test. Of variants, which share their state, it returns one.
-func (s *State) jobs(keep func(*group.Job) bool) []*group.Job {
+// allJobs returns the declared jobs. A job's variants share a name and their state, so only the first is returned.
+func (s *State) allJobs() []*group.Job {
+	return s.jobsWhere(func(*group.Job) bool { return true })
+}
+
+// jobsOf returns those of allJobs that feed a group.
+func (s *State) jobsOf(g *group.Group) []*group.Job {
+	return s.jobsWhere(func(job *group.Job) bool { return slices.Contains(job.Groups(), g) })
+}
+
+func (s *State) jobsWhere(wanted func(*group.Job) bool) []*group.Job {
 	var jobs []*group.Job
+	seen := map[string]bool{}
 	for _, g := range s.groups {
-		for _, j := range g.Jobs {
-			if keep(j) && !slices.ContainsFunc(jobs, func(other *group.Job) bool { return other.Name == j.Name }) {
-				jobs = append(jobs, j)
+		for _, job := range g.Jobs {
+			if wanted(job) && !seen[job.Name] {
+				seen[job.Name] = true
+				jobs = append(jobs, job)
 			}
 		}
 	}
 	return jobs
 }
 
-func (s *State) jobsOf(g *group.Group) []*group.Job {
-	return s.jobs(func(j *group.Job) bool { return slices.Contains(j.Groups(), g) })
-}
-
-// groupEvidence covers the wanted families of a group.
-func (s *State) groupEvidence(g *group.Group, wanted func(family string) bool) evidence {
+// groupEvidence gathers the evidence about the wanted families of a group.
+func (s *State) groupEvidence(g *group.Group, wanted familyFilter) evidence {
 	var e evidence
-	report := s.report.Groups[g.Name]
-	for _, j := range s.jobsOf(g) {
-		entries := s.ledger.Entries(j.Name)
-		yields := false
-		err := ""
-		for _, key := range slices.Sorted(maps.Keys(entries)) {
-			entry := entries[key]
-			if e.count(entry, wanted) {
-				yields = true
-				e.oldest = max(e.oldest, s.age(j, key, entry))
-			}
-			if entry.Failing != nil {
-				err = cmp.Or(err, entry.Failing.Error)
-			}
-		}
-		if j.Kind == group.Derived {
-			err = report.Error
-		}
-		if yields && err != "" { // another job's failure takes nothing from this family
-			e.fail(g, err)
-		}
+	for _, job := range s.jobsOf(g) {
+		s.addJob(&e, g, job, wanted)
 	}
+	report := s.report.Groups[g.Name]
 	if e.series == 0 && report.Error != "" {
-		e.fail(g, report.Error)
+		e.addFailure(g, report.Error)
 	}
 	if report.Deferred {
 		e.deferred = []string{g.Name}
 	}
-	if report.Unpolled > 0 || e.series == 0 && s.awaitsInput(g) {
+	if report.Unpolled > 0 || (e.series == 0 && s.awaitsInput(g)) {
 		e.unpolled = []string{g.Name}
 	}
 	if report.Absent > 0 {
@@ -135,74 +144,111 @@ func (s *State) groupEvidence(g *group.Group, wanted func(family string) bool) e
 	return e
 }
 
+// addJob adds what one of a group's jobs has of the wanted families. If it has none, its failures do not count.
+func (s *State) addJob(e *evidence, g *group.Group, job *group.Job, wanted familyFilter) {
+	hasWanted := false
+	firstError := ""
+	entries := s.ledger.Entries(job.Name)
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		entry := entries[key]
+		if hasAny(entry, wanted) {
+			hasWanted = true
+			e.addSeries(entry, wanted, s.seriesAge(job, key, entry))
+		}
+		if entry.Failing != nil {
+			firstError = cmp.Or(firstError, entry.Failing.Error)
+		}
+	}
+	if job.Kind == group.Derived { // a derived job makes no request, and fails only through its inputs
+		firstError = s.report.Groups[g.Name].Error
+	}
+	if hasWanted && firstError != "" {
+		e.addFailure(g, firstError)
+	}
+}
+
 // awaitsInput reports whether a group is waiting for the first polls of another.
 func (s *State) awaitsInput(g *group.Group) bool {
-	return slices.ContainsFunc(s.jobsOf(g), func(j *group.Job) bool {
-		return slices.ContainsFunc(j.ReadsNotes, func(need group.NoteKind) bool { return s.report.Groups[need.Jobs()[0].Group.Name].Unpolled > 0 })
-	})
+	for _, job := range s.jobsOf(g) {
+		for _, note := range job.ReadsNotes {
+			source := note.Jobs()[0].Group
+			if s.report.Groups[source.Name].Unpolled > 0 {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // filterHides reports whether a group has targets only outside the network filter.
 func (s *State) filterHides(g *group.Group) bool {
-	cfg := *s.view.Config
-	cfg.NetworkFilter = config.NetworkFilter{}
-	unfiltered := &group.View{Config: &cfg, Notes: s.view.Notes}
-	unfiltered.Inventory = unfiltered.BuildInventory()
-	applies := func(v *group.View) bool {
-		return slices.ContainsFunc(s.jobsOf(g), func(j *group.Job) bool {
-			targets, _ := j.Scope.Assume(v)
-			return len(targets) > 0
-		})
-	}
-	return !applies(s.view) && applies(unfiltered)
+	return !s.hasTargets(g, s.view) && s.hasTargets(g, newView(s.ledger, config.NetworkFilter{}))
 }
 
-// targetEvidence covers some targets in every job that has them.
+func (s *State) hasTargets(g *group.Group, view *group.View) bool {
+	return slices.ContainsFunc(s.jobsOf(g), func(job *group.Job) bool {
+		targets, _ := job.Scope.Assume(view)
+		return len(targets) > 0
+	})
+}
+
+// targetEvidence gathers the evidence about the wanted targets, from every job that has them.
 func (s *State) targetEvidence(wanted func(group.Target) bool) evidence {
 	var e evidence
-	for _, j := range s.jobs(func(*group.Job) bool { return true }) {
+	for _, job := range s.allJobs() {
 		applies := false
-		for _, t := range j.Scope.Targets(s.view) {
-			if wanted(t) {
+		for _, target := range job.Scope.Targets(s.view) {
+			if wanted(target) {
 				applies = true
-				s.addTarget(&e, j, t.Key)
+				s.addTargetSeries(&e, job, target.Key)
+				s.addTargetObstacle(&e, job, target.Key)
 			}
 		}
 		if applies {
-			for f := range j.AllFills() {
-				include(&e.possible, f.Name)
+			for family := range job.AllFills() {
+				e.possibleFamilies = appendOnce(e.possibleFamilies, family.Name)
 			}
 		}
 	}
 	return e
 }
 
-func (s *State) addTarget(e *evidence, j *group.Job, key string) {
-	g := j.Group
-	report := s.report.Groups[g.Name]
-	entry := s.ledger.Get(j.Name, key)
-	if entry != nil && e.count(entry, func(string) bool { return true }) {
-		e.oldest = max(e.oldest, s.age(j, key, entry))
+func (s *State) addTargetSeries(e *evidence, job *group.Job, key string) {
+	entry := s.ledger.Get(job.Name, key)
+	if entry == nil {
+		return
 	}
-	if entry != nil && j.Name == group.StatusNote.Job() && entry.Counts.Dropped() > 0 {
-		e.statusDropped = true
+	if hasAny(entry, anyFamily) {
+		e.addSeries(entry, anyFamily, s.seriesAge(job, key, entry))
 	}
-	polled := entry
-	if j.Kind == group.Listing {
-		polled = s.ledger.Get(j.Name, schedule.ListingKey)
+	if job.Name == group.StatusNote.Job() && entry.Counts.Dropped() > 0 {
+		e.deviceUpDropped = true
 	}
+}
+
+// addTargetObstacle records what keeps a job from giving a target's series, if anything does.
+func (s *State) addTargetObstacle(e *evidence, job *group.Job, key string) {
+	name := job.Group.Name
+	report := s.report.Groups[name]
+	entry := s.ledger.Get(job.Name, key)
+	lastPoll := entry
+	if job.Kind == group.Listing { // a listing records one outcome for all its targets
+		lastPoll = s.ledger.Get(job.Name, schedule.ListingKey)
+	}
+	expired := entry != nil && entry.Expired
 	switch {
-	case polled != nil && polled.Failing != nil:
-		e.fail(g, polled.Failing.Error)
-	case polled != nil && polled.Absent:
-		include(&e.absent, g.Name)
-	case polled != nil && polled.PolledAt > 0 && (entry == nil || !entry.Expired):
+	case lastPoll != nil && lastPoll.Failing != nil:
+		e.addFailure(job.Group, lastPoll.Failing.Error)
+	case lastPoll != nil && lastPoll.Absent:
+		e.absent = appendOnce(e.absent, name)
+	case lastPoll != nil && lastPoll.PolledAt > 0 && !expired:
+		// The target is up to date.
 	case report.Off.Profile() != "":
-		e.outsideProfile = report.Off.Profile()
-		include(&e.offGroups, g.Name)
+		e.profile = report.Off.Profile()
+		e.outsideProfile = appendOnce(e.outsideProfile, name)
 	case report.Deferred:
-		include(&e.deferred, g.Name)
+		e.deferred = appendOnce(e.deferred, name)
 	case report.Unpolled > 0 || entry != nil:
-		include(&e.unpolled, g.Name)
+		e.unpolled = appendOnce(e.unpolled, name)
 	}
 }

@@ -9,28 +9,22 @@ import (
 	"meraki-collector/internal/schedule"
 )
 
-func offReason(off schedule.OffReason) Reason {
-	if off.Profile() != "" {
-		return NotInProfile
-	}
-	return SwitchedOff
-}
-
 // A Switch is a setting that a group's When may read.
 type Switch struct {
 	Setting string // without the prefix
-	on, off string
-	orElse  string // another way to have it on
+	on      string
+	off     string
+	orElse  string // another way to switch it on, as the end of a sentence
 }
 
 var switches = []Switch{
-	{"CLIENTS__ENABLED", "true", "false", ""},
-	{"CLIENTS__SIGNAL_QUALITY_ENABLED", "true", "false", ""},
-	{"COLLECTORS__COLLECT_INSIGHT", "true", "false", ""},
-	{"COLLECTORS__INSIGHT_APP_HEALTH_ENABLED", "true", "false", ""},
-	{"COLLECTORS__COLLECT_AP_SIGNAL_QUALITY", "true", "false", ""},
-	{"COLLECTORS__PORT_SERIES", "all", "none", ""},
-	{"EVENTS__STDOUT", "true", "false", ", or an OTLP receiver for events"},
+	{Setting: "CLIENTS__ENABLED", on: "true", off: "false"},
+	{Setting: "CLIENTS__SIGNAL_QUALITY_ENABLED", on: "true", off: "false"},
+	{Setting: "COLLECTORS__COLLECT_INSIGHT", on: "true", off: "false"},
+	{Setting: "COLLECTORS__INSIGHT_APP_HEALTH_ENABLED", on: "true", off: "false"},
+	{Setting: "COLLECTORS__COLLECT_AP_SIGNAL_QUALITY", on: "true", off: "false"},
+	{Setting: "COLLECTORS__PORT_SERIES", on: "all", off: "none"},
+	{Setting: "EVENTS__STDOUT", on: "true", off: "false", orElse: ", or an OTLP receiver for events"},
 }
 
 func (s Switch) variable(value string) string { return config.Variable(s.Setting) + "=" + value }
@@ -46,7 +40,8 @@ func SwitchesOf(g *group.Group) []Switch {
 	}
 	var needed []Switch
 	for _, s := range switches {
-		cfg, _, err := config.Load(append(slices.Clip(allOn), s.variable(s.off)), "", config.Known{})
+		environ := append(slices.Clone(allOn), s.variable(s.off)) // the later of two values wins
+		cfg, _, err := config.Load(environ, "", config.Known{})
 		if err == nil && !g.When(&cfg) {
 			needed = append(needed, s)
 		}
@@ -54,7 +49,7 @@ func SwitchesOf(g *group.Group) []Switch {
 	return needed
 }
 
-// ExplainOff puts a reason into words, and names the switches if it is one of those.
+// ExplainOff says why a group is off. If a switch is the reason, it names the settings that would turn the group on.
 func ExplainOff(g *group.Group, off schedule.OffReason) string {
 	var needed []string
 	if off == schedule.SwitchOff {

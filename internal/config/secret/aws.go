@@ -15,14 +15,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
 )
 
+// fetch reads the credential that a reference names.
 func fetch(ctx context.Context, reference string, awsConfig func(context.Context) (aws.Config, error)) (string, error) {
-	read := readParameter
-	parsed, err := arn.Parse(reference)
-	switch {
-	case err == nil && parsed.Service == "secretsmanager":
-		read = readSecret
-	case err == nil && parsed.Service == "ssm", strings.HasPrefix(reference, "/"):
-	default:
+	service, region := locate(reference)
+	read, known := readers[service]
+	if !known {
 		// The reference is not quoted: it may be the secret itself, put in the wrong place.
 		return "", errors.New("a stored secret must be named by a Secrets Manager ARN, an SSM parameter ARN or an SSM /name")
 	}
@@ -30,15 +27,34 @@ func fetch(ctx context.Context, reference string, awsConfig func(context.Context
 	if err != nil {
 		return "", fmt.Errorf("reading %s: %w", reference, err)
 	}
-	cfg.Region = cmp.Or(parsed.Region, cfg.Region)
+	cfg.Region = cmp.Or(region, cfg.Region)
 	stored, err := read(ctx, cfg, reference)
-	if err == nil {
-		stored, err = credentialIn(stored)
-	}
 	if err != nil {
 		return "", fmt.Errorf("reading %s: %w", reference, err)
 	}
-	return stored, nil
+	credential, err := credentialIn(stored)
+	if err != nil {
+		return "", fmt.Errorf("reading %s: %w", reference, err)
+	}
+	return credential, nil
+}
+
+// locate returns the AWS service and the region of a reference. Either is "" if the reference does not say.
+func locate(reference string) (service, region string) {
+	if strings.HasPrefix(reference, "/") {
+		return "ssm", ""
+	}
+	parsed, err := arn.Parse(reference)
+	if err != nil {
+		return "", ""
+	}
+	return parsed.Service, parsed.Region
+}
+
+// readers has a function for each AWS service that can store a secret.
+var readers = map[string]func(ctx context.Context, cfg aws.Config, reference string) (string, error){
+	"secretsmanager": readSecret,
+	"ssm":            readParameter,
 }
 
 func readSecret(ctx context.Context, cfg aws.Config, id string) (string, error) {
@@ -60,10 +76,12 @@ func readParameter(ctx context.Context, cfg aws.Config, name string) (string, er
 	return aws.ToString(out.Parameter.Value), nil
 }
 
-// credentialIn also unwraps {"name": "value"}, which is what the Secrets Manager console saves by default.
+// credentialIn returns the stored text, or the value of {"name": "value"},
+// which is what the Secrets Manager console saves by default.
 func credentialIn(stored string) (string, error) {
 	var fields map[string]any
-	if json.Unmarshal([]byte(stored), &fields) == nil && fields != nil {
+	err := json.Unmarshal([]byte(stored), &fields)
+	if err == nil && fields != nil {
 		if len(fields) != 1 {
 			return "", fmt.Errorf("it is a JSON object with %d fields: store the credential alone", len(fields))
 		}

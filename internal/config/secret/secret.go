@@ -48,12 +48,12 @@ func (v *Value) Get(ctx context.Context) (string, error) {
 	if v.fetch == nil || seen.text != "" {
 		return seen.text, nil
 	}
-	r := v.after(ctx, seen)
+	r := v.readingAfter(ctx, seen)
 	return r.text, r.err
 }
 
-// Refresh is for when a server has refused the credential rejected. It reports whether Get now returns
-// another one, so that a retry is worth making. If the store cannot be read, Get keeps its value.
+// Refresh reads the credential again after a server has rejected it. It reports whether Get now returns
+// another one, so that a retry could succeed. If the store cannot be read, Get keeps its value.
 func (v *Value) Refresh(ctx context.Context, rejected string) (changed bool, err error) {
 	if v.fetch == nil {
 		return false, nil
@@ -62,12 +62,12 @@ func (v *Value) Refresh(ctx context.Context, rejected string) (changed bool, err
 	if r.text != "" && r.text != rejected {
 		return true, nil
 	}
-	r = v.after(ctx, r)
+	r = v.readingAfter(ctx, r)
 	return r.err == nil && r.text != rejected, r.err
 }
 
-// after returns a reading newer than seen. Callers that saw the same one share a single fetch.
-func (v *Value) after(ctx context.Context, seen *reading) *reading {
+// readingAfter returns a reading newer than seen. Callers that saw the same one share a single fetch.
+func (v *Value) readingAfter(ctx context.Context, seen *reading) *reading {
 	select {
 	case v.turn <- struct{}{}:
 		defer func() { <-v.turn }()
@@ -81,7 +81,7 @@ func (v *Value) after(ctx context.Context, seen *reading) *reading {
 	if err != nil {
 		text = seen.text
 	}
-	r := &reading{text, err}
+	r := &reading{text: text, err: err}
 	// One caller running out of time says nothing about the store, so the next in line tries for itself.
 	if err == nil || ctx.Err() == nil {
 		v.latest.Store(r)

@@ -1,0 +1,32 @@
+package config
+
+import (
+	"fmt"
+	"slices"
+)
+
+// RequireKey returns an error unless there is an API key or a place to read one from.
+func (c Config) RequireKey() error {
+	if c.Meraki.APIKey == "" && c.Meraki.APIKeySecret == "" {
+		return fmt.Errorf("no Meraki API key: set %[1]sMERAKI__API_KEY, or %[1]sMERAKI__API_KEY_SECRET if it is stored in AWS",
+			prefix)
+	}
+	return nil
+}
+
+// ReceiverURLs returns the URLs that series are sent to.
+func (c Config) ReceiverURLs() []Secret {
+	return slices.DeleteFunc([]Secret{c.RemoteWrite.URL, c.OTLP.URL}, func(u Secret) bool { return u == "" })
+}
+
+// HasReceiver reports whether there is somewhere to send series.
+func (c Config) HasReceiver() bool { return len(c.ReceiverURLs()) > 0 }
+
+// RequireReceiver returns an error unless there is somewhere to send series.
+func (c Config) RequireReceiver() error {
+	if !c.HasReceiver() {
+		return fmt.Errorf("no receiver: set %[1]sREMOTE_WRITE__URL to a Prometheus remote-write endpoint, or %[1]sOTLP__ENDPOINT",
+			prefix)
+	}
+	return nil
+}
