@@ -16,8 +16,8 @@ func (e Events) On() bool { return e.Stdout || e.OTLP.URL != "" || e.File != "" 
 
 func (d *draft) eventsSection() section {
 	e := &d.Events
-	const intro = "[Events](events.md) go to standard output, to the OTLP receiver unless `OTLP__SIGNALS` leaves them out, or to " +
-		"both."
+	const intro = "[Events](events.md) go to standard output, to the OTLP receiver unless `OTLP__SIGNALS` leaves them out, " +
+		"or to both."
 	return section{"Events", intro, []setting{
 		{"EVENTS__STDOUT", "false", boolean(&e.Stdout),
 			"Write events to standard output as JSON lines. In Lambda that is the function's log."},

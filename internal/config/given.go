@@ -21,7 +21,7 @@ func (d *draft) mustFind(name string) setting {
 }
 
 // SameMeaning reports whether two values of a setting, either of which may be unset, have the same effect.
-// An invalid value has the same effect as no other.
+// It is false if either is invalid.
 func SameMeaning(name, a, b string) bool {
 	withA, errA := draftWithOnly(name, a)
 	withB, errB := draftWithOnly(name, b)

@@ -158,7 +158,7 @@ func matching(field *string, pattern *regexp.Regexp, accepts string) kind {
 
 var storedSecret = regexp.MustCompile(`^(/|arn:[a-z-]+:(secretsmanager:[a-z0-9-]+:\d+:secret:|ssm:[a-z0-9-]+:\d+:parameter/))[!-~]+$`)
 
-// reference is the place of a secret in AWS.
+// reference reads the place of a secret in AWS.
 func reference(field *string) kind {
 	return matching(field, storedSecret, "a Secrets Manager ARN, an SSM parameter ARN or an SSM /name")
 }
@@ -173,7 +173,7 @@ func password(field *Secret) kind {
 	return k
 }
 
-// token is a secret that travels in a header as it is.
+// token reads a secret that travels in a header as it is.
 func token(field *Secret, shortest int) kind {
 	accepts := "ASCII with no spaces"
 	if shortest > 1 {

@@ -56,12 +56,14 @@ func collectors(field *[]string, known Known) kind {
 	})
 }
 
+// collectorsOrGroups puts the collectors of a list in one field, and its single groups in another.
 func collectorsOrGroups(field, groups *[]string, known Known) kind {
 	return collectorList(field, func(item string) error {
 		name := strings.ToLower(item)
 		switch {
-		case slices.Contains(known.Switchable, name):
+		case len(known.Groups) == 0 || slices.Contains(known.Switchable, name):
 			*groups = append(*groups, name)
+			slices.Sort(*groups) // so that SameMeaning ignores the order
 			return nil
 		case slices.Contains(known.Groups, name):
 			return fmt.Errorf("names %s, which other groups depend on and which cannot be disabled", name)

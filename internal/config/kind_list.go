@@ -16,7 +16,7 @@ func list(field *[]string) kind {
 	}}
 }
 
-// buckets is the upper bounds of a histogram.
+// buckets reads the upper bounds of a histogram.
 func buckets(field *[]float64) kind {
 	const accepts = "positive numbers in rising order"
 	return kind{accepts: "list of " + accepts, form: listForm, set: func(value string) error {
@@ -41,7 +41,7 @@ func buckets(field *[]float64) kind {
 	}}
 }
 
-// pins is an interval for each of some groups.
+// pins reads an interval for each of some groups.
 func pins(field *map[string]time.Duration, groups []string) kind {
 	const week = 7 * 24 * 60 * 60
 	var interval time.Duration
@@ -68,7 +68,7 @@ func pins(field *map[string]time.Duration, groups []string) kind {
 
 var labelName = regexp.MustCompile(`^[a-z][a-zA-Z0-9_]*$`)
 
-// labels is extra labels for every series, whose names must not be among those taken.
+// labels reads extra labels for every series, whose names must not be among those taken.
 func labels(field *map[string]string, taken []string) kind {
 	return kind{accepts: "pairs", form: pairsForm, set: func(value string) error {
 		pairs, err := splitPairs(value)

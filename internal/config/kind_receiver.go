@@ -64,7 +64,7 @@ func headers(field *Secret) kind {
 	}}
 }
 
-// pemText is the PEM text itself. A path goes in the setting's _FILE form.
+// pemText reads the PEM text itself. A path goes in the setting's _FILE form.
 func pemText(field *Secret) kind {
 	holdsKey := func(value string) bool { return strings.Contains(value, "PRIVATE KEY") }
 	return kind{accepts: "PEM text", credential: holdsKey, set: func(value string) error {

@@ -61,7 +61,7 @@ func signals(field *[]string) kind {
 	}}
 }
 
-// secretHeaders is headers that all count as credentials, because a vendor's header name may not show that it holds a key.
+// secretHeaders reads headers that all count as credentials, because a vendor's header name may not show that it holds a key.
 func secretHeaders(field *Secret) kind {
 	k := headers(field)
 	k.credential = always

@@ -46,6 +46,7 @@ func checkEntry(entry string) error {
 	return checkForSAM(entry)
 }
 
+// checkSize checks the parameters against what the template and Lambda's environment hold.
 func (p Parameters) checkSize() error {
 	const (
 		mostInSettings = 2500 // the template's limit
