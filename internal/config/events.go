@@ -16,7 +16,7 @@ func (e Events) On() bool { return e.Stdout || e.OTLP.URL != "" || e.File != "" 
 
 func (d *draft) eventsSection() section {
 	e := &d.Events
-	const intro = "[Events](events.md) go to standard output, to the OTLP receiver unless `OTLP__SIGNALS` leaves them out, " +
+	const intro = "[Events](outputs.md#events) go to standard output, to the OTLP receiver unless `OTLP__SIGNALS` leaves them out, " +
 		"or to both."
 	return section{"Events", intro, []setting{
 		{"EVENTS__STDOUT", "false", boolean(&e.Stdout),

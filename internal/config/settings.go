@@ -279,7 +279,7 @@ func (d *draft) seriesSection() section {
 			"`all` adds the [series that follow from others](metrics.md#what-lean-leaves-out), which about triples the count " +
 				"where there are switches."},
 		{"CARDINALITY__MAX_SERIES", "", integer(&c.MaxSeries, 500, 100_000_000),
-			"The [series budget](series.md#a-series-budget): the collector leaves out the least valuable families to stay " +
+			"The [series budget](sizing.md#a-series-budget): the collector leaves out the least valuable families to stay " +
 				"within it, its own series included. Unset, there is none."},
 		{"CARDINALITY__DISABLED_METRICS", "", list(&c.DisabledMetrics),
 			"Metric families to leave out, with or without a final `_total`. " +

@@ -21,7 +21,7 @@ const metricsIntro = `# Metrics
 Every series about the organization has an ` + "`org_id`" + ` label, and is a gauge unless its name ends in ` + "`_total`" + `: those are
 [counters](operating.md#counters). A push adds ` + "`job`" + `,
 ` + "`instance`" + ` and any extra labels. A value that Meraki does not give has no series, and a label
-whose value is empty is left out. [scheduling.md](sizing.md#the-api-budget) explains priorities and floors.
+whose value is empty is left out. [sizing.md](sizing.md#the-api-budget) explains priorities and floors.
 `
 
 func TestMetricsPageIsCurrent(t *testing.T) { checkGenerated(t, "docs/metrics.md", metricsPage()) }
