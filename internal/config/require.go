@@ -2,7 +2,6 @@ package config
 
 import (
 	"fmt"
-	"slices"
 )
 
 // RequireKey returns an error unless there is an API key or a place to read one from.
@@ -14,9 +13,26 @@ func (c Config) RequireKey() error {
 	return nil
 }
 
+// receiverFields lists the URL of each kind of receiver that series can be sent to.
+func (c *Config) receiverFields() []*Secret { return []*Secret{&c.RemoteWrite.URL, &c.OTLP.URL} }
+
 // ReceiverURLs returns the URLs that series are sent to.
 func (c Config) ReceiverURLs() []Secret {
-	return slices.DeleteFunc([]Secret{c.RemoteWrite.URL, c.OTLP.URL}, func(u Secret) bool { return u == "" })
+	var urls []Secret
+	for _, field := range c.receiverFields() {
+		if *field != "" {
+			urls = append(urls, *field)
+		}
+	}
+	return urls
+}
+
+// UnsetReceivers leaves no receiver for series or events to be sent to.
+func (c *Config) UnsetReceivers() {
+	for _, field := range c.receiverFields() {
+		*field = ""
+	}
+	c.Events.OTLP.URL = ""
 }
 
 // HasReceiver reports whether there is somewhere to send series.

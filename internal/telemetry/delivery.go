@@ -21,10 +21,13 @@ func SentBy(destination string) string {
 
 // Receiver returns what messages call a destination's receiver.
 func Receiver(destination string) string {
-	if destination == ledger.OTLP {
+	switch destination {
+	case ledger.RemoteWrite:
+		return "the receiver"
+	case ledger.OTLP:
 		return "the OTLP receiver"
 	}
-	return "the receiver"
+	return "the " + destination + " receiver"
 }
 
 // dropReasons is why samples can be given up on.

@@ -41,9 +41,7 @@ func (o Options) Configure(cfg *config.Config) error {
 		}
 	} else {
 		// The settings may well name the receivers of a real organization.
-		cfg.RemoteWrite.URL = ""
-		cfg.OTLP.URL = ""
-		cfg.Events.OTLP.URL = ""
+		cfg.UnsetReceivers()
 	}
 	cfg.Events.File = o.EventsFile
 	return o.Simulation.Configure(cfg)

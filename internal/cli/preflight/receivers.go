@@ -29,11 +29,10 @@ func (c *checker) receiverSteps(ctx context.Context, scraped bool) []step {
 		return []step{stepWithError("receiver", "settings", exit.Usage(err))}
 	}
 
-	stepNames := map[string]string{ledger.RemoteWrite: "receiver", ledger.OTLP: "otlp"}
 	var steps []step
 	for _, destination := range destinations {
 		send := func(ctx context.Context) (string, error) { return c.sendTestSample(ctx, destination) }
-		steps = append(steps, step{name: stepNames[destination.Name], needs: "settings", run: send})
+		steps = append(steps, step{name: stepName(destination), needs: "settings", run: send})
 	}
 	return steps
 }
@@ -44,6 +43,14 @@ func (c *checker) eventSteps() []step {
 		return nil
 	}
 	return []step{{name: "events", needs: "settings", run: c.sendTestEvent}}
+}
+
+// stepName is the destination's own name, except for remote write, which is the usual receiver.
+func stepName(destination *output.Destination) string {
+	if destination.Name == ledger.RemoteWrite {
+		return "receiver"
+	}
+	return destination.Name
 }
 
 func (c *checker) sendTestEvent(ctx context.Context) (string, error) {
