@@ -11,7 +11,7 @@ import (
 const megabytesPerCPU = 1769
 
 // limitCPU holds a function to the share of a processor that its size gets, by
-// stopping it whenever it is ahead. It returns the way to end that.
+// pausing it whenever it has used more. The limit holds until stop is called.
 func limitCPU(function *testrig.Lambda, megabytes int) (stop func()) {
 	const step, mostCredit = 5 * time.Millisecond, 20 * time.Millisecond
 	stopping := make(chan struct{})
@@ -19,8 +19,10 @@ func limitCPU(function *testrig.Lambda, megabytes int) (stop func()) {
 	go func() {
 		defer close(stopped)
 		var pid int
-		var credit, used time.Duration
-		for last := time.Now(); ; {
+		var credit time.Duration // processor time that the function may still use
+		var usedBefore time.Duration
+		last := time.Now()
+		for {
 			select {
 			case <-stopping:
 				signal(pid, syscall.SIGCONT)
@@ -31,11 +33,11 @@ func limitCPU(function *testrig.Lambda, megabytes int) (stop func()) {
 				pid = function.PID()
 			}
 			now := time.Now()
-			total := usageOf(pid).cpu
+			used := cpuOf(pid)
 			earned := now.Sub(last) * time.Duration(megabytes) / megabytesPerCPU
-			credit = min(mostCredit, credit+earned-(total-used))
+			credit = min(mostCredit, credit+earned-(used-usedBefore))
 			last = now
-			used = total
+			usedBefore = used
 			if credit < 0 {
 				signal(pid, syscall.SIGSTOP)
 			} else {
