@@ -13,7 +13,7 @@ import (
 
 func TestMain(m *testing.M) {
 	// The cases mostly wait, for the rate limit or a lease, so more can run than there are processors.
-	if err := flag.Set("test.parallel", "6"); err != nil {
+	if err := flag.Set("test.parallel", "10"); err != nil {
 		panic(err)
 	}
 	os.Exit(m.Run())
@@ -25,9 +25,11 @@ type suite struct {
 
 	mu      sync.Mutex
 	actions []string // that any case asked of AWS
+	allowed []string // by the role of any stack in the policy case
 }
 
 func TestEndToEnd(t *testing.T) {
+	t.Parallel()
 	s := &suite{bootstrap: testrig.Build(t, "./functions/collector"), cli: testrig.Build(t, "./cmd/meraki-collector")}
 	t.Run("cases", func(t *testing.T) {
 		for name, run := range map[string]func(*testing.T){
@@ -45,6 +47,7 @@ func TestEndToEnd(t *testing.T) {
 			"key in SSM":             func(t *testing.T) { s.keyRotation(t, parameterName) },
 			"key in Secrets Manager": func(t *testing.T) { s.keyRotation(t, secretARN) },
 			"SIGTERM":                s.sigterm,
+			"policy":                 s.policy,
 		} {
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()
@@ -52,5 +55,5 @@ func TestEndToEnd(t *testing.T) {
 			})
 		}
 	})
-	t.Run("policy", s.policy)
+	s.wantEveryActionAllowed(t)
 }

@@ -71,27 +71,29 @@ func respond(r *http.Request, status int, body string, header ...string) *http.R
 // toMeraki is a process's transport to the api.
 type toMeraki struct{ *process }
 
-func (m toMeraki) RoundTrip(r *http.Request) (response *http.Response, err error) {
-	var f fault
-	good := false
-	m.locked(func() {
-		err = r.Context().Err()
-		if m.dead || err != nil {
-			err = errDead
-			return
-		}
-		m.requireLease("a request to Meraki")
-		m.asked++
-		m.requests = append(m.requests, time.Now())
-		err = m.staleConnection("Meraki")
-		if err == nil {
-			f = m.strike(r.URL.String(), merakiThrottles, merakiFails, merakiSendsHTML, merakiResets, merakiHangs, pageCutOff)
-			if f == "" {
-				f = m.api.mislead(r)
-			}
-			response, good, err = m.api.answer(r, f) //nolint:bodyclose // the collector closes it
-		}
-	})
+// arrive is the moment that a request reaches the api. good says whether the answer is a true one.
+func (m toMeraki) arrive(r *http.Request) (response *http.Response, f fault, good bool, err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.dead || r.Context().Err() != nil {
+		return nil, "", false, errDead
+	}
+	m.requireLease("a request to Meraki")
+	m.asked++
+	m.requests = append(m.requests, time.Now())
+	if err := m.staleConnection("Meraki"); err != nil {
+		return nil, "", false, err
+	}
+	f = m.drawFault(r.URL.String(), merakiThrottles, merakiFails, merakiSendsHTML, merakiResets, merakiHangs, pageCutOff)
+	if f == "" {
+		f = m.api.mislead(r)
+	}
+	response, good, err = m.api.answer(r, f)
+	return response, f, good, err
+}
+
+func (m toMeraki) RoundTrip(r *http.Request) (*http.Response, error) {
+	response, f, good, err := m.arrive(r)
 	wait := m.latency(r.URL.String(), 40*time.Millisecond, m.api.slowest)
 	switch f {
 	case merakiHangs:
@@ -123,7 +125,10 @@ func (m toMeraki) RoundTrip(r *http.Request) (response *http.Response, err error
 func (p *process) staleConnection(server string) error {
 	first := !p.staleConnections[server]
 	p.staleConnections[server] = true
-	if first && p.strike(server, connectionStale) != "" {
+	if !first {
+		return nil
+	}
+	if f := p.drawFault(server, connectionStale); f != "" {
 		return syscall.EPIPE
 	}
 	return nil

@@ -114,7 +114,7 @@ func TestRecoversFromOneStray429(t *testing.T) {
 	simulate(t, 1, availabilityOnly, func(w *world) {
 		w.overload()
 		w.quiet(1)
-		w.locked(func() { w.castOnce(merakiThrottles) })
+		w.locked(func() { w.injectOnce(merakiThrottles) })
 		if rate, _ := w.callsIn(1); rate > 5 {
 			t.Fatalf("after a 429 the collector still made %.2f requests a second", rate)
 		}

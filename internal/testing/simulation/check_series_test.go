@@ -11,7 +11,7 @@ import (
 
 // These checks read the receiver as PromQL would, after the run.
 
-// longestTick bounds the time from an answer, or from the decision to keep a value, to the commit that stamps it.
+// longestTick bounds the time from an answer, or from the decision to keep a value, to the commit that gives it a timestamp.
 const longestTick = 90 * time.Second
 
 // hold is how long a value may be sent after it was last confirmed: two intervals, and the slack for a late tick.

@@ -92,7 +92,7 @@ func TestStraysAndSlowPages(t *testing.T) {
 	for _, f := range []fault{merakiStrays, merakiDenies, merakiCrawls} {
 		t.Run(string(f), func(t *testing.T) {
 			story(t, func(w *world) {
-				w.locked(func() { w.cast(f, 20*time.Minute, 1) })
+				w.locked(func() { w.inject(f, 20*time.Minute, 1) })
 				w.quiet(28)
 				w.running.Wait()
 				if last := w.invocations[len(w.invocations)-1]; len(w.lacking) > 0 || len(last.summary.Problems) > 0 {

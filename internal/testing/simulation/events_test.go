@@ -91,18 +91,11 @@ func (w *world) tracedLog(r *http.Request) string {
 }
 
 // postEvents is the receiver's OTLP logs endpoint, which has the faults of its remote write.
-func (t toReceiver) postEvents(request *http.Request, body []byte) (response *http.Response, err error) {
+func (t toReceiver) postEvents(request *http.Request, body []byte) (*http.Response, error) {
 	if err := t.step("before events are sent"); err != nil {
 		return nil, err
 	}
-	var f fault
-	t.locked(func() {
-		err = t.staleConnection("logs")
-		if err == nil {
-			f = t.strike(logsPath, receiverDown, receiverHangs, receiverThrottles, receiverStoresAndHangs, receiverWantsLess)
-			response, err = t.receiveEvents(request, body, f) //nolint:bodyclose // the collector closes it
-		}
-	})
+	response, f, err := t.eventsArrive(request, body)
 	wait := t.latency(logsPath, 5*time.Millisecond, 80*time.Millisecond)
 	if f == receiverHangs || f == receiverStoresAndHangs {
 		wait = time.Hour
@@ -111,6 +104,18 @@ func (t toReceiver) postEvents(request *http.Request, body []byte) (response *ht
 		return nil, err
 	}
 	return response, err
+}
+
+// eventsArrive is the moment that a request with events reaches the receiver.
+func (t toReceiver) eventsArrive(request *http.Request, body []byte) (*http.Response, fault, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if err := t.staleConnection("logs"); err != nil {
+		return nil, "", err
+	}
+	f := t.drawFault(logsPath, receiverDown, receiverHangs, receiverThrottles, receiverStoresAndHangs, receiverWantsLess)
+	response, err := t.receiveEvents(request, body, f)
+	return response, f, err
 }
 
 func (t toReceiver) receiveEvents(request *http.Request, body []byte, f fault) (*http.Response, error) {
@@ -208,7 +213,7 @@ func TestEventsOutlastKillsAndAnOutage(t *testing.T) {
 		for step := 1; step <= 30; step++ {
 			w.minute(arrival{mishap: mishap{killAt: step}})
 		}
-		w.locked(func() { w.cast(receiverDown, 20*time.Minute, 1) })
+		w.locked(func() { w.inject(receiverDown, 20*time.Minute, 1) })
 		w.quiet(40)
 		w.running.Wait()
 		if _, arrived := w.events[1]; !arrived || len(w.events) < 40 {

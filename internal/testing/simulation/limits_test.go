@@ -16,7 +16,7 @@ import (
 // activeFor is how long a sample keeps its series counted against the limit.
 const activeFor = 20 * time.Minute
 
-// limits are what a hosted receiver imposes, while their spells last.
+// limits are what a hosted receiver imposes, while their episodes last.
 type limits struct {
 	rate, burst, tokens float64
 	filled              time.Time
@@ -29,7 +29,7 @@ func (r *receiver) limitRate(rate, burst float64, length time.Duration) {
 	r.burst = burst
 	r.tokens = burst
 	r.filled = time.Now()
-	r.cast(receiverLimitsRate, length, 1)
+	r.inject(receiverLimitsRate, length, 1)
 	r.tracef("%v samples a second, in bursts of %v", rate, burst)
 }
 
@@ -49,7 +49,7 @@ func (r *receiver) limitSeries(share float64, status int, length time.Duration) 
 	const growth = 100
 	r.mostSeries = essential + growth + int(share*float64(others))
 	r.seriesStatus = status
-	r.cast(receiverLimitsSeries, length, 1)
+	r.inject(receiverLimitsSeries, length, 1)
 	r.tracef("%d series, with status %d", r.mostSeries, status)
 }
 
@@ -153,12 +153,12 @@ func TestLimitsCostOnlyTheLeastValuableSeries(t *testing.T) {
 		"series, 400": func(r *receiver) {
 			r.mostSeries = 2400
 			r.seriesStatus = 400
-			r.cast(receiverLimitsSeries, time.Hour, 1)
+			r.inject(receiverLimitsSeries, time.Hour, 1)
 		},
 		"series, 429": func(r *receiver) {
 			r.mostSeries = 2400
 			r.seriesStatus = 429
-			r.cast(receiverLimitsSeries, time.Hour, 1)
+			r.inject(receiverLimitsSeries, time.Hour, 1)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

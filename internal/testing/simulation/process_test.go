@@ -157,7 +157,8 @@ func (p *process) step(what string) error {
 		if p.lease == 0 || p.dead {
 			return
 		}
-		switch p.steps++; p.steps {
+		p.steps++
+		switch p.steps {
 		case p.killAt:
 			p.dead = true
 			p.cancel()
@@ -185,9 +186,9 @@ func (p *process) awake() (err error) {
 	return err
 }
 
-// patient returns the context that a request really has. Timers may stand still in a frozen
+// requestContext returns the context that a request really has. Timers may stand still in a frozen
 // process, so after a freeze they stop nothing: only the fence and the wall clock can.
-func (p *process) patient(ctx context.Context) context.Context {
+func (p *process) requestContext(ctx context.Context) context.Context {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.thaw.IsZero() {

@@ -12,7 +12,11 @@ const maxEventAge = time.Minute
 // a running tick is tried again after 1, 2, 4… seconds until it is too old. It returns nil if that drops it.
 func (w *world) deliverEvent(scheduled time.Time, m mishap) *invocation {
 	var age time.Duration
-	for pause := time.Second; !w.admitEvent(); pause *= 2 {
+	for pause := time.Second; ; pause *= 2 {
+		admitted := w.admitEvent()
+		if admitted {
+			break
+		}
 		age += pause
 		if age > maxEventAge {
 			w.locked(func() { w.dropEvent(scheduled) })

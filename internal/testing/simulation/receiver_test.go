@@ -45,7 +45,7 @@ type timeline struct {
 
 func (s *timeline) String() string { return s.identity() }
 
-// identity spells the series, less some labels.
+// identity writes out the series, less some labels.
 func (s *timeline) identity(without ...string) string {
 	var pairs []string
 	for _, name := range slices.Sorted(maps.Keys(s.labels)) {
@@ -155,9 +155,9 @@ func (r *receiver) store() {
 // toReceiver is a process's transport to the receiver.
 type toReceiver struct{ *process }
 
-func (t toReceiver) RoundTrip(request *http.Request) (response *http.Response, err error) {
+func (t toReceiver) RoundTrip(request *http.Request) (*http.Response, error) {
 	body, err := io.ReadAll(request.Body)
-	err = errors.Join(err, t.patient(request.Context()).Err())
+	err = errors.Join(err, t.requestContext(request.Context()).Err())
 	if err != nil {
 		return nil, err
 	}
@@ -173,18 +173,10 @@ func (t toReceiver) RoundTrip(request *http.Request) (response *http.Response, e
 		return nil, err
 	}
 	subject := fmt.Sprint(len(body), " bytes")
-	f := fault("")
-	t.locked(func() {
-		t.written++
-		err = t.staleConnection("receiver")
-		if err == nil {
-			f = t.strike(subject, receiverDown, receiverHangs, receiverThrottles, receiverRefuses, receiverStoresAndHangs, receiverWantsLess)
-			response, err = t.receive(request, body, f) //nolint:bodyclose // the collector closes it
-		}
-	})
+	response, f, err := t.writeArrives(request, body, subject)
 	wait := t.latency(subject, 5*time.Millisecond, 80*time.Millisecond)
 	t.locked(func() {
-		if t.strike(subject, receiverIsSlow) != "" {
+		if slow := t.drawFault(subject, receiverIsSlow); slow != "" {
 			t.receiverSlow = append(t.receiverSlow, t.now())
 			wait = t.latency(subject, time.Second, 3*time.Second)
 		}
@@ -196,6 +188,19 @@ func (t toReceiver) RoundTrip(request *http.Request) (response *http.Response, e
 		return nil, err
 	}
 	return response, err
+}
+
+// writeArrives is the moment that a remote write reaches the receiver.
+func (t toReceiver) writeArrives(request *http.Request, body []byte, subject string) (*http.Response, fault, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.written++
+	if err := t.staleConnection("receiver"); err != nil {
+		return nil, "", err
+	}
+	f := t.drawFault(subject, receiverDown, receiverHangs, receiverThrottles, receiverRefuses, receiverStoresAndHangs, receiverWantsLess)
+	response, err := t.receive(request, body, f)
+	return response, f, err
 }
 
 // receive answers a request. Errors echo the credentials, as a careless proxy might.

@@ -161,31 +161,31 @@ func (s scenario) changeOrganization() {
 
 // breakSomething starts a fault that is over within the time left.
 func (s scenario) breakSomething(left time.Duration) {
-	cast := func(f fault, length time.Duration, shares ...float64) {
-		s.cast(f, min(length, left), pick(s, shares...))
+	inject := func(f fault, length time.Duration, shares ...float64) {
+		s.inject(f, min(length, left), pick(s, shares...))
 	}
 	switch n := s.IntN(56); {
 	case n >= 54:
-		cast(receiverIsSlow, s.minutes(5, 25), 1)
+		inject(receiverIsSlow, s.minutes(5, 25), 1)
 	case n >= 50 && left < time.Hour: // a limit takes that long to be unlearnt
 	case n >= 52:
 		s.receiver.limitRate(pick(s, 100, 200, 400.0), pick(s, 500, 5000.0), s.minutes(5, 25))
 	case n >= 50:
 		s.receiver.limitSeries(pick(s, 0.3, 0.9, 1), pick(s, 400, 429), s.minutes(5, 25))
 	case n >= 44:
-		cast(merakiStrays, s.minutes(1, 5, 20, 60), 0.1, 0.4, 1)
+		inject(merakiStrays, s.minutes(1, 5, 20, 60), 0.1, 0.4, 1)
 	case n >= 42:
-		cast(merakiDenies, s.minutes(3, 15, 45), 0.5, 1)
+		inject(merakiDenies, s.minutes(3, 15, 45), 0.5, 1)
 	case n >= 40:
-		cast(merakiCrawls, s.minutes(5, 20, 45), 1)
+		inject(merakiCrawls, s.minutes(5, 20, 45), 1)
 	case n < 11:
-		cast(pick(s, merakiThrottles, merakiFails, merakiSendsHTML, merakiResets, merakiHangs, pageCutOff), s.minutes(1, 3, 8, 15, 45), 0.2, 0.6, 1)
+		inject(pick(s, merakiThrottles, merakiFails, merakiSendsHTML, merakiResets, merakiHangs, pageCutOff), s.minutes(1, 3, 8, 15, 45), 0.2, 0.6, 1)
 	case n < 12:
-		cast(pick(s, merakiFails, merakiSendsHTML), s.minutes(70, 140), 1)
+		inject(pick(s, merakiFails, merakiSendsHTML), s.minutes(70, 140), 1)
 	case n < 14:
 		s.api.revoke(min(s.minutes(0, 3, 25), left))
 	case n < 20:
-		cast(pick(s, storeThrottles, storeTimesOut, itemsUnprocessed), s.minutes(1, 3, 10), 0.1, 0.3, 1)
+		inject(pick(s, storeThrottles, storeTimesOut, itemsUnprocessed), s.minutes(1, 3, 10), 0.1, 0.3, 1)
 	case n < 22:
 		s.table.damage(pick(s, chunkMissing, chunkCorrupt), s.Int())
 	case n < 23:
@@ -193,13 +193,13 @@ func (s scenario) breakSomething(left time.Duration) {
 	case n < 24:
 		s.table.upgrade(min(s.minutes(1, 8), left))
 	case n < 28:
-		cast(pick(s, receiverDown, receiverDown, receiverHangs), s.minutes(1, 1, 25, 25, 90), 1)
+		inject(pick(s, receiverDown, receiverDown, receiverHangs), s.minutes(1, 1, 25, 25, 90), 1)
 	case n < 33:
-		cast(pick(s, receiverThrottles, receiverWantsLess, receiverStoresAndHangs), s.minutes(1, 4, 10), 0.3, 1)
+		inject(pick(s, receiverThrottles, receiverWantsLess, receiverStoresAndHangs), s.minutes(1, 4, 10), 0.3, 1)
 	case n < 36:
-		s.castOnce(receiverRefuses)
+		s.injectOnce(receiverRefuses)
 	case n < 38:
-		cast(connectionStale, s.minutes(10, 30), 1)
+		inject(connectionStale, s.minutes(10, 30), 1)
 	default:
 		s.stepClockBack(pick(s, 300*time.Millisecond, 20*time.Second, 3*time.Minute))
 	}
@@ -302,11 +302,12 @@ func (w *world) play(length time.Duration) {
 		s.locked(func() {
 			// Events have a generator of their own, as they run beside this loop.
 			event := scenario{w, rand.New(rand.NewPCG(s.Uint64(), 0))}
-			if s.IntN(2*odds) == 0 {
+			switch {
+			case s.IntN(2*odds) == 0:
 				s.after(at, func() { event.breakSomething(left) })
-			} else if s.IntN(10) == 0 {
+			case s.IntN(10) == 0:
 				s.after(at, event.changeOrganization)
-			} else if s.IntN(50) == 0 {
+			case s.IntN(50) == 0:
 				s.after(at, event.changeSetting)
 			}
 		})

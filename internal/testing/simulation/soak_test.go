@@ -96,8 +96,8 @@ func TestSoak(t *testing.T) {
 			h.report(t)
 			mu.Lock()
 			defer mu.Unlock()
-			ticks = ticks + len(h.invocations)
-			polls = polls + len(h.polls)
+			ticks += len(h.invocations)
+			polls += len(h.polls)
 			for f, n := range h.struck {
 				struck[f] += n
 			}

@@ -91,7 +91,7 @@ func TestCancelledTickCommitsWithinSeconds(t *testing.T) {
 				w.quiet(1)
 				w.running.Wait()
 				const patience = 20 * time.Second
-				w.after(patience/2, func() { w.cast(f, patience, 1) })
+				w.after(patience/2, func() { w.inject(f, patience, 1) })
 				v := w.invoke(time.Now(), mishap{cancelAfter: patience})
 				if took := v.ended.Sub(v.began) - patience; took < 0 || took > 5*time.Second || v.err != nil {
 					t.Errorf("it returned %s after it was cancelled, with error %v", took, v.err)

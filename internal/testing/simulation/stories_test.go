@@ -53,7 +53,7 @@ func TestReceiverOutage(t *testing.T) {
 		t.Run(fmt.Sprint(minutes), func(t *testing.T) {
 			story(t, func(w *world) {
 				w.quiet(2)
-				w.locked(func() { w.cast(receiverDown, time.Duration(minutes)*time.Minute, 1) })
+				w.locked(func() { w.inject(receiverDown, time.Duration(minutes)*time.Minute, 1) })
 				w.setStatus("offline")
 				w.quiet(minutes)
 				// Moving to new labels sends the outbox by a path of its own.
@@ -73,14 +73,14 @@ func TestNewLabelsAfterALongPause(t *testing.T) {
 		w.redeploy("SCHEDULER__GROUP_INTERVAL_OVERRIDES", "device_availability=60")
 		w.quiet(1)
 		w.setStatus("offline")
-		w.locked(func() { w.cast(receiverDown, 2*time.Minute, 1) })
+		w.locked(func() { w.inject(receiverDown, 2*time.Minute, 1) })
 		w.quiet(2)
 		w.setStatus("online")
 		for range 90 {
 			w.minute()
 		}
 		// Neither the outbox nor the values, both too old by now, may go out on the way to the new labels.
-		w.locked(func() { w.cast(merakiFails, time.Minute, 1) })
+		w.locked(func() { w.inject(merakiFails, time.Minute, 1) })
 		w.redeploy("REMOTE_WRITE__JOB", "renamed")
 		w.quiet(2)
 	})
@@ -132,7 +132,8 @@ func TestLongestResendPeriodSurvivesAKilledTick(t *testing.T) {
 
 func TestLostChunkIsPolledAgainAtOnce(t *testing.T) {
 	t.Parallel()
-	for nth, more := 0, true; more; nth++ {
+	more := true
+	for nth := 0; more; nth++ {
 		t.Run(fmt.Sprint(nth), func(t *testing.T) {
 			story(t, func(w *world) {
 				w.redeploy("SCHEDULER__GROUP_INTERVAL_OVERRIDES", "device_availability=3600")
@@ -211,7 +212,7 @@ func TestValuesAreHeldThroughAMerakiOutageAndThenEnded(t *testing.T) {
 		t.Run(string(f), func(t *testing.T) {
 			story(t, func(w *world) {
 				w.quiet(2)
-				w.locked(func() { w.cast(f, time.Hour, 1) })
+				w.locked(func() { w.inject(f, time.Hour, 1) })
 				w.quiet(9)
 			})
 		})
@@ -225,7 +226,7 @@ func TestOutageIsAnErrorWhateverIsCollected(t *testing.T) {
 		w.redeploy("COLLECTORS__ENABLED_COLLECTORS", "mtsensor")
 		w.redeploy("SCHEDULER__GROUP_INTERVAL_OVERRIDES", "inventory=86400")
 		w.quiet(1)
-		w.locked(func() { w.cast(merakiFails, time.Hour, 1) })
+		w.locked(func() { w.inject(merakiFails, time.Hour, 1) })
 		w.quiet(10)
 	})
 }
@@ -235,7 +236,7 @@ func TestClockStepsBackDuringAPause(t *testing.T) {
 	story(t, func(w *world) {
 		w.overload()
 		w.after(10*time.Second, func() {
-			w.cast(merakiThrottles, time.Second, 1)
+			w.inject(merakiThrottles, time.Second, 1)
 			w.after(time.Second, func() { w.stepClockBack(3 * time.Minute) })
 		})
 		w.quiet(6)

@@ -21,18 +21,18 @@ func (a *api) mislead(r *http.Request) fault {
 		return merakiDenies
 	}
 	// A key with narrow permissions is denied the same calls each time.
-	denial := a.spells[merakiDenies]
+	denial := a.episodes[merakiDenies]
 	if strings.Contains(path, "/organizations/"+fixture.OrgID+"/") && (denial.share == 1 || len(path)%2 == 0) && a.active(merakiDenies) {
 		a.count(merakiDenies)
 		return merakiDenies
 	}
 	if count := a.strays[path]; count == nil || count.errors < 2 && count.empties == 0 {
-		if f := a.strike(r.URL.String(), merakiStrays); f != "" {
+		if f := a.drawFault(r.URL.String(), merakiStrays); f != "" {
 			return f
 		}
 	}
 	if isPaged(path) {
-		return a.strike(r.URL.String(), merakiCrawls)
+		return a.drawFault(r.URL.String(), merakiCrawls)
 	}
 	return ""
 }

@@ -91,12 +91,12 @@ var (
 // retry that works, which repeats the write, or in an error.
 func (s toTable) call(ctx context.Context, name string, apply func() error) (err error) {
 	defer s.locked(func() { s.storeFailed = s.storeFailed || err != nil && !errors.Is(err, state.ErrLeaseHeld) })
-	if err := errors.Join(s.patient(ctx).Err(), s.step("before "+name)); err != nil {
+	if err := errors.Join(s.requestContext(ctx).Err(), s.step("before "+name)); err != nil {
 		return err
 	}
-	ctx = s.patient(ctx)
+	ctx = s.requestContext(ctx)
 	var f fault
-	s.locked(func() { f = s.strike(name, storeThrottles, storeTimesOut) })
+	s.locked(func() { f = s.drawFault(name, storeThrottles, storeTimesOut) })
 	givesUp := s.chance(name+" gives up") < 0.4
 	wait := s.latency(name, 3*time.Millisecond, 30*time.Millisecond)
 	if f == storeThrottles {
@@ -168,7 +168,7 @@ func (s toTable) PutChunks(ctx context.Context, chunks map[string][]byte, expire
 	var f fault
 	s.locked(func() {
 		s.commitBegan = time.Now()
-		f = s.strike("PutChunks", itemsUnprocessed)
+		f = s.drawFault("PutChunks", itemsUnprocessed)
 	})
 	return s.call(ctx, "PutChunks", func() error {
 		for i, key := range slices.Sorted(maps.Keys(chunks)) {

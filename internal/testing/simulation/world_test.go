@@ -37,15 +37,15 @@ type world struct {
 	idle     []*process
 	behind   time.Duration // the collectors' clock, after its steps back
 	latest   time.Time     // the most that their clock has read
-	spells   map[fault]spell
+	episodes map[fault]episode
 	reserved bool // the function has a concurrency of 1
 	invoking int
 	lacking  map[string]time.Time // since when the receiver has lacked what the organization has
 	history
 }
 
-// A spell is a time during which a fault strikes a share of the requests.
-type spell struct {
+// An episode is a time during which a fault strikes a share of the requests.
+type episode struct {
 	until time.Time
 	share float64
 	once  bool
@@ -57,7 +57,7 @@ func newWorld(t *testing.T, seed uint64, settings map[string]string) *world {
 		t.Fatal(err)
 	}
 	w := &world{
-		t: t, seed: seed, created: time.Now(), org: org, groups: []*group.Group{urgentTracer, bulkTracer, eventTracer}, settings: map[string]string{}, spells: map[fault]spell{},
+		t: t, seed: seed, created: time.Now(), org: org, groups: []*group.Group{urgentTracer, bulkTracer, eventTracer}, settings: map[string]string{}, episodes: map[fault]episode{},
 		lacking: map[string]time.Time{},
 		history: history{struck: map[fault]int{}, devices: map[string][]deviceState{}, statuses: map[string][]*poll{}, events: map[int]eventArrival{}},
 	}
@@ -101,26 +101,26 @@ func (w *world) latency(subject string, least, most time.Duration) time.Duration
 	return least + time.Duration(w.chance(subject)*float64(most-least))
 }
 
-// cast starts a spell of a fault.
-func (w *world) cast(f fault, length time.Duration, share float64) {
-	w.spells[f] = spell{until: time.Now().Add(length), share: share}
+// inject starts an episode of a fault.
+func (w *world) inject(f fault, length time.Duration, share float64) {
+	w.episodes[f] = episode{until: time.Now().Add(length), share: share}
 	w.tracef("%s for %s, on %.0f%% of requests", f, length, 100*share)
 }
 
-// castOnce makes a fault strike one request of the next few minutes.
-func (w *world) castOnce(f fault) {
-	w.spells[f] = spell{until: time.Now().Add(5 * time.Minute), share: 0.3, once: true}
+// injectOnce makes a fault strike one request of the next few minutes.
+func (w *world) injectOnce(f fault) {
+	w.episodes[f] = episode{until: time.Now().Add(5 * time.Minute), share: 0.3, once: true}
 }
 
-func (w *world) active(f fault) bool { return time.Now().Before(w.spells[f].until) }
+func (w *world) active(f fault) bool { return time.Now().Before(w.episodes[f].until) }
 
-// strike returns the first of the faults that hits a request, or "".
-func (w *world) strike(subject string, faults ...fault) fault {
+// drawFault returns the first of the faults that hits a request, or "", and counts it.
+func (w *world) drawFault(subject string, faults ...fault) fault {
 	for _, f := range faults {
-		if s := w.spells[f]; w.active(f) && w.chance(subject+string(f)) < s.share {
+		if s := w.episodes[f]; w.active(f) && w.chance(subject+string(f)) < s.share {
 			w.count(f)
 			if s.once {
-				delete(w.spells, f)
+				delete(w.episodes, f)
 				w.tracef("%s: %s", f, subject)
 			}
 			return f

@@ -44,7 +44,7 @@ func StartDynamoDB(t T) *DynamoDB {
 	check(t, err)
 	db := &DynamoDB{Table: "meraki-collector-state"}
 	db.Server = serve(t, addr, "/", nil,
-		node(t), Tool(t, "node/node_modules/dynalite/cli.js"), "--host", host, "--port", port, "--createTableMs", "0")
+		nodePath(t), Tool(t, "node/node_modules/dynalite/cli.js"), "--host", host, "--port", port, "--createTableMs", "0")
 
 	ctx := context.Background()
 	client := db.Client()

@@ -19,8 +19,9 @@ func Build(t T, pkg string) string {
 	t.Helper()
 	binary := filepath.Join(t.TempDir(), filepath.Base(pkg))
 	goCommand(t, "build", "-tags", "lambda.norpc", "-o", binary, pkg)
-	// go test reuses a result until something that the test itself read has changed.
-	for dir := range strings.Lines(goCommand(t, "list", "-deps", "-f", "{{if and .Module .Module.Main}}{{.Dir}}{{end}}", pkg)) {
+	// go test reuses a result until something that the test itself read has changed, so read the program's folders.
+	ownFolders := goCommand(t, "list", "-deps", "-f", "{{if and .Module .Module.Main}}{{.Dir}}{{end}}", pkg)
+	for dir := range strings.Lines(ownFolders) {
 		_, err := os.ReadDir(strings.TrimSpace(dir))
 		check(t, err)
 	}
@@ -85,7 +86,8 @@ func (l *Lambda) Invoke(event string) ([]byte, error) {
 	}
 	var failure struct{ ErrorType, ErrorMessage string }
 	_ = json.Unmarshal(body, &failure) // a reply need not be an object
-	if resp.StatusCode != http.StatusOK || !json.Valid(body) || failure.ErrorType+failure.ErrorMessage != "" {
+	failed := failure.ErrorType != "" || failure.ErrorMessage != ""
+	if failed || resp.StatusCode != http.StatusOK || !json.Valid(body) {
 		return body, fmt.Errorf("invocation failed: %s", body)
 	}
 	return body, nil

@@ -6,8 +6,11 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/prometheus/common/model"
@@ -18,7 +21,7 @@ type Receiver struct {
 	*Server
 	WriteURL, OTLPEndpoint string
 
-	flush string // a path that makes recent writes visible, where one is needed
+	flushPath string // a path that makes recent writes visible, where one is needed
 }
 
 // StartPrometheus starts an empty Prometheus with default limits and any further flags.
@@ -52,14 +55,14 @@ func StartVictoriaMetrics(t T, flags ...string) *Receiver {
 	s := serve(t, addr, "/health", nil, append([]string{
 		Tool(t, "bin/victoria-metrics"), "-httpListenAddr=" + addr, "-search.latencyOffset=1ms", "-search.disableCache",
 	}, flags...)...)
-	return &Receiver{Server: s, WriteURL: s.URL + "/api/v1/write", OTLPEndpoint: s.URL + "/opentelemetry", flush: "/internal/force_flush"}
+	return &Receiver{Server: s, WriteURL: s.URL + "/api/v1/write", OTLPEndpoint: s.URL + "/opentelemetry", flushPath: "/internal/force_flush"}
 }
 
 // Query evaluates PromQL that yields an instant vector. The zero time means now.
 func (r *Receiver) Query(expr string, at time.Time) (model.Vector, error) {
 	client := &http.Client{Timeout: 2 * time.Minute}
-	if r.flush != "" {
-		resp, err := client.Get(r.URL + r.flush)
+	if r.flushPath != "" {
+		resp, err := client.Get(r.URL + r.flushPath)
 		if err != nil {
 			return nil, err
 		}
@@ -94,4 +97,45 @@ func (r *Receiver) Query(expr string, at time.Time) (model.Vector, error) {
 	var vector model.Vector
 	err = json.Unmarshal(reply.Data.Result, &vector)
 	return vector, err
+}
+
+// RuleFiles returns the alert rules that ship in infra/alerts.
+func RuleFiles(t T) []string {
+	t.Helper()
+	files, err := filepath.Glob(filepath.Join(Root(t), "infra", "alerts", "*.yaml"))
+	check(t, err)
+	return files
+}
+
+// Replace restarts the receiver as another build of the same program.
+func (r *Receiver) Replace(binary string) {
+	r.t.Helper()
+	binary, err := exec.LookPath(binary)
+	check(r.t, err)
+	r.Stop()
+	r.argv[0], err = filepath.Abs(binary)
+	check(r.t, err)
+	r.Start()
+}
+
+// LoadRules restarts a Prometheus with RuleFiles. Backfill first: the rules would
+// take history that is still arriving for a collector that has gone silent.
+func (r *Receiver) LoadRules() {
+	r.t.Helper()
+	r.LoadRuleFiles(RuleFiles(r.t)...)
+}
+
+// LoadRuleFiles restarts a Prometheus with these rules.
+func (r *Receiver) LoadRuleFiles(files ...string) {
+	r.t.Helper()
+	config, err := json.Marshal(map[string][]string{"rule_files": files}) // JSON is YAML
+	check(r.t, err)
+	path := filepath.Join(r.dir, "prometheus.yaml")
+	check(r.t, os.WriteFile(path, config, 0o600))
+
+	const flag = "--config.file="
+	r.Stop()
+	r.argv = slices.DeleteFunc(r.argv, func(arg string) bool { return strings.HasPrefix(arg, flag) })
+	r.argv = append(r.argv, flag+path)
+	r.Start()
 }

@@ -13,26 +13,26 @@ import (
 type Server struct {
 	URL string
 
-	t      T
-	argv   []string
-	env    []string
-	dir    string
-	ready  string // a path that answers below 500 once the program is serving
-	cmd    *exec.Cmd
-	exited chan struct{}
+	t         T
+	argv      []string
+	env       []string
+	dir       string
+	readyPath string // a path that answers below 500 once the program is serving
+	cmd       *exec.Cmd
+	exited    chan struct{}
 }
 
 // serve starts argv in a folder of its own. It inherits none of our
 // environment but PATH, so no real credential or proxy setting can reach it.
-func serve(t T, addr, ready string, env []string, argv ...string) *Server {
+func serve(t T, addr, readyPath string, env []string, argv ...string) *Server {
 	t.Helper()
-	return serveIn(t, t.TempDir(), addr, ready, env, argv...)
+	return serveIn(t, t.TempDir(), addr, readyPath, env, argv...)
 }
 
-func serveIn(t T, dir, addr, ready string, env []string, argv ...string) *Server {
+func serveIn(t T, dir, addr, readyPath string, env []string, argv ...string) *Server {
 	t.Helper()
 	s := &Server{
-		URL: "http://" + addr, t: t, argv: argv, dir: dir, ready: ready,
+		URL: "http://" + addr, t: t, argv: argv, dir: dir, readyPath: readyPath,
 		env: append([]string{"PATH=" + os.Getenv("PATH")}, env...),
 	}
 	t.Cleanup(s.Stop)
@@ -61,10 +61,15 @@ func (s *Server) Start() {
 		_ = cmd.Wait() // being killed is the usual end
 		close(exited)
 	}()
+	s.waitUntilServing()
+}
 
-	for deadline := time.After(time.Minute); !s.serving(); {
+func (s *Server) waitUntilServing() {
+	s.t.Helper()
+	deadline := time.After(time.Minute)
+	for !s.serving() {
 		select {
-		case <-exited:
+		case <-s.exited:
 			s.t.Fatalf("%s exited while starting:\n%s", s.argv[0], s.Log())
 		case <-deadline:
 			s.t.Fatalf("%s did not start in a minute:\n%s", s.argv[0], s.Log())
@@ -92,7 +97,7 @@ func (s *Server) Log() string {
 }
 
 func (s *Server) serving() bool {
-	resp, err := (&http.Client{Timeout: time.Second}).Get(s.URL + s.ready)
+	resp, err := (&http.Client{Timeout: time.Second}).Get(s.URL + s.readyPath)
 	if err != nil {
 		return false
 	}

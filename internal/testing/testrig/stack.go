@@ -41,12 +41,12 @@ type Statement struct {
 	Condition        map[string]map[string][]string
 }
 
+// oneOrMany is a list that IAM also accepts as a single string.
 type oneOrMany []string
 
 func (l *oneOrMany) UnmarshalJSON(data []byte) error {
 	if data[0] == '"' {
-		*l = oneOrMany{""}
-		return json.Unmarshal(data, &(*l)[0])
+		data = slices.Concat([]byte("["), data, []byte("]"))
 	}
 	return json.Unmarshal(data, (*[]string)(l))
 }

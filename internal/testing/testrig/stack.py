@@ -22,7 +22,8 @@ NAME_PROPERTIES = ("FunctionName", "LogGroupName")
 
 class Stack:
     def __init__(self, template, parameters):
-        self.template, self.values = template, {**PSEUDO, **parameters}
+        self.template = template
+        self.values = {**PSEUDO, **parameters}
 
     def created(self, section):
         entries = self.template.get(section, {}).items()
@@ -50,7 +51,8 @@ class Stack:
                 return self.resolve(args[1] if self.condition(args[0]) else args[2])
             if name in ("Ref", "Condition") or name.startswith("Fn::"):
                 return self.call(name, self.resolve(args))
-        return {k: v for k in node if (v := self.resolve(node[k])) is not NO_VALUE}
+        resolved = {key: self.resolve(value) for key, value in node.items()}
+        return {key: value for key, value in resolved.items() if value is not NO_VALUE}
 
     def call(self, name, args):
         return {

@@ -42,21 +42,22 @@ func Tool(t T, name string) string {
 	t.Helper()
 	path := filepath.Join(Root(t), ".tools", filepath.FromSlash(name))
 	if _, err := os.Stat(path); err != nil {
-		missing(t, ".tools/"+name+" is not installed; run `make tools`")
+		skipOrFailInCI(t, ".tools/"+name+" is not installed; run `make tools`")
 	}
 	return path
 }
 
-func node(t T) string {
+func nodePath(t T) string {
 	t.Helper()
 	path, err := exec.LookPath("node")
 	if err != nil {
-		missing(t, "Node.js is not on PATH")
+		skipOrFailInCI(t, "Node.js is not on PATH")
 	}
 	return path
 }
 
-func missing(t T, why string) {
+// skipOrFailInCI ends a test that lacks a tool.
+func skipOrFailInCI(t T, why string) {
 	t.Helper()
 	if os.Getenv("CI") == "true" {
 		t.Fatalf("%s (nothing is skipped when CI=true)", why)
@@ -77,7 +78,7 @@ func check(t T, err error) {
 // and returns the failure or skip that cut f short. As in a test, only f's own
 // goroutine may fail.
 func Run(f func(T)) error {
-	s := &session{}
+	s := &standaloneT{}
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
@@ -92,21 +93,22 @@ func Run(f func(T)) error {
 	return s.err
 }
 
-type session struct {
+// A standaloneT is a T outside a test.
+type standaloneT struct {
 	cleanups []func()
 	err      error
 }
 
-func (s *session) Helper()                          {}
-func (s *session) Cleanup(f func())                 { s.cleanups = append(s.cleanups, f) }
-func (s *session) Skipf(format string, args ...any) { s.Fatalf(format, args...) }
+func (s *standaloneT) Helper()                          {}
+func (s *standaloneT) Cleanup(f func())                 { s.cleanups = append(s.cleanups, f) }
+func (s *standaloneT) Skipf(format string, args ...any) { s.Fatalf(format, args...) }
 
-func (s *session) Fatalf(format string, args ...any) {
+func (s *standaloneT) Fatalf(format string, args ...any) {
 	s.err = fmt.Errorf(format, args...)
 	runtime.Goexit()
 }
 
-func (s *session) TempDir() string {
+func (s *standaloneT) TempDir() string {
 	dir, err := os.MkdirTemp("", "meraki-collector-")
 	check(s, err)
 	s.Cleanup(func() { s.err = errors.Join(s.err, os.RemoveAll(dir)) })

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"io"
 	"log/slog"
+	"math"
 	"net/http"
 	"net/url"
 	"slices"
@@ -37,13 +38,15 @@ type Rig struct {
 	shape     string
 	store     state.Store
 	clock     *fixture.Clock
-	scheduled time.Time
+	scheduled time.Time // of the next tick
 
 	mu       sync.Mutex
-	answers  map[string]func(*http.Request) (int, string)
+	answers  map[string]answerFunc // by the end of the path
 	requests []*url.URL
 	logs     bytes.Buffer
 }
+
+type answerFunc func(*http.Request) (status int, body string)
 
 // New returns a rig on a fixture shape. Settings are NAME=value, without the prefix.
 func New(t testing.TB, shape string, settings ...string) *Rig {
@@ -54,7 +57,7 @@ func New(t testing.TB, shape string, settings ...string) *Rig {
 	}
 	r := &Rig{
 		Org: org, t: t, shape: shape, store: state.NewMemory(), clock: fixture.NewClock(Start), scheduled: Start,
-		answers: map[string]func(*http.Request) (int, string){},
+		answers: map[string]answerFunc{},
 	}
 	r.Restart(settings...)
 	return r
@@ -86,15 +89,12 @@ func (r *Rig) Answer(suffix string, status int, body string) {
 	r.AnswerFunc(suffix, func(*http.Request) (int, string) { return status, body })
 }
 
-// AnswerFunc is Answer by request; of several suffixes, the longest wins. A status
+// AnswerFunc is Answer with a function of the request. Of several suffixes, the longest wins. A status
 // of 0, or a nil function, leaves the request to the fixture. Calls do not overlap.
 func (r *Rig) AnswerFunc(suffix string, answer func(*http.Request) (status int, body string)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.answers[suffix] = answer
-	if answer == nil {
-		delete(r.answers, suffix)
-	}
 }
 
 // RoundTrip is the collector's transport to Meraki.
@@ -103,18 +103,29 @@ func (r *Rig) RoundTrip(request *http.Request) (*http.Response, error) {
 	defer r.mu.Unlock()
 	r.requests = append(r.requests, request.URL)
 	if r.Intercept != nil {
-		if response := r.Intercept(request); response != nil {
+		response := r.Intercept(request)
+		if response != nil {
 			return response, nil
 		}
 	}
-	for i := range len(request.URL.Path) + 1 {
-		if answer := r.answers[request.URL.Path[i:]]; answer != nil {
-			if status, body := answer(request); status != 0 {
-				return &http.Response{StatusCode: status, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(body)), Request: request}, nil
-			}
+	for _, answer := range r.answersFor(request.URL.Path) {
+		status, body := answer(request)
+		if status != 0 {
+			return &http.Response{StatusCode: status, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(body)), Request: request}, nil
 		}
 	}
 	return r.Org.RoundTrip(request)
+}
+
+// answersFor returns the answers whose suffix a path has, the longest suffix first.
+func (r *Rig) answersFor(path string) []answerFunc {
+	var answers []answerFunc
+	for start := range len(path) + 1 {
+		if answer := r.answers[path[start:]]; answer != nil {
+			answers = append(answers, answer)
+		}
+	}
+	return answers
 }
 
 // TryTick runs the next minute's tick.
@@ -183,11 +194,7 @@ func (r *Rig) Series(family string, labels ...string) []series.Sample {
 			r.t.Fatal(err)
 		}
 		for _, s := range samples {
-			lacks := func(label string) bool {
-				name, value, _ := strings.Cut(label, "=")
-				return s.Labels.Get(name) != value
-			}
-			if (family == "" || s.Name == family) && !slices.ContainsFunc(labels, lacks) {
+			if (family == "" || s.Name == family) && hasLabels(s, labels) {
 				found = append(found, s)
 			}
 		}
@@ -198,11 +205,21 @@ func (r *Rig) Series(family string, labels ...string) []series.Sample {
 	return found
 }
 
+func hasLabels(s series.Sample, labels []string) bool {
+	for _, label := range labels {
+		name, value, _ := strings.Cut(label, "=")
+		if s.Labels.Get(name) != value {
+			return false
+		}
+	}
+	return true
+}
+
 // Want checks that the matching series have these values, in order. With none, it checks that there is no such series.
 func (r *Rig) Want(family string, labels []string, values ...float64) {
 	r.t.Helper()
 	found := r.Series(family, labels...)
-	near := func(s series.Sample, v float64) bool { return max(s.Value-v, v-s.Value) <= 1e-9*max(v, -v) }
+	near := func(s series.Sample, v float64) bool { return math.Abs(s.Value-v) <= 1e-9*math.Abs(v) }
 	if !slices.EqualFunc(found, values, near) {
 		r.t.Errorf("%s%v: got %v, want values %v", family, labels, found, values)
 	}

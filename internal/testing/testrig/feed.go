@@ -2,13 +2,9 @@ package testrig
 
 import (
 	"context"
-	"encoding/json"
 	"log"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -64,44 +60,4 @@ func (f *Feed) Continue(ctx context.Context, shape string) {
 		}
 		f.nextTick = f.nextTick.Add(time.Minute)
 	}
-}
-
-// RuleFiles returns the alert rules that ship in infra/alerts.
-func RuleFiles(t T) []string {
-	t.Helper()
-	files, err := filepath.Glob(filepath.Join(Root(t), "infra", "alerts", "*.yaml"))
-	check(t, err)
-	return files
-}
-
-// Replace restarts the receiver as another build of the same program.
-func (r *Receiver) Replace(binary string) {
-	r.t.Helper()
-	binary, err := exec.LookPath(binary)
-	check(r.t, err)
-	r.Stop()
-	r.argv[0], err = filepath.Abs(binary)
-	check(r.t, err)
-	r.Start()
-}
-
-// LoadRules restarts a Prometheus with RuleFiles. Backfill first: the rules would
-// take history that is still arriving for a collector that has gone silent.
-func (r *Receiver) LoadRules() {
-	r.t.Helper()
-	r.LoadRuleFiles(RuleFiles(r.t)...)
-}
-
-// LoadRuleFiles restarts a Prometheus with these rules.
-func (r *Receiver) LoadRuleFiles(files ...string) {
-	r.t.Helper()
-	config, err := json.Marshal(map[string][]string{"rule_files": files}) // JSON is YAML
-	check(r.t, err)
-	path := filepath.Join(r.dir, "prometheus.yaml")
-	check(r.t, os.WriteFile(path, config, 0o600))
-
-	const flag = "--config.file="
-	r.Stop()
-	r.argv = append(slices.DeleteFunc(r.argv, func(arg string) bool { return strings.HasPrefix(arg, flag) }), flag+path)
-	r.Start()
 }
