@@ -4,18 +4,18 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 COMMIT  ?= $(shell git rev-parse --short HEAD 2>/dev/null || echo unknown)
 SEEDS   ?= 1000
 
-STAMP      := meraki-collector/internal/telemetry/version
-BUILDFLAGS  = -trimpath -tags lambda.norpc -ldflags "-s -w -X $(STAMP).Version=$(VERSION) -X $(STAMP).Commit=$(COMMIT)"
+VERSIONPKG := meraki-collector/internal/telemetry/version
+BUILDFLAGS  = -trimpath -tags lambda.norpc -ldflags "-s -w -X $(VERSIONPKG).Version=$(VERSION) -X $(VERSIONPKG).Commit=$(COMMIT)"
 BUILD       = CGO_ENABLED=0 go build $(BUILDFLAGS)
 CLI        := ./cmd/meraki-collector
 FUNCTION   := ./functions/collector
 PLATFORMS  := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
-# Every module with code of ours. Those under tools/ only pin versions.
+# Every module with code of ours. The modules under tools/ only pin versions.
 MODULES = $(shell find . \( -name '.?*' -o -name testdata -o -path ./tools \) -prune -o -name go.mod -print | sed 's|/go.mod$$||' | sort)
 
 .DELETE_ON_ERROR:
-.PHONY: help demo build install dist image invoke build-Collector samconfig deploy deploy-fleet tools lint test vulncheck generate soak bench clean
+.PHONY: help demo build install dist image invoke build-Collector samconfig deploy deploy-fleet tools lint test vulncheck generate soak bench explore clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -113,15 +113,25 @@ $(CFN_LINT): tools/python/requirements.txt
 		$(@D)/bin/python -m pip install -q -r $< && touch $@; \
 	else rm -rf $(@D); $(NO_PYTHON); fi
 
-lint: .tools/bin/golangci-lint $(CFN_LINT) ## Run go vet, golangci-lint and cfn-lint
-	for m in $(MODULES); do (cd $$m && go vet ./... && "$(CURDIR)/.tools/bin/golangci-lint" run ./...) || exit; done
+lint: .tools/bin/golangci-lint $(CFN_LINT) ## Run golangci-lint, which includes go vet, and cfn-lint
+	for m in $(MODULES); do (cd $$m && "$(CURDIR)/.tools/bin/golangci-lint" run ./...) || exit; done
 	@if [ -f $(CFN_LINT) ]; then \
 		echo cfn-lint; .tools/python/bin/python -c 'import sys, cfnlint.runner as r; sys.exit(r.main())' template.yaml infra/fleet.yaml; \
 	else $(NO_PYTHON); fi
 
+# The race detector makes tests ten times slower, so it is kept for the packages that share
+# data between goroutines. The simulation runs the whole engine. RACE=./... covers everything.
+RACE ?= $(addprefix ./internal/,app budget/... cli/scrape ledger/state meraki output/... testing/simulation tick)
+
+RACE_PACKAGES  = $(shell go list $(RACE))
+OTHER_PACKAGES = $(filter-out $(RACE_PACKAGES),$(shell go list ./...))
+GO_TEST        = AWS_EC2_METADATA_DISABLED=true go test -vet=off -timeout 30m
+
 # go test hides what a passing package prints, so the skips are repeated at the end.
 test: tools lint ## Run the linters and every test, installing what they need
-	for m in $(MODULES); do AWS_EC2_METADATA_DISABLED=true go test -C $$m -race -timeout 30m ./... || exit; done
+	@$(if $(OTHER_PACKAGES),$(GO_TEST) $(OTHER_PACKAGES))
+	$(GO_TEST) -race $(RACE)
+	for m in $(filter-out .,$(MODULES)); do (cd $$m && $(GO_TEST) ./...) || exit; done
 	@{ command -v node >/dev/null && [ -f $(DYNALITE) ]; } || $(NO_NODE)
 	@[ -f $(CFN_LINT) ] || $(NO_PYTHON)
 
@@ -135,12 +145,14 @@ generate: ## Rewrite the generated docs, golden files and dashboards
 soak: ## Run the fault simulation for SEEDS seeds
 	go test ./internal/testing/simulation -run Soak -timeout 0 -v -seeds $(SEEDS)
 
-bench: build tools ## Run the benchmarks, with BENCH as their arguments
+# Only the lambda scenarios need tools.
+BENCH_TOOLS = $(if $(filter lambda-%,$(BENCH)),.tools/bin/aws-lambda-rie $(DYNALITE))
+
+bench: build $(BENCH_TOOLS) ## Run the benchmarks, with BENCH as their arguments; BENCH=-h lists them
 	go run ./tools/bench $(BENCH)
 
 clean: ## Remove what was built, but keep the tools
 	rm -rf bin dist .aws-sam
 
-.PHONY: explore
 explore: .tools/bin/prometheus ## Run a local Prometheus that holds the simulated organization, with EXPLORE as its flags
 	@go build -o bin/explore ./tools/explore && exec bin/explore $(EXPLORE)

@@ -27,7 +27,20 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
-      - run: make test
+      - run: make test RACE=./...
+
+  # A shared runner's figures mean little. This shows that the benchmarks still run.
+  bench:
+    if: github.event_name == 'schedule'
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
+        with:
+          go-version: "1.26.x"
+          check-latest: true
+      - run: make bench
 
   vulnerabilities:
     runs-on: ubuntu-latest
