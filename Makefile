@@ -113,8 +113,8 @@ $(CFN_LINT): tools/python/requirements.txt
 		$(@D)/bin/python -m pip install -q -r $< && touch $@; \
 	else rm -rf $(@D); $(NO_PYTHON); fi
 
-lint: .tools/bin/golangci-lint $(CFN_LINT) ## Run golangci-lint, which includes go vet, and cfn-lint
-	for m in $(MODULES); do (cd $$m && "$(CURDIR)/.tools/bin/golangci-lint" run ./...) || exit; done
+lint: .tools/bin/golangci-lint $(CFN_LINT) ## Run go vet, golangci-lint and cfn-lint
+	for m in $(MODULES); do (cd $$m && go vet ./... && "$(CURDIR)/.tools/bin/golangci-lint" run ./...) || exit; done
 	@if [ -f $(CFN_LINT) ]; then \
 		echo cfn-lint; .tools/python/bin/python -c 'import sys, cfnlint.runner as r; sys.exit(r.main())' template.yaml infra/fleet.yaml; \
 	else $(NO_PYTHON); fi
@@ -139,7 +139,8 @@ vulncheck: ## Look for known vulnerabilities in the code we call
 	go run golang.org/x/vuln/cmd/govulncheck@latest ./...
 
 generate: ## Rewrite the generated docs, golden files and dashboards
-	go test ./internal/config ./internal/groups -update
+	go test ./internal/config ./internal/groups -run 'Page|Golden|Current' -update
+	go test ./internal/cli/sizing -run Page -update
 	go run -C infra/dashboards .
 
 soak: ## Run the fault simulation for SEEDS seeds

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	gocmp "github.com/google/go-cmp/cmp"
 )
 
 // hidden marks text that must never be printed.
@@ -79,8 +81,8 @@ func TestDefault(t *testing.T) {
 		Events: Events{OTLP: otlp, MaxPerTick: 5000},
 		Egress: Egress{RequestsPerSecond: 64},
 	}
-	if got := Default(); !reflect.DeepEqual(got, want) {
-		t.Errorf("got  %+v\nwant %+v", got, want)
+	if diff := gocmp.Diff(want, Default()); diff != "" {
+		t.Errorf("a setting's default must be given here too (-here +declared):\n%s", diff)
 	}
 }
 

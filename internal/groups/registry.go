@@ -16,6 +16,8 @@
 //	estimates.go     predictions of rows and series, for sizing
 //	units.go         the API's units
 //	event_fields.go  the names of events, and the fields that all have
+//
+// appliance_config.go declares the whole job for a part of an appliance's configuration.
 package groups
 
 import (

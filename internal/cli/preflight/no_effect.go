@@ -72,8 +72,8 @@ func groupsAskedFor(cfg *config.Config) map[string][]*group.Group {
 	return askedFor
 }
 
-// alsoForOTLP are the remote-write settings that every receiver uses.
-var alsoForOTLP = []string{"JOB", "INSTANCE", "LABELS", "RESEND_SECONDS", "OUTBOX_MAX_AGE_SECONDS"}
+// forEveryReceiver are the remote-write settings that every receiver uses.
+var forEveryReceiver = []string{"JOB", "INSTANCE", "LABELS", "RESEND_SECONDS", "OUTBOX_MAX_AGE_SECONDS"}
 
 // whyUnused says what a setting needs if it belongs to a feature that is not in use, and is otherwise "".
 func whyUnused(cfg *config.Config, setting string) string {
@@ -85,7 +85,7 @@ func whyUnused(cfg *config.Config, setting string) string {
 		return "events go nowhere without MERAKI_EXPORTER_EVENTS__STDOUT=true or an OTLP receiver"
 	case section == "OTLP" && cfg.OTLP.URL == "" && cfg.Events.OTLP.URL == "":
 		return "it needs MERAKI_EXPORTER_OTLP__ENDPOINT"
-	case section == "REMOTE_WRITE" && cfg.RemoteWrite.URL == "" && !slices.Contains(alsoForOTLP, leaf):
+	case section == "REMOTE_WRITE" && cfg.RemoteWrite.URL == "" && !slices.Contains(forEveryReceiver, leaf):
 		return "it needs MERAKI_EXPORTER_REMOTE_WRITE__URL"
 	case setting == "EGRESS__REQUESTS_PER_SECOND" && cfg.Egress.Group == "":
 		return "it needs MERAKI_EXPORTER_EGRESS__GROUP"

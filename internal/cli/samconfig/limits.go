@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"meraki-collector/internal/config"
 )
 
 // These patterns repeat those of template.yaml, so that the error names the setting and comes before anything is built.
@@ -35,9 +37,14 @@ func checkParameter(setting, value string) error {
 	return checkForSAM(value)
 }
 
-// checkEntry checks one NAME=value of the Settings parameter.
-func checkEntry(entry string) error {
+// checkEntry checks a setting that goes in the Settings parameter.
+func checkEntry(setting, value string) error {
+	entry := setting + "=" + value
 	switch {
+	case strings.HasSuffix(setting, "_SECRET"):
+		return errors.New("the template has no parameter for it, so the function would not be allowed to read that secret")
+	case strings.HasSuffix(setting, "_URL") && urlHoldsCredential(config.Secret(value)):
+		return errors.New("it holds a credential, and a stack's parameters are not private")
 	case strings.ContainsAny(entry, ";\r\n"):
 		return errors.New("it holds a semicolon or a line break, which would end its entry in the Settings parameter")
 	case credentialLike.MatchString(entry):

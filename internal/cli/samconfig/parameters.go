@@ -86,7 +86,7 @@ func parametersFor(settings map[string]string) (Parameters, error) {
 			err = checkParameter(name, value)
 		} else {
 			bundle = append(bundle, name+"="+value)
-			err = checkEntry(name + "=" + value)
+			err = checkEntry(name, value)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s cannot be deployed: %w", config.Variable(name), err)

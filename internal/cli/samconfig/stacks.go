@@ -2,6 +2,7 @@ package samconfig
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 )
 
@@ -26,6 +27,9 @@ var sharedTable = Stack{Environment: "fleet", Name: "meraki-collector-fleet", Co
 
 // File returns the samconfig.toml that deploys the settings for some organizations.
 func (t Translation) File(organizations []Organization, options Options) (File, error) {
+	if t.Parameters["RemoteWriteUrl"] == "" && t.Parameters["OtlpEndpoint"] == "" {
+		return File{}, errors.New("the template needs a receiver: set MERAKI_EXPORTER_REMOTE_WRITE__URL or MERAKI_EXPORTER_OTLP__ENDPOINT")
+	}
 	file := File{Region: options.Region}
 	if t.NeedsSharedTable() {
 		file.Stacks = append(file.Stacks, sharedTable)

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"regexp"
 	"strconv"
+	"strings"
 
 	"meraki-collector/internal/config"
 )
@@ -89,6 +90,6 @@ func checkDeployable(cfg *config.Config) error {
 var credentialInQuery = regexp.MustCompile(`(?i)(^|&)(p|[^&=]*(auth|key|token|secret|pass|sig)[^&=]*)=`)
 
 func urlHoldsCredential(address config.Secret) bool {
-	parsed, _ := url.Parse(address.Reveal()) // it was checked when it was read
-	return parsed.User != nil || credentialInQuery.MatchString(parsed.RawQuery)
+	parsed, err := url.Parse(strings.TrimSpace(address.Reveal()))
+	return err != nil || parsed.User != nil || credentialInQuery.MatchString(parsed.RawQuery)
 }

@@ -1,6 +1,7 @@
 package sizing_test
 
 import (
+	"flag"
 	"fmt"
 	"math"
 	"os"
@@ -14,9 +15,13 @@ import (
 	"meraki-collector/internal/testing/ticktest"
 )
 
+const pagePath = "../../../docs/sizing.md"
+
+var update = flag.Bool("update", false, "rewrite the predictions in docs/sizing.md")
+
 func page(t *testing.T) string {
 	t.Helper()
-	text, err := os.ReadFile("../../../docs/sizing.md")
+	text, err := os.ReadFile(pagePath)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -44,32 +49,37 @@ func withCommas(number float64) string {
 	return text
 }
 
-// An estimate for 5,000 devices is slow, so only the defaults are priced for Grafana Cloud as well.
+// With -update, this rewrites the figures of the table.
 func TestPageShowsWhatEachSettingSaves(t *testing.T) {
-	t.Parallel()
 	rig := ticktest.New(t, "large", "COLLECTORS__PROFILE=availability")
 	rig.Ticks(1)
-	estimate := func(receiver string, settings ...string) sizing.Report {
+	estimate := func(receiver string, settings []string) sizing.Report {
 		in := input(t, office, settings...)
 		in.Inventory = rig.Inventory()
 		in.Receiver = receiver
-		return sizing.Estimate(in)
-	}
-	cells := func(r sizing.Report) string {
-		series := 1000 * math.Round(float64(r.Series)/1000)
-		return fmt.Sprintf("%s | %s | $%s |", withCommas(series), withCommas(r.Calls), withCommas(r.Cost.Receiver))
+		return sizing.EstimateWithoutLevers(in)
 	}
 
+	text := page(t)
 	for _, row := range tableUnder(t, "What each setting saves") {
-		name, figures, _ := strings.Cut(strings.TrimPrefix(row, "| "), " | ")
-		var want string
-		if name == "The defaults" {
-			want = fmt.Sprintf("%s $%s |", cells(estimate(sizing.Managed)), withCommas(estimate(sizing.Grafana).Cost.Receiver))
-		} else {
-			want = cells(estimate(sizing.Managed, strings.Trim(name, "`")))
+		name, _, _ := strings.Cut(strings.TrimPrefix(row, "| "), " | ")
+		var settings []string
+		if name != "The defaults" {
+			settings = []string{strings.Trim(name, "`")}
 		}
-		if !strings.HasPrefix(figures, want) {
-			t.Errorf("for %s, docs/sizing.md has\n%s\nbut the plan gives\n%s", name, figures, want)
+		amazon := estimate(sizing.Managed, settings)
+		grafana := estimate(sizing.Grafana, settings)
+		series := 1000 * math.Round(float64(amazon.Series)/1000)
+		want := fmt.Sprintf("| %s | %s | %s | $%s | $%s |",
+			name, withCommas(series), withCommas(amazon.Calls), withCommas(amazon.Cost.Receiver), withCommas(grafana.Cost.Receiver))
+		text = strings.Replace(text, row, want, 1)
+		if row != want && !*update {
+			t.Errorf("docs/sizing.md has\n%s\nbut the plan gives\n%s\nRun `make generate`.", row, want)
+		}
+	}
+	if *update {
+		if err := os.WriteFile(pagePath, []byte(text), 0o644); err != nil {
+			t.Fatal(err)
 		}
 	}
 }

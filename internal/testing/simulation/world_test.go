@@ -1,6 +1,6 @@
 // Package simulation runs real collectors for hours of simulated time, breaks
 // everything around them, and checks what the receiver ends up with against a
-// model that shares no code with them. docs/reliability.md describes it.
+// model that shares no code with them. CONTRIBUTING.md describes it.
 package simulation
 
 import (

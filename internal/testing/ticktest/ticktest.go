@@ -76,7 +76,7 @@ func (r *Rig) Restart(settings ...string) {
 	}
 	fixture.Configure(cfg)
 	log := slog.New(slog.NewTextHandler(logWriter{r}, &slog.HandlerOptions{Level: slog.LevelWarn}))
-	a := &app.App{Config: cfg, Clock: r.clock, Log: log, MerakiTransport: fixture.Dated(r), ReceiverTransport: r.ReceiverTransport}
+	a := &app.App{Config: cfg, Clock: r.clock, Log: log, Stdout: io.Discard, MerakiTransport: fixture.Dated(r), ReceiverTransport: r.ReceiverTransport}
 	r.Collector, err = a.Collector(r.t.Context())
 	if err != nil {
 		r.t.Fatal(err)
