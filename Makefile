@@ -121,7 +121,7 @@ lint: .tools/bin/golangci-lint $(CFN_LINT) ## Run go vet, golangci-lint and cfn-
 
 # The race detector makes tests ten times slower, so it is kept for the packages that share
 # data between goroutines. The simulation runs the whole engine. RACE=./... covers everything.
-RACE ?= $(addprefix ./internal/,app budget/... cli/scrape ledger/state meraki output/... testing/simulation tick)
+RACE ?= $(addprefix ./internal/,app budget/... cli/scrape config/secret ledger/state meraki output/... testing/simulation tick)
 
 RACE_PACKAGES  = $(shell go list $(RACE))
 OTHER_PACKAGES = $(filter-out $(RACE_PACKAGES),$(shell go list ./...))
