@@ -2,6 +2,7 @@ package app
 
 import (
 	"os"
+	"runtime"
 	"runtime/debug"
 )
 
@@ -9,6 +10,7 @@ import (
 // limit bytes, unless that is 0. A tick mostly waits, so memory costs more than CPU.
 // GOGC and GOMEMLIMIT, if set, have the last word.
 func LimitMemory(limit int64) {
+	runtime.MemProfileRate = 0 // nothing reads the profile, and its table takes over a megabyte
 	AllowGarbage(35)
 	if os.Getenv("GOMEMLIMIT") == "" && limit > 0 {
 		debug.SetMemoryLimit(limit)

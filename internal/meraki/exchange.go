@@ -36,9 +36,10 @@ func (c *Client) exchange(ctx context.Context, call Call, u *url.URL, key string
 	ctx, cancel := context.WithTimeout(clock.WithTime(ctx, granted), c.cfg.Timeout)
 	defer cancel()
 	request := &http.Request{Method: http.MethodGet, URL: u, Host: u.Host, Header: http.Header{
-		"Authorization": {"Bearer " + key},
-		"Accept":        {"application/json"},
-		"User-Agent":    {"MerakiCollector/" + version.Version + " OpenSource"}, // Meraki asks for "Application/version Vendor"
+		"Authorization":   {"Bearer " + key},
+		"Accept":          {"application/json"},
+		"Accept-Encoding": {"gzip"},                                               // the transport would copy the whole request to add it
+		"User-Agent":      {"MerakiCollector/" + version.Version + " OpenSource"}, // Meraki asks for "Application/version Vendor"
 	}}
 
 	var x exchange

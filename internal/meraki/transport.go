@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"strings"
 
 	"github.com/klauspost/compress/gzhttp"
 
@@ -36,5 +37,6 @@ func NewTransport(cfg config.API) (http.RoundTripper, error) {
 		}
 		t.TLSClientConfig = &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}
 	}
-	return gzhttp.Transport(t, gzhttp.TransportEnableZstd(false)), nil
+	isGzip := func(h http.Header) bool { return strings.EqualFold(h.Get("Content-Encoding"), "gzip") }
+	return gzhttp.Transport(t, gzhttp.TransportCustomEval(isGzip)), nil
 }

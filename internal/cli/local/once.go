@@ -48,6 +48,7 @@ func Once(ctx context.Context, a *app.App, afterPolling func()) error {
 		return err
 	}
 	if asText {
+		app.AllowGarbage(25) // text holds no pointers, so collecting it costs little
 		if err := WriteSeries(a.Stdout, collector); err != nil {
 			return err
 		}

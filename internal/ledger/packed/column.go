@@ -11,15 +11,16 @@ const (
 // A ColumnWriter collects a column of strings.
 type ColumnWriter struct {
 	codes, dictionary Writer
+	entries           []string // of the dictionary
 	indexes           map[string]int
-	last              string
 	lastIndex         int
 }
 
 // Reset empties the column, and keeps its memory.
 func (c *ColumnWriter) Reset() {
 	clear(c.indexes)
-	*c = ColumnWriter{codes: c.codes[:0], dictionary: c.dictionary[:0], indexes: c.indexes}
+	clear(c.entries)
+	*c = ColumnWriter{codes: c.codes[:0], dictionary: c.dictionary[:0], entries: c.entries[:0], indexes: c.indexes}
 }
 
 // Repeat appends the last row again.
@@ -27,26 +28,35 @@ func (c *ColumnWriter) Repeat() { c.codes = append(c.codes, codeSame) }
 
 // Add appends a row.
 func (c *ColumnWriter) Add(s string) {
-	if len(c.codes) > 0 && s == c.last {
+	switch {
+	case c.isEntry(c.lastIndex, s):
 		c.Repeat()
-		return
+	case c.isEntry(c.lastIndex+1, s):
+		c.codes.Count(codeNext)
+		c.lastIndex++
+	default:
+		c.addByLookup(s)
 	}
+}
+
+func (c *ColumnWriter) isEntry(index int, s string) bool {
+	return index < len(c.entries) && c.entries[index] == s
+}
+
+func (c *ColumnWriter) addByLookup(s string) {
 	if c.indexes == nil {
 		c.indexes = map[string]int{}
 	}
 	index, known := c.indexes[s]
-	switch {
-	case !known:
-		index = len(c.indexes)
+	if known {
+		c.codes.Count(codeIndex + index)
+	} else {
+		index = len(c.entries)
+		c.entries = append(c.entries, s)
 		c.indexes[s] = index
 		c.codes.Count(codeNew)
 		c.dictionary.Text(s)
-	case index == c.lastIndex+1:
-		c.codes.Count(codeNext)
-	default:
-		c.codes.Count(codeIndex + index)
 	}
-	c.last = s
 	c.lastIndex = index
 }
 

@@ -13,8 +13,15 @@ var ErrDamaged = errors.New("packed data is damaged")
 // A Writer appends varints and length-prefixed strings.
 type Writer []byte
 
-func (w *Writer) Uint(v uint64)  { *w = binary.AppendUvarint(*w, v) }
-func (w *Writer) Int(v int64)    { *w = binary.AppendVarint(*w, v) }
+func (w *Writer) Uint(v uint64) {
+	if v < 0x80 { // nearly always
+		*w = append(*w, byte(v))
+		return
+	}
+	*w = binary.AppendUvarint(*w, v)
+}
+
+func (w *Writer) Int(v int64)    { w.Uint(uint64(v<<1 ^ v>>63)) }
 func (w *Writer) Count(n int)    { w.Uint(uint64(n)) }
 func (w *Writer) Text(s string)  { w.Count(len(s)); *w = append(*w, s...) }
 func (w *Writer) Bytes(b []byte) { w.Count(len(b)); *w = append(*w, b...) }

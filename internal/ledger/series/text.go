@@ -96,18 +96,19 @@ func (l *Lines) sortByFamily() {
 // Blocks yields the lines in blocks of about a size, each with the one series name that it has. The bytes are reused.
 func (l *Lines) Blocks(blockBytes int) iter.Seq2[string, []byte] {
 	return func(yield func(string, []byte) bool) {
-		l.block = l.block[:0]
+		block := l.block[:0]
+		defer func() { l.block = block }()
 		for i, r := range l.byFamily {
 			name := l.families[r.family]
-			l.block = appendLine(l.block, name, l.labels[l.ends[r.set]:l.ends[r.set+1]], r.value)
+			block = appendLine(block, name, l.labels[l.ends[r.set]:l.ends[r.set+1]], r.value)
 			lastOfFamily := i == len(l.byFamily)-1 || l.byFamily[i+1].family != r.family
-			if !lastOfFamily && len(l.block) < blockBytes {
+			if !lastOfFamily && len(block) < blockBytes {
 				continue
 			}
-			if !yield(name, l.block) {
+			if !yield(name, block) {
 				return
 			}
-			l.block = l.block[:0]
+			block = block[:0]
 		}
 	}
 }

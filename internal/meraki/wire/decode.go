@@ -150,15 +150,29 @@ func (d *decoder) object(l *layout, into reflect.Value) error {
 	if !entered {
 		return err
 	}
-	for {
-		name, err := d.tokens.ReadToken()
-		if err != nil || name.Kind() == '}' {
+	for d.tokens.PeekKind() != '}' {
+		name, err := d.name()
+		if err != nil {
 			return err
 		}
-		if err := d.member(l.fieldNamed(name.String()), into); err != nil {
+		if err := d.member(l.fieldNamed(name), into); err != nil {
 			return err
 		}
 	}
+	_, err = d.tokens.ReadToken()
+	return err
+}
+
+// name reads the name of an object's next member. The bytes are valid until the next read.
+func (d *decoder) name() ([]byte, error) {
+	quoted, err := d.tokens.ReadValue()
+	if err != nil {
+		return nil, err
+	}
+	if bytes.IndexByte(quoted, '\\') >= 0 {
+		return []byte(textOf(quoted)), nil
+	}
+	return quoted[1 : len(quoted)-1], nil
 }
 
 // member decodes the next value into a field of a struct, or skips it if the field is nil.

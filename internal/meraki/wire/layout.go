@@ -82,12 +82,23 @@ func fieldsOf(t reflect.Type) []field {
 }
 
 // fieldNamed finds a struct's field, whatever the case of its letters. It returns nil if there is none.
-func (l *layout) fieldNamed(name string) *field {
+func (l *layout) fieldNamed(name []byte) *field {
 	for i := range l.fields {
 		f := &l.fields[i]
-		if len(f.name) == len(name) && strings.EqualFold(f.name, name) {
+		if len(f.name) == len(name) && sameLetters(f.name, name) {
 			return f
 		}
 	}
 	return nil
+}
+
+// sameLetters is a quicker EqualFold for ASCII names of one length.
+func sameLetters(a string, b []byte) bool {
+	const lowerCaseBit = 'a' - 'A'
+	for i := range b {
+		if a[i]|lowerCaseBit != b[i]|lowerCaseBit {
+			return false
+		}
+	}
+	return true
 }

@@ -170,19 +170,16 @@ func (r *rowReader) rowOrEnvelope(at place, scratch reflect.Value) error {
 	scalarsBefore := r.scalars
 	enveloped := false
 	members := 0
-	for ; ; members++ {
-		token, err := r.tokens.ReadToken()
+	for ; r.tokens.PeekKind() != '}'; members++ {
+		name, err := r.name()
 		if err != nil {
 			return err
 		}
-		if token.Kind() == '}' {
-			break
-		}
-		switch name := token.String(); {
-		case name == cmp.Or(r.options.ListName, "items") && r.options.Form != EnvelopeForm && at != inEnvelope:
+		switch {
+		case string(name) == cmp.Or(r.options.ListName, "items") && r.options.Form != EnvelopeForm && at != inEnvelope:
 			enveloped = true
 			err = r.rowList(inEnvelope)
-		case name == "errors" && at == atTop: // in a list they are the row's own, such as a port's
+		case string(name) == "errors" && at == atTop: // in a list they are the row's own, such as a port's
 			err = r.reportedErrors()
 		default:
 			err = r.member(r.layout.fieldNamed(name), scratch)
@@ -190,6 +187,9 @@ func (r *rowReader) rowOrEnvelope(at place, scratch reflect.Value) error {
 		if err != nil {
 			return err
 		}
+	}
+	if _, err := r.tokens.ReadToken(); err != nil {
+		return err
 	}
 	if enveloped || at == atTop && members == 0 {
 		return nil
