@@ -42,6 +42,9 @@ func Once(ctx context.Context, a *app.App, afterPolling func()) error {
 		return err
 	}
 	collector.Store = oneTickStore{state.NewMemory()}
+	if asText { // a receiver's requests would go on making garbage meanwhile
+		collectGarbageBetweenAnswers(collector)
+	}
 	summary, err := collector.Once(ctx)
 	afterPolling()
 	if err != nil {

@@ -37,6 +37,7 @@ var bodies = []struct{ body, serials string }{
 	{`[{"serial":null},{"serial":{}},{"serial":["x"]},{"serial":true}]`, ",,,true,"},
 	{`[{"inner":12.5,"n":{"total":1},"ts":[],"serial":"A"},{"inner":{"list":"x"},"serial":"B"}]`, "A,B,"},
 	{`[{"serial":"A","serial":"B"},{"SERIAL":"C"}]`, "B,C,"},
+	{`{"\u0069tems":[{"s\u0065rial":"A","":"X","serials":"Y"}]}`, "A,"},
 	{"[{\"serial\":\"A\xff\"}]", "A\uFFFD,"},
 }
 
