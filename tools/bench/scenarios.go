@@ -21,13 +21,14 @@ func (b *bench) once(shape string) {
 	printHeading("run --once, %s", shape)
 	api := b.startAPI(apiOptions{shape: shape})
 	defer api.stop()
-	measure := func(name string, receiver []string) {
-		o := b.runCLI(slices.Concat(api.settings(), noRateLimit, receiver), "run", "--once")
+	measure := func(name string, env []string) {
+		o := b.runCLI(slices.Concat(api.settings(), noRateLimit, env), "run", "--once")
 		printFigure(name, "%d series, %d calls: CPU %.2f s, wall %.2f s, peak %.0f MB",
 			o.ticks[0].Series, o.ticks[0].Calls, o.cpu.Seconds(), o.wall.Seconds(), o.peakMB)
 	}
 	measure("as text", nil)
 	measure("by remote write", b.startReceiver(acceptAll))
+	measure("all series, as text", settings("CARDINALITY__SERIES=all"))
 }
 
 // A demo is a series of runs of the demo command, each going on from the state of the one before.

@@ -25,8 +25,6 @@ func (oneTickStore) PutChunks(context.Context, map[string][]byte, time.Time) err
 // Once polls every group to the end and keeps no state. The series go to the receivers or, if none is set,
 // to a.Stdout as Prometheus text. Once calls afterPolling before it writes any of that text.
 func Once(ctx context.Context, a *app.App, afterPolling func()) error {
-	// A single pass makes its garbage all at once, where collecting it as often as a tick does would cost too much CPU.
-	app.AllowGarbage(50)
 	// Polling waits for thousands of small answers. With one processor, no thread has to be woken to hand each over.
 	if os.Getenv("GOMAXPROCS") == "" {
 		before := runtime.GOMAXPROCS(1)

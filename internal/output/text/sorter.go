@@ -29,7 +29,7 @@ func (s *sorter) add(c *ledger.Chunk) error {
 		return err
 	}
 	for name, block := range s.lines.Blocks(blockBytes) {
-		s.scratch = s2.Encode(s.scratch[:cap(s.scratch)], block)
+		s.scratch = s2.EncodeSnappy(s.scratch[:cap(s.scratch)], block)
 		s.byName[name] = append(s.byName[name], slices.Clone(s.scratch))
 	}
 	return nil
