@@ -56,6 +56,12 @@ func TestAWrongSettingGivesOneLineThatNamesIt(t *testing.T) {
 	newWorld(t).fails(exit.CodeUsage, "run", "no receiver", "MERAKI_EXPORTER_REMOTE_WRITE__URL")
 }
 
+func TestAReceiverOfEventsAloneIsNamedAsTheCause(t *testing.T) {
+	w := newWorld(t)
+	w.set("OTLP__ENDPOINT=http://127.0.0.1:1", "OTLP__SIGNALS=events")
+	w.fails(exit.CodeUsage, "run", "only events", "MERAKI_EXPORTER_OTLP__SIGNALS")
+}
+
 func TestProgressMakesWayForLogsAndLeavesNothing(t *testing.T) {
 	org, err := fixture.New("tiny")
 	if err != nil {

@@ -40,9 +40,13 @@ func (c Config) HasReceiver() bool { return len(c.ReceiverURLs()) > 0 }
 
 // RequireReceiver returns an error unless there is somewhere to send series.
 func (c Config) RequireReceiver() error {
-	if !c.HasReceiver() {
-		return fmt.Errorf("no receiver: set %[1]sREMOTE_WRITE__URL to a Prometheus remote-write endpoint, or %[1]sOTLP__ENDPOINT",
+	if c.HasReceiver() {
+		return nil
+	}
+	if c.Events.OTLP.URL != "" {
+		return fmt.Errorf("no receiver for series, as OTLP takes only events: add metrics to %[1]sOTLP__SIGNALS, or set %[1]sREMOTE_WRITE__URL",
 			prefix)
 	}
-	return nil
+	return fmt.Errorf("no receiver: set %[1]sREMOTE_WRITE__URL to a Prometheus remote-write endpoint, or %[1]sOTLP__ENDPOINT",
+		prefix)
 }
