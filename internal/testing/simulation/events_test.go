@@ -18,6 +18,7 @@ import (
 	logs "go.opentelemetry.io/proto/slim/otlp/logs/v1"
 	"google.golang.org/protobuf/proto"
 
+	"meraki-collector/internal/clock"
 	"meraki-collector/internal/group"
 	"meraki-collector/internal/ledger/event"
 	"meraki-collector/internal/meraki/wire"
@@ -76,14 +77,17 @@ func (w *world) rowTime(number int) time.Time {
 	return w.created.Add(time.Duration(number) * rowPeriod)
 }
 
+func (w *world) rowShown(number int) time.Time {
+	return w.rowTime(number).Add(time.Duration(number%5) * time.Minute)
+}
+
 // tracedLog returns the rows that Meraki shows now.
 func (w *world) tracedLog(r *http.Request) string {
 	t0, _ := time.Parse(time.RFC3339, r.URL.Query().Get("t0"))
 	var rows []string
 	for number := 0; w.rowTime(number).Before(time.Now()); number++ {
 		at := w.rowTime(number)
-		shown := at.Add(time.Duration(number%5) * time.Minute)
-		if at.After(t0) && shown.Before(time.Now()) {
+		if at.After(t0) && w.rowShown(number).Before(time.Now()) {
 			rows = append(rows, fmt.Sprintf(`{"ts":%q,"number":%d,"client":"%s-laptop"}`, at.Format(time.RFC3339), number, secretMark))
 		}
 	}
@@ -196,13 +200,25 @@ func (w *world) checkEvents() {
 			continue
 		}
 		gap := lastArrived >= 0 && number > lastArrived+1
-		// A late row is read up to two polls after the rows that follow it.
-		lossesMeanwhile := w.stateLosses.within(w.rowTime(lastArrived).Add(-lookback), arrival.first.Add(stillToCome))
+		// A late row is read up to two polls after the rows that follow it, or when a pause in polling ends.
+		readBy := clock.Later(arrival.first.Add(stillToCome), w.provedReadAfterShown(number-1, rows))
+		lossesMeanwhile := w.stateLosses.within(w.rowTime(lastArrived).Add(-lookback), readBy)
 		if !arrived || gap && lossesMeanwhile == 0 {
 			w.violate(eventsArrive, "the rows after %d, of %s, are missing up to %d", lastArrived, clockTime(w.rowTime(lastArrived)), number)
 		}
 		lastArrived = number
 	}
+}
+
+// provedReadAfterShown returns when the receiver first had a row that was logged after this one was shown, or the zero time.
+func (w *world) provedReadAfterShown(number, rows int) time.Time {
+	for later := number + 1; later < rows; later++ {
+		arrival, arrived := w.events[later]
+		if arrived && w.rowTime(later).After(w.rowShown(number)) {
+			return arrival.first
+		}
+	}
+	return time.Time{}
 }
 
 func TestEventsOutlastKillsAndAnOutage(t *testing.T) {
