@@ -72,6 +72,25 @@ func TestEveryMissingFamilyIsNamed(t *testing.T) {
 	}
 }
 
+// The collector's own series come last, and can be what pushes a family out.
+func TestAFamilyIsNamedInTheTickThatLeavesItOut(t *testing.T) {
+	t.Parallel()
+	const devicesOnly = "COLLECTORS__ENABLED_COLLECTORS=device"
+	whole := ticktest.New(t, "tiny", devicesOnly)
+	whole.Ticks(1)
+	for budget := 500; budget <= 900; budget += 10 {
+		rig := ticktest.New(t, "tiny", devicesOnly, budgetOf(budget))
+		ticksWithin(t, rig, 1, budget)
+		named := leftOut(rig)
+		for family := range whole.Ledger().Totals() {
+			_, isNamed := named[family]
+			if rig.Ledger().SeriesBudget.LeavesOut(family) && !isNamed {
+				t.Errorf("in a budget of %d, %s is left out and not named", budget, family)
+			}
+		}
+	}
+}
+
 func TestBudgetIsLoweredRaisedAndLifted(t *testing.T) {
 	t.Parallel()
 	const devices = "COLLECTORS__ENABLED_COLLECTORS=device"

@@ -116,6 +116,9 @@ func (w *workList) endLeftOut() (ended bool, err error) {
 	})
 }
 
+// LeftOut lists what the series budget leaves out, as of its last revision.
+func (p *Poller) LeftOut() []schedule.LeftOut { return p.work.budget.change.LeftOut }
+
 // EnforceLimits brings the staged series within the budget and the caps. It must come before
 // every commit, and reports whether the budget ended any.
 func (p *Poller) EnforceLimits() (ended bool, err error) {

@@ -90,7 +90,13 @@ func (m *Metrics) setSeriesBudget(report Report) {
 	if report.MaxSeries > 0 {
 		set(m.seriesBudget, report.MaxSeries)
 	}
-	for _, l := range report.LeftOut {
+	m.SetLeftOut(report.LeftOut)
+}
+
+// SetLeftOut replaces the series that name what the series budget leaves out.
+func (m *Metrics) SetLeftOut(leftOut []schedule.LeftOut) {
+	m.budgetLeftOut.Reset()
+	for _, l := range leftOut {
 		ports := ""
 		if l.AccessOnly {
 			ports = "access"

@@ -26,6 +26,27 @@ func (r *run) stageOwnSeries(now time.Time) error {
 		l.HistogramBuckets = buckets
 		l.Counters = telemetry.WithoutDurations(l.Counters)
 	}
+	// These series can themselves push a family out of the series budget, and must then name it too.
+	const mostRounds = 5 // a name is one more series, so a round seldom needs another
+	for range mostRounds {
+		if err := r.putOwnSeries(now); err != nil {
+			return err
+		}
+		if _, err := r.poller.EnforceLimits(); err != nil {
+			return err
+		}
+		if slices.Equal(r.report.LeftOut, r.poller.LeftOut()) {
+			break
+		}
+		r.report.LeftOut = r.poller.LeftOut()
+		r.metrics.SetLeftOut(r.report.LeftOut)
+	}
+	return nil
+}
+
+// putOwnSeries replaces the collector's own series, and the report that is stored with them.
+func (r *run) putOwnSeries(now time.Time) error {
+	l := r.ledger
 	// Counters are committed with the series that show them, so they cannot go back.
 	gauges, err := r.metrics.Gather(&l.Counters)
 	if err != nil {
